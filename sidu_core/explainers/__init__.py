@@ -1,0 +1,28 @@
+"""The table of explainers. Importing it loads neither torch nor an explainer's library."""
+
+from typing import Any
+
+from sidu_core.errors import SiduError
+from sidu_core.explainers.contract import Explainer
+from sidu_core.explainers.integrated_gradients import INTEGRATED_GRADIENTS
+from sidu_core.explainers.kernel_shap import KERNEL_SHAP
+from sidu_core.explainers.lime_surrogate import LIME
+from sidu_core.explainers.partition_shap import SHAP
+from sidu_core.explainers.sidu_csmc import SIDU_CSMC
+from sidu_core.explainers.sidu_phmc import SIDU_PHMC
+
+_ALL: tuple[Explainer[Any], ...] = (
+    SIDU_CSMC,
+    SIDU_PHMC,
+    SHAP,
+    LIME,
+    INTEGRATED_GRADIENTS,
+    KERNEL_SHAP,
+)
+EXPLAINERS = {explainer.name: explainer for explainer in _ALL}
+
+
+def find_explainer(name: str) -> Explainer[Any]:
+    if name not in EXPLAINERS:
+        raise SiduError(f"there is no method {name}; choose {', '.join(EXPLAINERS)}")
+    return EXPLAINERS[name]

@@ -1,0 +1,95 @@
+"""SIDU's weights and heatmap (Parola et al., equations 4 to 7), for both mask strategies.
+
+Both strategies make nested masks: mask j keeps the tokens whose strength reaches threshold j.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, TypeAlias
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from sidu_core.explainers.contract import Attribution
+from sidu_core.explainers.removal import MaskingOptions
+from sidu_core.explanation import Prediction
+from sidu_core.text.ranges import Floats
+
+if TYPE_CHECKING:
+    from sidu_core.models.scorer import Scorer
+
+CountOrAll: TypeAlias = Annotated[
+    int | None, BeforeValidator(lambda value: None if value == "all" else value)
+]
+
+SAME_FOR_EVERY_LABEL = (
+    "SIDU's masks do not depend on the label, so with all masks used it ranks tokens the same "
+    "way for every label. A two-label model's two maps are identical."
+)
+_MASKS_AT_ONCE = 256
+_ROUNDING_NOISE = 1e-4  # in log-odds
+
+
+class SiduOptions(MaskingOptions):
+    masks: CountOrAll = Field(
+        default=32,
+        ge=2,
+        le=10_000,
+        title="Masks",
+        description="How many masks to try. All: one more token with each mask.",
+    )
+    sigma: float = Field(
+        default=0.25,
+        ge=0.001,
+        le=100,
+        title="σ",
+        description="How far a masked probability may stray from the original and still count.",
+    )
+    top_k: CountOrAll = Field(
+        default=None,
+        ge=1,
+        le=10_000,
+        title="Masks in the map (K)",
+        description="How many of the highest-weighted masks are averaged into the heatmap.",
+    )
+
+
+def mask_weights(original: float, masked: Floats, sigma: float) -> Floats:
+    """Similarity difference times uniqueness: equations 4 to 6."""
+    similarity = np.exp(-((original - masked) ** 2) / (2 * sigma**2))
+    uniqueness = np.array([np.abs(probability - masked).sum() for probability in masked])
+    return similarity * uniqueness
+
+
+def heatmap(strengths: Floats, thresholds: Floats, weights: Floats, top_k: int | None) -> Floats:
+    """The mean of the K highest-weighted masks, each times its weight: equation 7."""
+    chosen = np.argsort(-weights, kind="stable")[:top_k]
+    chosen = chosen[np.argsort(thresholds[chosen], kind="stable")]
+    totals = np.concatenate([[0.0], np.cumsum(weights[chosen])])
+    return totals[np.searchsorted(thresholds[chosen], strengths, side="right")] / len(chosen)
+
+
+def attribute(
+    scorer: Scorer, label: int, options: SiduOptions, strengths: Floats, thresholds: Floats
+) -> Attribution:
+    import torch
+
+    scorer.expect(len(thresholds))
+    chunks = np.split(thresholds, range(_MASKS_AT_ONCE, len(thresholds), _MASKS_AT_ONCE))
+    logits = torch.cat(
+        [scorer.logits(strengths >= chunk[:, None], options.masking) for chunk in chunks]
+    )
+    ranges = scorer.document.tokens.ranges
+    if np.ptp(scorer.head.log_odds(logits, label).numpy()) < _ROUNDING_NOISE:
+        warning = "Every mask gave the same probability, so this map is uninformative."
+        return Attribution(ranges, np.zeros(len(ranges)), (warning,))
+    original = float(scorer.head.probabilities(scorer.unmasked_logits())[label])
+    masked = scorer.head.probabilities(logits)[:, label].numpy()
+    weights = mask_weights(original, masked, options.sigma)
+    return Attribution(ranges, heatmap(strengths, thresholds, weights, options.top_k))
+
+
+def passes(options: SiduOptions, prediction: Prediction) -> float:
+    if options.masks is None:  # each mask changes one window
+        return prediction.token_count / prediction.window_count * options.cost_of_mask(0.55)
+    return options.masks * options.cost_of_mask(0.55)

@@ -1,0 +1,145 @@
+"""How well a heatmap agrees with rationales. Pure functions, each beside its chance level."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from sidu_core.text.ranges import Flags, Floats, Indices, Ranges, touched
+
+Scaling: TypeAlias = Literal["positive", "min-max"]
+
+SIGNIFICANCE = 0.05
+_SHIFTS = 199
+
+
+@dataclass(frozen=True)
+class Measure:
+    value: float
+    chance: float
+
+
+@dataclass(frozen=True)
+class Match:
+    hit: bool
+    chance: float
+    decided_by_tie: bool
+
+
+@dataclass(frozen=True)
+class Agreement:
+    ata_rel: Measure
+    ata_irr: Measure
+    average_precision: Measure
+    exact: Match
+    proximity: Match
+    p_value: float | None  # None when the text is too short for any result to be significant
+
+
+@dataclass(frozen=True)
+class Undefined:
+    reason: str
+
+
+def agreement(
+    units: Ranges,
+    scores: Floats,
+    rationales: Ranges,
+    *,
+    k: int,
+    w: int,
+    scaling: Scaling = "positive",
+) -> Agreement | Undefined:
+    """All metrics of one heatmap. Units that were not read (NaN) are left out."""
+    was_read = ~np.isnan(scores)
+    units, scores = units[was_read], scores[was_read]
+    gold = touched(units, rationales)
+    if not len(rationales):
+        return Undefined("No rationale is marked for this label.")
+    if not gold.any():
+        return Undefined("The rationales cover nothing that the model read.")
+    if gold.all():
+        return Undefined("The rationales cover the whole text, which leaves nothing to compare.")
+    if np.ptp(scores) == 0:
+        return Undefined("All scores are equal, so the heatmap ranks nothing.")
+    ata_rel, ata_irr = ata(scale(scores, scaling), gold)
+    return Agreement(
+        ata_rel,
+        ata_irr,
+        average_precision(scores, gold),
+        top_k_match(units, scores, rationales, k=k, w=0),
+        top_k_match(units, scores, rationales, k=k, w=w),
+        shift_test(scores, gold),
+    )
+
+
+def scale(scores: Floats, scaling: Scaling) -> Floats:
+    """Scores in 0..1: `max(s, 0) / max(s)`, or min-max."""
+    raised = np.maximum(scores, 0) if scaling == "positive" else scores - scores.min()
+    top = float(raised.max())
+    return raised / top if top > 0 else raised
+
+
+def ata(scaled: Floats, gold: Flags) -> tuple[Measure, Measure]:
+    """Average token activation inside and outside the rationales (SIDU paper, equation 8)."""
+    chance = float(scaled.mean())
+    return Measure(float(scaled[gold].mean()), chance), Measure(float(scaled[~gold].mean()), chance)
+
+
+def average_precision(scores: Floats, gold: Flags) -> Measure:
+    """Tied scores share one threshold. Chance is the exact mean over all orderings."""
+    n, relevant = len(scores), int(gold.sum())
+    harmonic = float((1 / np.arange(1, n + 1)).sum())
+    chance = (relevant - 1 + (n - relevant) * harmonic / n) / (n - 1)
+    return Measure(_mean_precision(_ranks(scores)[gold]), chance)
+
+
+def shift_test(scores: Floats, gold: Flags) -> float | None:
+    """The share of circular shifts of the map, itself included, with at least its precision.
+
+    Shifting keeps the map's smoothness. Shuffling would not, and any smooth map would beat it.
+    """
+    n = len(scores)
+    if n * SIGNIFICANCE < 1:
+        return None
+    shifts = np.arange(1, n)
+    if len(shifts) > _SHIFTS:
+        shifts = np.random.default_rng(0).choice(shifts, _SHIFTS, replace=False)
+    ranks_twice, places = np.tile(_ranks(scores), 2), np.flatnonzero(gold)
+    own = _mean_precision(ranks_twice[places])
+    as_good = sum(_mean_precision(ranks_twice[places + shift]) >= own - 1e-12 for shift in shifts)
+    return (1 + as_good) / (1 + len(shifts))
+
+
+def top_k(scores: Floats, k: int) -> Indices:
+    """The k highest, with ties broken by position. Unread units are never among them."""
+    order = np.argsort(-scores, kind="stable")[:k]
+    return order[~np.isnan(scores[order])]
+
+
+def near(units: Ranges, rationales: Ranges, w: int) -> Flags:
+    """The standards paper's match: max(begin_gt - w, begin) < min(end_gt + w, end)."""
+    return touched(units, rationales + np.array([-w, w]))
+
+
+def top_k_match(units: Ranges, scores: Floats, rationales: Ranges, *, k: int, w: int) -> Match:
+    """Is one of the top k units within w characters of a rationale? Chance is hypergeometric."""
+    matches = near(units, rationales, w)
+    top = top_k(scores, k)
+    misses, draws = int((~matches).sum()), np.arange(len(top))
+    chance = 1 - float(np.prod(np.maximum(misses - draws, 0) / (len(scores) - draws)))
+
+    certain, tied = scores > scores[top[-1]], scores == scores[top[-1]]
+    places_left = len(top) - int(certain.sum())
+    could_miss = not matches[certain].any() and int((tied & ~matches).sum()) >= places_left
+    return Match(bool(matches[top].any()), chance, could_miss and bool(matches[tied].any()))
+
+
+def _ranks(scores: Floats) -> Indices:
+    """For each unit, how many score at least as high."""
+    return len(scores) - np.searchsorted(np.sort(scores), scores, side="left")
+
+
+def _mean_precision(gold_ranks: Indices) -> float:
+    ranks = np.sort(gold_ranks)
+    return float((np.searchsorted(ranks, ranks, side="right") / ranks).mean())

@@ -1,0 +1,1 @@
+"""Frozen text, its words and sentences, and ranges of code points into it."""

@@ -1,0 +1,59 @@
+"""Read the text of a plain file."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from charset_normalizer import from_bytes
+
+from sidu_core.errors import SiduError
+from sidu_core.limits import MAX_FILE_BYTES
+from sidu_core.text.freezing import freeze
+
+_OTHER_FORMATS = {b"%PDF-": "a PDF", b"PK\x03\x04": "a ZIP archive or an Office document"}
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put the name of a file or line in front of any error about it."""
+    try:
+        yield
+    except SiduError as error:
+        raise SiduError(f"{source}: {error}") from error
+    except OSError as error:
+        raise SiduError(f"{source}: {error.strerror or error}") from error
+
+
+def read_document(path: Path) -> str:
+    """The frozen text of a file."""
+    with naming(path), path.open("rb") as stream:
+        return freeze(read_text(stream))
+
+
+def read_text(stream: IO[bytes]) -> str:
+    data = stream.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise SiduError(f"the file is larger than the limit of {MAX_FILE_BYTES // 1000**2} MB")
+    for signature, kind in _OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise SiduError(f"this is {kind}, not plain text; save its text as a .txt file")
+    text = _decoded(data)
+    if (
+        text is None
+        or "\0" in text
+        or len(_CONTROL.findall(text, 0, 10_000)) > len(text[:10_000]) / 20
+    ):
+        raise SiduError("this is a binary file, or text that is not UTF-8, UTF-16 or Windows-1252")
+    return text
+
+
+def _decoded(data: bytes) -> str | None:
+    # Valid UTF-8 is never guessed at: a detector can mistake symbol-rich text for Windows-1252.
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        match = from_bytes(data, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()
+        return None if match is None else str(match)
