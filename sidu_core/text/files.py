@@ -33,10 +33,14 @@ def read_document(path: Path) -> str:
         return freeze(read_text(stream))
 
 
+def check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise SiduError(f"the file is larger than the limit of {MAX_FILE_BYTES // 1000**2} MB")
+
+
 def read_text(stream: IO[bytes]) -> str:
     data = stream.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise SiduError(f"the file is larger than the limit of {MAX_FILE_BYTES // 1000**2} MB")
+    check_size(len(data))
     for signature, kind in _OTHER_FORMATS.items():
         if data.startswith(signature):
             raise SiduError(f"this is {kind}, not plain text; save its text as a .txt file")

@@ -1,0 +1,1 @@
+"""Import and export. Readers turn a format into records; `importing` stores records."""

@@ -1,0 +1,78 @@
+"""Read the files of a folder, tar or ZIP archive as a stream. Nothing is extracted to disk."""
+
+import gzip
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO, TypeAlias
+
+from sidu_core.errors import SiduError, first_line
+from sidu_core.limits import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_MEMBERS
+
+Members: TypeAlias = Iterator[tuple[PurePosixPath, IO[bytes]]]
+
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError)
+# zipfile raises the last two for a password and for an unknown compression.
+ARCHIVE_ERRORS = (*_DAMAGE, EOFError, RuntimeError, NotImplementedError)
+_ZIP = b"PK\x03\x04"
+
+
+def is_archive(head: bytes) -> bool:
+    compressed = head.startswith((_ZIP, b"\x1f\x8b", b"\xfd7zXZ")) or head[4:10] == b"1AY&SY"
+    return compressed or head[257:262] == b"ustar"
+
+
+def folder_members(folder: Path) -> Members:
+    for path in sorted(folder.rglob("*")):
+        if path.is_file():
+            with path.open("rb") as stream:
+                yield PurePosixPath(path.relative_to(folder).as_posix()), stream
+
+
+def archive_members(stream: IO[bytes]) -> Members:
+    is_zip = stream.read(len(_ZIP)) == _ZIP
+    stream.seek(0)
+    return _zip_members(stream) if is_zip else _tar_members(stream)
+
+
+def damaged(error: Exception) -> SiduError:
+    return SiduError(f"the archive is damaged, cut off or locked ({first_line(error)})")
+
+
+def _zip_members(stream: IO[bytes]) -> Members:
+    with zipfile.ZipFile(stream) as archive:
+        entries = archive.infolist()
+        _check_limits(len(entries), sum(entry.file_size for entry in entries))
+        for entry in entries:
+            if not entry.is_dir():
+                with archive.open(entry) as member:
+                    yield _inner_path(entry.filename), member
+
+
+def _tar_members(stream: IO[bytes]) -> Members:
+    size = 0
+    with tarfile.open(fileobj=stream, mode="r:*") as archive:
+        for count, entry in enumerate(archive, start=1):
+            size += entry.size
+            _check_limits(count, size)
+            if entry.isfile() and (member := archive.extractfile(entry)):
+                yield _inner_path(entry.name), member
+        # tarfile takes a missing header for the end; the decompressor notices a cut.
+        archive.fileobj.read(1 << 20)
+
+
+def _check_limits(members: int, size: int) -> None:
+    if members > MAX_ARCHIVE_MEMBERS:
+        raise SiduError(f"the archive has more than the limit of {MAX_ARCHIVE_MEMBERS:,} members")
+    if size > MAX_ARCHIVE_BYTES:
+        raise SiduError(f"the archive expands past the limit of {MAX_ARCHIVE_BYTES // 1000**3} GB")
+
+
+def _inner_path(name: str) -> PurePosixPath:
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts:
+        raise SiduError(f"the archive names a path outside itself: {name!r}")
+    return path

@@ -1,0 +1,113 @@
+"""Import records into a project, all or nothing.
+
+Every record is read and checked before the first write. Rows are then staged in short
+transactions, so that people can go on saving, and one last transaction makes them visible.
+"""
+
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from tempfile import TemporaryFile
+from typing import IO
+
+from annotations import projects
+from annotations.exchange.records import DocumentRecord, Remarks, Source
+from annotations.exchange.staging import Counts, stage
+from annotations.projects import LabelSpec, ProjectInfo, check_exclusive
+from annotations.store import Store
+from sidu_core.errors import SiduError
+from sidu_core.text.files import naming
+
+_INFERRED_GROUP = "Class"
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    project: ProjectInfo
+    counts: Counts
+    remarks: list[str]
+
+    def summary(self) -> str:
+        documents, spans = self.counts.documents, self.counts.spans
+        return (
+            f"Imported {documents:,} document{'' if documents == 1 else 's'} and "
+            f"{spans:,} span{'' if spans == 1 else 's'} into {self.project.name}."
+        )
+
+
+@dataclass
+class _Survey:
+    """What the labels of all records say about the project's scheme."""
+
+    records: int = 0
+    declared: dict[str, LabelSpec] = field(default_factory=dict)
+    met: set[str] = field(default_factory=set)
+    combinations: dict[frozenset[str], str] = field(default_factory=dict)  # with an origin each
+
+    def add(self, record: DocumentRecord) -> None:
+        self.records += 1
+        self.declared |= {label.name: label for label in record.scheme}
+        self.met.update(span.label for span in record.spans)
+        for names in record.labels.values():
+            self.met.update(names)
+            self.combinations.setdefault(frozenset(names), record.origin)
+
+    def new_labels(self, existing: Sequence[LabelSpec]) -> list[LabelSpec]:
+        """Undeclared document labels are exclusive if there are several and none share a document."""
+        known = {label.name for label in existing}
+        on_documents = set().union(*self.combinations) - known - set(self.declared)
+        is_exclusive = len(on_documents) > 1 and all(len(names) == 1 for names in self.combinations)
+        group = _INFERRED_GROUP if is_exclusive else None
+        inferred = [
+            LabelSpec(name, group if name in on_documents else None)
+            for name in sorted(self.met - known - set(self.declared))
+        ]
+        new = [label for name, label in self.declared.items() if name not in known] + inferred
+        scheme = {label.name: label for label in (*existing, *new)}
+        for names, origin in self.combinations.items():
+            with naming(origin):
+                check_exclusive(scheme[name] for name in names)
+        return new
+
+
+def import_sources(
+    store: Store,
+    project_name: str,
+    source_name: str,
+    sources: Sequence[Source],
+    progress: Callable[[float], None] | None = None,
+) -> ImportReport:
+    """Creates the project and the labels that it lacks. Importing twice adds nothing."""
+    project = projects.find_project(store, project_name)
+    remarks, survey = Remarks(), _Survey()
+    with TemporaryFile(dir=store.folder) as spool:
+        for source in sources:
+            for record in source(remarks):
+                survey.add(record)
+                pickle.dump(record, spool)
+        if not survey.records:
+            raise SiduError(f"{source_name}: there is no document in it")
+        labels = survey.new_labels(project.labels if project else ())
+        if project is None:
+            project = projects.create_project(store, project_name, labels)
+        elif labels:
+            project = projects.add_labels(store, project.id, labels)
+        records = _replay(spool, survey.records, progress)
+        counts = stage(store, project, source_name, records, remarks)
+    return ImportReport(project, counts, [*_describe_labels(labels), *remarks.lines()])
+
+
+def _replay(
+    spool: IO[bytes], count: int, progress: Callable[[float], None] | None
+) -> Iterator[DocumentRecord]:
+    spool.seek(0)
+    for index in range(count):
+        if progress and index % 50 == 0:
+            progress(index / count)
+        yield pickle.load(spool)  # written above, to a file without a name
+
+
+def _describe_labels(labels: Sequence[LabelSpec]) -> Iterator[str]:
+    for group in dict.fromkeys(label.group for label in labels):
+        names = ", ".join(label.name for label in labels if label.group == group)
+        yield f"New {'exclusive' if group else 'free'} labels: {names}"

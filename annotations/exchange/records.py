@@ -1,0 +1,58 @@
+"""What every reader produces: documents with frozen text and spans that fit it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Protocol
+
+from annotations.people import Author
+from annotations.projects import LabelSpec
+
+UNNAMED_AUTHOR = Author("Imported")
+_EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class SpanRecord:
+    start: int
+    end: int
+    label: str
+    author: Author
+    note: str = ""
+    saw_heatmap: bool | None = None
+    saved_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class DocumentRecord:
+    origin: str  # file and line, for messages
+    name: str
+    text: str
+    split: str | None = None
+    labels: dict[Author, list[str]] = field(default_factory=dict)
+    spans: list[SpanRecord] = field(default_factory=list)
+    scheme: tuple[LabelSpec, ...] = ()  # labels that the source declares, used or not
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+class Remarks:
+    """What was skipped or adjusted, counted by kind, so that nothing happens silently."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, what: str, where: str) -> None:
+        self._places[what].append(where)
+
+    def lines(self) -> list[str]:
+        lines = []
+        for what, places in self._places.items():
+            distinct = list(dict.fromkeys(places))
+            more = ", …" if len(distinct) > _EXAMPLES else ""
+            lines.append(f"{what}: {len(places):,} ({', '.join(distinct[:_EXAMPLES])}{more})")
+        return lines
+
+
+class Source(Protocol):
+    def __call__(self, remarks: Remarks, /) -> Iterator[DocumentRecord]: ...

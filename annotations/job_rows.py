@@ -1,0 +1,142 @@
+"""The state of jobs and workers. The queue only says what to look at next; this is the truth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy.orm import Session
+
+from annotations.store import Store
+from annotations.tables import Job, Result, Worker, now
+
+QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
+SILENCE_BEFORE_DEAD = timedelta(seconds=30)
+_CRASHES_BEFORE_FAILING = 2
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    state: str
+    progress: float
+    message: str
+
+
+@dataclass(frozen=True)
+class ClaimedJob:
+    key: str
+    worker_id: str
+    text_hash: str
+    request: dict[str, Any]
+
+
+def statuses(store: Store, keys: Sequence[str]) -> dict[str, JobStatus]:
+    query = select(Job.key, Job.state, Job.progress, Job.message).where(Job.key.in_(keys))
+    with store.reading() as session:
+        return {key: JobStatus(*values) for key, *values in session.execute(query)}
+
+
+def add(store: Store, key: str, text_hash: str, request: dict[str, Any], priority: float) -> bool:
+    """False if the same job is already waiting, running or done."""
+    with store.writing() as session:
+        job = session.get(Job, key) or Job(key=key, text_hash=text_hash)
+        if job.state in (QUEUED, RUNNING, DONE):
+            return False
+        job.request, job.priority, job.crashes = request, priority, 0
+        _requeue(job)
+        session.add(job)
+        return True
+
+
+def cancel(store: Store, key: str) -> None:
+    with store.writing() as session:
+        unfinished = update(Job).where(Job.key == key, Job.state.in_((QUEUED, RUNNING)))
+        session.execute(unfinished.values(state=CANCELLED, message=""))
+
+
+def claim(store: Store, key: str, worker_id: str) -> ClaimedJob | None:
+    with store.writing() as session:
+        row = session.execute(
+            update(Job)
+            .where(Job.key == key, Job.state == QUEUED)
+            .values(state=RUNNING, worker_id=worker_id, started_at=now())
+            .returning(Job.text_hash, Job.request)
+        ).first()
+    return ClaimedJob(key, worker_id, *row) if row else None
+
+
+def report(store: Store, job: ClaimedJob, progress: float, message: str = "") -> bool:
+    """False once the job was cancelled or given to another worker."""
+    with store.writing() as session:
+        return _update_own(session, job, progress=progress, message=message)
+
+
+def finish(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: bytes | None) -> None:
+    with store.writing() as session:
+        if _update_own(session, job, state=DONE, progress=1.0, message=""):
+            session.add(Result(job_key=job.key, record=record, arrays=arrays))
+
+
+def fail(store: Store, job: ClaimedJob, message: str) -> None:
+    with store.writing() as session:
+        _update_own(session, job, state=FAILED, message=message)
+
+
+def waiting(store: Store) -> dict[str, float]:
+    """Keys and priorities of the jobs that no worker has."""
+    query = select(Job.key, Job.priority).filter_by(state=QUEUED).order_by(Job.queued_at)
+    with store.reading() as session:
+        return {row.key: row.priority for row in session.execute(query)}
+
+
+def beat(store: Store, worker_id: str, devices: dict[str, str]) -> None:
+    with store.writing() as session:
+        session.merge(Worker(id=worker_id, devices=devices, heartbeat_at=now()))
+
+
+def live_devices(store: Store) -> dict[str, str]:
+    """The devices of a worker that is alive, best first; empty when there is none."""
+    with store.reading() as session:
+        return session.scalar(select(Worker.devices).where(_is_alive())) or {}
+
+
+def retire(store: Store, worker_id: str, *, crashed: bool) -> None:
+    """Hand a worker's job back. A job that keeps killing workers fails instead."""
+    with store.writing() as session:
+        session.execute(delete(Worker).filter_by(id=worker_id))
+        for job in session.scalars(select(Job).filter_by(state=RUNNING, worker_id=worker_id)):
+            job.crashes += crashed
+            if job.crashes < _CRASHES_BEFORE_FAILING:
+                _requeue(job, "The worker stopped, so this starts again." if crashed else "")
+            else:
+                job.state = FAILED
+                job.message = (
+                    "The worker died twice on this job, most likely for lack of memory. "
+                    "Try a smaller model or a quicker preset."
+                )
+
+
+def silent_workers(store: Store) -> set[str]:
+    """Workers that hold a job or a row, and have stopped beating."""
+    with store.reading() as session:
+        known = {
+            *session.scalars(select(Job.worker_id).filter_by(state=RUNNING)),
+            *session.scalars(select(Worker.id)),
+        }
+        alive = set(session.scalars(select(Worker.id).where(_is_alive())))
+    return {worker for worker in known - alive if worker}
+
+
+def _is_alive() -> ColumnElement[bool]:
+    return Worker.heartbeat_at > now() - SILENCE_BEFORE_DEAD
+
+
+def _requeue(job: Job, message: str = "") -> None:
+    job.state, job.progress, job.message = QUEUED, 0.0, message
+    job.worker_id, job.queued_at, job.started_at = None, now(), None
+
+
+def _update_own(session: Session, job: ClaimedJob, **values: object) -> bool:
+    own = update(Job).filter_by(key=job.key, state=RUNNING, worker_id=job.worker_id)
+    return session.scalar(own.values(**values).returning(Job.key)) is not None

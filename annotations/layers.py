@@ -1,0 +1,104 @@
+"""Read the current state of people's layers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy.orm import Session, aliased, selectinload
+
+from annotations.people import Author
+from annotations.store import Store
+from annotations.tables import Document, LabelChoice, LabelRevision, Layer, Person, SpanRevision
+
+
+@dataclass(frozen=True)
+class Span:
+    id: str
+    revision: str
+    start: int
+    end: int
+    label_id: int
+    note: str
+    saw_heatmap: bool | None
+    saved_at: datetime
+
+
+@dataclass
+class LayerState:
+    author: Author
+    spans: list[Span] = field(default_factory=list)
+    label_ids: list[int] = field(default_factory=list)
+    label_revision: str | None = None
+
+
+def is_live_span() -> ColumnElement[bool]:
+    later = aliased(SpanRevision)
+    superseded = exists().where(later.span == SpanRevision.span, later.number > SpanRevision.number)
+    return SpanRevision.visible() & ~SpanRevision.deleted & ~superseded
+
+
+def is_current_labelling() -> ColumnElement[bool]:
+    later = aliased(LabelRevision)
+    superseded = exists().where(
+        later.layer_id == LabelRevision.layer_id, later.number > LabelRevision.number
+    )
+    return LabelRevision.visible() & ~superseded
+
+
+def read_layers(store: Store, document_id: int, only: Author | None = None) -> list[LayerState]:
+    with store.reading() as session:
+        layers = layers_by_document(session, [document_id])[document_id]
+    return [layer for layer in layers if only in (None, layer.author)]
+
+
+def layers_by_document(session: Session, ids: Sequence[int]) -> dict[int, list[LayerState]]:
+    """Layers that hold something, by author, with their spans in reading order."""
+    wanted = Layer.document_id.in_(ids)
+    owners = session.execute(
+        select(Layer.id, Layer.document_id, Person.name, Person.is_model).join(Person).where(wanted)
+    ).all()
+    states = {row.id: LayerState(Author(row.name, row.is_model)) for row in owners}
+    revision = SpanRevision
+    spans = (
+        select(revision.layer_id, revision.span, revision.operation, revision.start, revision.end)
+        .add_columns(revision.label_id, revision.note, revision.saw_heatmap, revision.created_at)
+        .join(Layer)
+        .where(wanted, is_live_span())
+        .order_by(revision.start, revision.end, revision.id)
+    )
+    for layer_id, *values in session.execute(spans):
+        states[layer_id].spans.append(Span(*values))
+    labellings = select(LabelRevision).join(Layer).where(wanted, is_current_labelling())
+    for labelling in session.scalars(labellings.options(selectinload(LabelRevision.choices))):
+        state = states[labelling.layer_id]
+        state.label_ids = sorted(choice.label_id for choice in labelling.choices)
+        state.label_revision = labelling.operation
+    found: dict[int, list[LayerState]] = {document_id: [] for document_id in ids}
+    for row in sorted(owners, key=lambda row: states[row.id].author):
+        if states[row.id].spans or states[row.id].label_revision:
+            found[row.document_id].append(states[row.id])
+    return found
+
+
+def ensure_layer(session: Session, document_id: int, person_id: int) -> Layer:
+    layer = session.scalar(select(Layer).filter_by(document_id=document_id, person_id=person_id))
+    if layer is None:
+        layer = Layer(document_id=document_id, person_id=person_id)
+        session.add(layer)
+        session.flush()
+    return layer
+
+
+def document_labelled_with_both(session: Session, label_id: int, others: list[int]) -> str | None:
+    """The name of a document to which one person gave this label and one of the others."""
+    return session.scalar(
+        select(Document.name)
+        .join(Layer)
+        .join(LabelRevision, LabelRevision.layer_id == Layer.id)
+        .where(
+            is_current_labelling(),
+            LabelRevision.choices.any(LabelChoice.label_id == label_id),
+            LabelRevision.choices.any(LabelChoice.label_id.in_(others)),
+        )
+    )

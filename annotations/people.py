@@ -1,0 +1,47 @@
+"""Authors of annotations, and what they have seen."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from annotations.names import clean_name
+from annotations.store import Store
+from annotations.tables import HeatmapView, Person
+
+
+@dataclass(frozen=True, order=True)
+class Author:
+    name: str
+    is_model: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.name} (model-labelled)" if self.is_model else self.name
+
+
+def find_person(session: Session, author: Author) -> Person | None:
+    return session.scalar(select(Person).filter_by(name=author.name, is_model=author.is_model))
+
+
+def ensure_person(session: Session, author: Author) -> Person:
+    """People come into being with their first write, so that reading writes nothing."""
+    author = Author(clean_name(author.name, "annotator"), author.is_model)
+    person = find_person(session, author)
+    if person is None:
+        person = Person(name=author.name, is_model=author.is_model)
+        session.add(person)
+        session.flush()
+    return person
+
+
+def has_seen_heatmap(session: Session, author: Author, text_hash: str) -> bool:
+    person = find_person(session, author)
+    return person is not None and session.get(HeatmapView, (person.id, text_hash)) is not None
+
+
+def record_heatmap_view(store: Store, author: Author, text_hash: str) -> None:
+    with store.reading() as session:
+        if has_seen_heatmap(session, author, text_hash):
+            return
+    with store.writing() as session:
+        session.merge(HeatmapView(person_id=ensure_person(session, author).id, text_hash=text_hash))

@@ -1,0 +1,120 @@
+"""Projects and their labels."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from annotations import layers
+from annotations.names import clean_name
+from annotations.store import Store
+from annotations.tables import Label, Project
+from sidu_core.errors import SiduError
+
+
+@dataclass(frozen=True)
+class LabelSpec:
+    name: str
+    group: str | None = None
+    description: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelInfo(LabelSpec):
+    id: int
+
+
+@dataclass(frozen=True)
+class ProjectInfo:
+    id: int
+    name: str
+    labels: tuple[LabelInfo, ...]
+
+
+def list_projects(store: Store) -> list[ProjectInfo]:
+    with store.reading() as session:
+        return [describe(session, row) for row in session.scalars(select(Project).order_by("id"))]
+
+
+def find_project(store: Store, name: str) -> ProjectInfo | None:
+    name = clean_name(name, "project")
+    return next((project for project in list_projects(store) if project.name == name), None)
+
+
+def create_project(store: Store, name: str, labels: Sequence[LabelSpec] = ()) -> ProjectInfo:
+    name = clean_name(name, "project")
+    with store.writing() as session:
+        if session.scalar(select(Project).filter_by(name=name)):
+            raise SiduError(f"a project named {name} already exists")
+        project = Project(name=name)
+        session.add(project)
+        session.flush()
+        _add_labels(session, project, labels)
+        return describe(session, project)
+
+
+def add_labels(store: Store, project_id: int, labels: Sequence[LabelSpec]) -> ProjectInfo:
+    with store.writing() as session:
+        project = session.get_one(Project, project_id)
+        _add_labels(session, project, labels)
+        return describe(session, project)
+
+
+def change_label(store: Store, label_id: int, wanted: LabelSpec) -> None:
+    """Rename, regroup or describe a label. Annotations follow, since they refer to its id."""
+    wanted = _cleaned(wanted)
+    with store.writing() as session:
+        label = session.get_one(Label, label_id)
+        others = list(
+            session.scalars(
+                select(Label).filter_by(project_id=label.project_id).where(Label.id != label_id)
+            )
+        )
+        _check_distinct([wanted.name, *(other.name for other in others)])
+        if wanted.group and wanted.group != label.group:
+            rivals = [other.id for other in others if other.group == wanted.group]
+            if name := layers.document_labelled_with_both(session, label_id, rivals):
+                raise SiduError(
+                    f"{label.name} cannot join the group {wanted.group}: "
+                    f"the document {name} has it beside another label of that group"
+                )
+        label.name, label.group, label.description = wanted.name, wanted.group, wanted.description
+
+
+def describe(session: Session, project: Project) -> ProjectInfo:
+    rows = session.scalars(select(Label).filter_by(project_id=project.id).order_by(Label.id))
+    labels = (LabelInfo(row.name, row.group, row.description, id=row.id) for row in rows)
+    return ProjectInfo(project.id, project.name, tuple(labels))
+
+
+def check_exclusive(chosen: Iterable[LabelSpec]) -> None:
+    members = defaultdict(list)
+    for label in chosen:
+        members[label.group].append(label.name)
+    for group, names in members.items():
+        if group and len(names) > 1:
+            raise SiduError(
+                f"the labels {' and '.join(sorted(names))} exclude each other (group {group})"
+            )
+
+
+def _add_labels(session: Session, project: Project, labels: Sequence[LabelSpec]) -> None:
+    new = [_cleaned(label) for label in labels]
+    _check_distinct([label.name for label in (*describe(session, project).labels, *new)])
+    session.add_all(
+        Label(project_id=project.id, name=spec.name, group=spec.group, description=spec.description)
+        for spec in new
+    )
+
+
+def _cleaned(label: LabelSpec) -> LabelSpec:
+    group = clean_name(label.group, "group") if label.group and label.group.strip() else None
+    return LabelSpec(clean_name(label.name, "label"), group, label.description.strip())
+
+
+def _check_distinct(names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise SiduError(f"the label {name} would exist twice")

@@ -1,0 +1,230 @@
+"""The schema. Every change here needs a migration in `migrations/versions`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    CheckConstraint,
+    ColumnElement,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    MetaData,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    or_,
+    select,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite drops time zones, so times are stored as UTC and marked as such on the way out."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ck": "ck_%(table_name)s_%(constraint_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+    type_annotation_map = {str: Text, datetime: UtcTime, dict[str, Any]: JSON}  # noqa: RUF012
+
+
+class Setting(Base):
+    __tablename__ = "settings"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class Person(Base):
+    """An author of annotations: someone, a published corpus's annotators, or a model."""
+
+    __tablename__ = "people"
+    __table_args__ = (UniqueConstraint("name", "is_model"),)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    is_model: Mapped[bool] = mapped_column(default=False)
+
+
+class Project(Base):
+    __tablename__ = "projects"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Label(Base):
+    """A document has at most one label of each group. A label without a group is free."""
+
+    __tablename__ = "labels"
+    __table_args__ = (UniqueConstraint("project_id", "name"),)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    name: Mapped[str]
+    group: Mapped[str | None] = mapped_column("group_name")
+    description: Mapped[str] = mapped_column(default="")
+
+
+class LabelMapping(Base):
+    """A user's answer to: which of the project's labels is this label of that model?"""
+
+    __tablename__ = "label_mappings"
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    model: Mapped[str] = mapped_column(primary_key=True)
+    model_label: Mapped[str] = mapped_column(primary_key=True)
+    label_id: Mapped[int | None] = mapped_column(ForeignKey("labels.id"))
+
+
+class Import(Base):
+    __tablename__ = "imports"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    source: Mapped[str]
+    published: Mapped[bool] = mapped_column(default=False, index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Staged:
+    """Rows that an import writes bit by bit, and that stay hidden until it is published."""
+
+    import_id: Mapped[int | None] = mapped_column(ForeignKey("imports.id"), index=True)
+
+    @classmethod
+    def visible(cls) -> ColumnElement[bool]:
+        staging = select(Import.id).where(~Import.published)
+        return or_(cls.import_id.is_(None), cls.import_id.not_in(staging))
+
+
+class FrozenText(Base):
+    __tablename__ = "texts"
+    hash: Mapped[str] = mapped_column(primary_key=True)
+    word_count: Mapped[int]
+    content: Mapped[str]
+
+
+class Document(Staged, Base):
+    __tablename__ = "documents"
+    __table_args__ = (UniqueConstraint("project_id", "name", "text_hash"),)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), index=True)
+    text_hash: Mapped[str] = mapped_column(ForeignKey("texts.hash"), index=True)
+    name: Mapped[str]
+    split: Mapped[str | None]
+    extra: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    removed_at: Mapped[datetime | None]
+
+
+class Layer(Base):
+    """One person's work on one document."""
+
+    __tablename__ = "layers"
+    __table_args__ = (UniqueConstraint("document_id", "person_id"),)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"))
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
+
+
+class Revision(Staged):
+    """Appended and never changed. The highest number is current."""
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    operation: Mapped[str] = mapped_column(
+        unique=True
+    )  # the sender's id, which makes it idempotent
+    layer_id: Mapped[int] = mapped_column(ForeignKey("layers.id"), index=True)
+    number: Mapped[int]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SpanRevision(Revision, Base):
+    __tablename__ = "span_revisions"
+    __table_args__ = (
+        UniqueConstraint("span", "number"),
+        CheckConstraint("0 <= start_offset AND start_offset < end_offset", name="range"),
+    )
+    span: Mapped[str]
+    label_id: Mapped[int] = mapped_column(ForeignKey("labels.id"))
+    start: Mapped[int] = mapped_column("start_offset")
+    end: Mapped[int] = mapped_column("end_offset")
+    note: Mapped[str] = mapped_column(default="")
+    deleted: Mapped[bool] = mapped_column(default=False)
+    saw_heatmap: Mapped[bool | None]  # None: imported, and the source does not say
+
+
+class LabelRevision(Revision, Base):
+    """The whole set of labels that a person gives a document."""
+
+    __tablename__ = "label_revisions"
+    __table_args__ = (UniqueConstraint("layer_id", "number"),)
+    choices: Mapped[list["LabelChoice"]] = relationship(passive_deletes=True)
+
+
+class LabelChoice(Base):
+    __tablename__ = "label_choices"
+    revision_id: Mapped[int] = mapped_column(
+        ForeignKey("label_revisions.id", ondelete="CASCADE"), primary_key=True
+    )
+    label_id: Mapped[int] = mapped_column(ForeignKey("labels.id"), primary_key=True)
+
+
+class HeatmapView(Base):
+    """By text, not by document: a heatmap seen in one project biases work in another."""
+
+    __tablename__ = "heatmap_views"
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), primary_key=True)
+    text_hash: Mapped[str] = mapped_column(ForeignKey("texts.hash"), primary_key=True)
+    first_seen_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Worker(Base):
+    __tablename__ = "workers"
+    id: Mapped[str] = mapped_column(primary_key=True)
+    devices: Mapped[dict[str, Any]]
+    heartbeat_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Job(Base):
+    """Keyed by a hash of all that affects its result, so equal requests share one row."""
+
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "state", "queued_at"),)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    text_hash: Mapped[str] = mapped_column(ForeignKey("texts.hash"), index=True)
+    request: Mapped[dict[str, Any]]
+    state: Mapped[str]
+    priority: Mapped[float]
+    progress: Mapped[float] = mapped_column(default=0.0)
+    message: Mapped[str] = mapped_column(default="")
+    crashes: Mapped[int] = mapped_column(default=0)
+    worker_id: Mapped[str | None]
+    queued_at: Mapped[datetime] = mapped_column(default=now)
+    started_at: Mapped[datetime | None]
+
+
+class Result(Base):
+    __tablename__ = "results"
+    job_key: Mapped[str] = mapped_column(ForeignKey("jobs.key"), primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    record: Mapped[dict[str, Any]]
+    arrays: Mapped[bytes | None]
