@@ -34,7 +34,7 @@ class ClaimedJob:
 def statuses(store: Store, keys: Sequence[str]) -> dict[str, JobStatus]:
     query = select(Job.key, Job.state, Job.progress, Job.message).where(Job.key.in_(keys))
     with store.reading() as session:
-        return {key: JobStatus(*values) for key, *values in session.execute(query)}
+        return {row.key: JobStatus(*row[1:]) for row in session.execute(query)}
 
 
 def add(store: Store, key: str, text_hash: str, request: dict[str, Any], priority: float) -> bool:

@@ -35,7 +35,7 @@ def load_explanation(store: Store, key: str, text_hash: str) -> Explanation:
         result = session.get(Result, key)
         if not result or not result.arrays or session.get_one(Job, key).text_hash != text_hash:
             raise SiduError("this document has no such explanation")
-        record = result.record | {
+        record: dict[str, Any] = result.record | {
             "text": session.get_one(FrozenText, text_hash).content,
             "prediction": _prediction(result.record),
             "warnings": tuple(result.record["warnings"]),

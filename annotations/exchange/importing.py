@@ -53,7 +53,7 @@ class _Survey:
             self.combinations.setdefault(frozenset(names), record.origin)
 
     def new_labels(self, existing: Sequence[LabelSpec]) -> list[LabelSpec]:
-        """Undeclared document labels are exclusive if there are several and none share a document."""
+        """Undeclared document labels are exclusive if there are several and none ever meet."""
         known = {label.name for label in existing}
         on_documents = set().union(*self.combinations) - known - set(self.declared)
         is_exclusive = len(on_documents) > 1 and all(len(names) == 1 for names in self.combinations)

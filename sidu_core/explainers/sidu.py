@@ -58,7 +58,8 @@ def mask_weights(original: float, masked: Floats, sigma: float) -> Floats:
     """Similarity difference times uniqueness: equations 4 to 6."""
     similarity = np.exp(-((original - masked) ** 2) / (2 * sigma**2))
     uniqueness = np.array([np.abs(probability - masked).sum() for probability in masked])
-    return similarity * uniqueness
+    weights: Floats = similarity * uniqueness
+    return weights
 
 
 def heatmap(strengths: Floats, thresholds: Floats, weights: Floats, top_k: int | None) -> Floats:
@@ -66,7 +67,9 @@ def heatmap(strengths: Floats, thresholds: Floats, weights: Floats, top_k: int |
     chosen = np.argsort(-weights, kind="stable")[:top_k]
     chosen = chosen[np.argsort(thresholds[chosen], kind="stable")]
     totals = np.concatenate([[0.0], np.cumsum(weights[chosen])])
-    return totals[np.searchsorted(thresholds[chosen], strengths, side="right")] / len(chosen)
+    masks_that_keep = np.searchsorted(thresholds[chosen], strengths, side="right")
+    scores: Floats = totals[masks_that_keep] / len(chosen)
+    return scores
 
 
 def attribute(

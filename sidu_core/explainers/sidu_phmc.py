@@ -30,7 +30,7 @@ def joining_levels(similarities: Floats) -> Floats:
     path.insert_batch(order[None, :], np.zeros(len(order)))
     path.insert_batch(np.stack([order[:-1], order[1:]]), np.diff(angles[order]))
     path.compute_persistence(min_persistence=-1)
-    first_merge = np.full(len(angles), np.inf)
+    first_merge: Floats = np.full(len(angles), np.inf)
     for _vertex, edge in path.persistence_pairs():
         if edge:  # the last component never dies
             first_merge[edge] = np.minimum(first_merge[edge], path.filtration(edge))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from logging import CRITICAL
 from pathlib import Path
 
 import torch
@@ -61,7 +62,7 @@ def _check_fits(name: str, folder: Path, device: torch.device) -> None:
 def _quiet_transformers() -> Iterator[None]:
     """Its load report repeats, over many lines, what the errors above say in one."""
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity(logging.CRITICAL)
+    logging.set_verbosity(CRITICAL)
     logging.disable_progress_bar()
     try:
         yield

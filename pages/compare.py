@@ -1,0 +1,59 @@
+"""Heatmaps side by side over the rationales, with live metrics."""
+
+from dataclasses import asdict
+from functools import partial
+
+import streamlit as st
+
+from sidu_workbench.widgets import notices, panes, prediction, shell, view
+from sidu_workbench.widgets.document_picker import choose_document
+from sidu_workbench.widgets.explainer_form import choose_explainers
+from sidu_workbench.widgets.metric_form import choose_measuring
+from sidu_workbench.widgets.score_plot import show_score_plot
+from sidu_workbench.widgets.viewer import show_viewer
+
+opened = choose_document()
+project, document = opened.project, opened.document
+
+with st.sidebar:
+    model = prediction.choose_model()
+    label_slot = st.container()
+    choices = choose_explainers()
+    button_slot = st.container()
+    shell.show_device()
+    measuring = choose_measuring(document.id)
+    match_slot = st.container()
+
+predicted, waiting = panes.request_prediction(document.text_hash, model)
+shown, match = [waiting], None
+# One container whatever it holds, so that the viewer below keeps its place and its scroll.
+with st.container(gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notices.heading(document.name, notices.count(document.word_count, "word"))
+        if predicted:
+            prediction.show_prediction(predicted)
+    if predicted:
+        prediction.remember_model(model.name)
+        with label_slot:
+            label = prediction.choose_label(predicted, document.text_hash)
+        match = prediction.match_label(project, predicted, label, match_slot)
+        shown = panes.plan_panes(document.text_hash, model, predicted, label, choices)
+with button_slot:
+    panes.explain_button(shown)
+
+label_id = match.id if match else None
+show_viewer(
+    opened,
+    {
+        "panes": [pane.for_viewer() for pane in shown],
+        "measuring": asdict(measuring) | {"label": label_id},
+        "authors": [str(author) for author in measuring.authors],
+    },
+    run=partial(panes.start, shown),
+    go=opened.go,
+    changed=lambda _: None,  # the rerun is all that is wanted
+)
+view.mirror_in_url(
+    "doc", "model", "label", "methods", "preset", "options", "seed", "unit", "k", "w", "scaling"
+)
+show_score_plot(document, shown, label_id, measuring)

@@ -1,0 +1,34 @@
+"""A project's labels, and the device that models run on."""
+
+import streamlit as st
+
+from annotations.job_rows import live_devices
+from sidu_workbench.widgets import notices, shell, view
+from sidu_workbench.widgets.project_forms import label_editor
+from sidu_workbench.workspace import app_store
+
+store = app_store()
+project = shell.choose_project()
+with st.sidebar:
+    shell.show_device()
+
+notices.heading("Settings", f"Workspace: {store.folder}")
+notices.show_announcement()
+
+st.subheader("Device")
+wanted = shell.wanted_device()
+devices = {"auto": "Automatic: CUDA, else MPS, else CPU"} | live_devices(store)
+devices.setdefault(wanted, f"{wanted} (not available now)")
+st.selectbox(
+    "Run models on",
+    list(devices),
+    format_func=devices.__getitem__,
+    width=400,
+    **view.bound("device", wanted, lambda device: store.save_setting("device", device)),
+)
+
+if project:
+    st.subheader("Labels of this project")
+    st.caption("Renaming a label keeps its spans.")
+    label_editor(project)
+view.mirror_in_url("project")

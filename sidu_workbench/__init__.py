@@ -1,0 +1,1 @@
+"""The app, its worker and the command line. Not a public Python interface."""

@@ -1,0 +1,3 @@
+from sidu_workbench.cli import main
+
+main()

@@ -1,0 +1,143 @@
+"""The `sidu` command. Each command imports what it needs, so that all of them start quickly."""
+
+import io
+import os
+import sys
+import uuid
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from sidu_core.api import DEFAULT_SEED, MAX_SEED
+from sidu_core.errors import SiduError
+from sidu_core.explainers import EXPLAINERS
+
+app = typer.Typer(
+    help="Compare explanations of transformer text classifiers with human rationales.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Workspace = Annotated[
+    Path | None,
+    typer.Option(
+        "--workspace",
+        metavar="DIR",
+        help="Where projects are kept. Default: SIDU_WORKSPACE, else the user's data folder.",
+    ),
+]
+Project = Annotated[str, typer.Option("--project", help="The project's name.")]
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8501,
+    workspace: Workspace = None,
+) -> None:
+    """Start the app and its worker."""
+    from sidu_workbench.commands.serve import serve_app
+
+    serve_app(workspace, host, port)
+
+
+@app.command()
+def worker(
+    workspace: Workspace = None,
+    supervised_as: Annotated[str | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Run one more worker for the app's jobs."""
+    from annotations.store import Store
+    from sidu_workbench.jobs.worker import run_worker
+    from sidu_workbench.workspace import workspace_folder
+
+    store = Store(workspace_folder(workspace))
+    run_worker(store, supervised_as or uuid.uuid4().hex, supervised=bool(supervised_as))
+
+
+@app.command()
+def text(file: Path, workspace: Workspace = None) -> None:
+    """Print a file's frozen text, to which all offsets refer."""
+    from sidu_core.text.files import read_document
+
+    sys.stdout.write(read_document(file))
+
+
+@app.command()
+def explain(
+    files: list[Path],
+    model: Annotated[str, typer.Option(help="sentiment, a Hugging Face name or a folder.")],
+    method: Annotated[list[str], typer.Option(help=f"Repeatable: {', '.join(EXPLAINERS)}.")],
+    label: Annotated[
+        list[str] | None, typer.Option(help="Repeatable. Default: the predicted labels.")
+    ] = None,
+    reading: Annotated[str, typer.Option(help="auto, whole or windows.")] = "auto",
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
+    preset: Annotated[str, typer.Option(help="quick or paper.")] = "paper",
+    option: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Repeatable; for each method that has it."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=MAX_SEED)] = DEFAULT_SEED,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON line per file, method and label.")
+    ] = False,
+    workspace: Workspace = None,
+) -> None:
+    """Explain what a model predicts for text files."""
+    from sidu_workbench.commands.explain import explain_files, options_by_method
+
+    options = options_by_method(method, preset, option or [])
+    explain_files(files, model, device, reading, options, label or [], seed, as_json=as_json)
+
+
+@app.command("import")
+def import_(
+    path: Path,
+    project: Project,
+    file_format: Annotated[
+        str | None, typer.Option("--format", help="jsonl, eraser or text. Default: detected.")
+    ] = None,
+    workspace: Workspace = None,
+) -> None:
+    """Import documents and annotations, creating the project if need be."""
+    from sidu_workbench.commands.exchange import import_path
+
+    import_path(workspace, path, project, file_format)
+
+
+@app.command()
+def export(
+    project: Project,
+    file_format: Annotated[str, typer.Option("--format", help="jsonl.")] = "jsonl",
+    workspace: Workspace = None,
+) -> None:
+    """Write a project's documents and annotations to standard output."""
+    from sidu_workbench.commands.exchange import export_project
+
+    export_project(workspace, project, file_format)
+
+
+def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Offsets count code points of exactly this text, whatever the locale and the platform.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    try:
+        status = app(sys.argv[1:] or ["--help"], prog_name="sidu", standalone_mode=False)
+        sys.stdout.flush()
+    except SiduError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        _fail(error.format_message())
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
+        sys.exit(1)
+    except OSError as error:
+        _fail(str(error))
+    sys.exit(status)
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"sidu: {' '.join(message.splitlines())}", file=sys.stderr)
+    sys.exit(2)

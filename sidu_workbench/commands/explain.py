@@ -1,0 +1,117 @@
+"""`sidu explain`."""
+
+import json
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from textwrap import shorten
+
+from sidu_core import Explanation, SiduError, explain, load_classifier
+from sidu_core.explainers import find_explainer
+from sidu_core.explanation import OptionValue
+from sidu_core.metrics import top_k
+from sidu_core.text.files import naming, read_document
+from sidu_workbench.commands.progress import progress_bar
+
+_TOP_SHOWN = 10
+
+
+def options_by_method(
+    methods: Sequence[str], preset: str, assignments: Sequence[str]
+) -> dict[str, dict[str, OptionValue]]:
+    """Each method's full options, checked before the model loads."""
+    given = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise SiduError(f"write the option {assignment} as NAME=VALUE")
+        given[name.strip().replace("-", "_")] = value.strip()
+    explainers = [find_explainer(method) for method in methods]
+    known = dict.fromkeys(
+        name for explainer in explainers for name in explainer.options.model_fields
+    )
+    if unknown := [name for name in given if name not in known]:
+        raise SiduError(
+            f"no chosen method has the option {unknown[0]}; they have {', '.join(known)}"
+        )
+    return {
+        explainer.name: explainer.choose_options(
+            preset, {name: given[name] for name in given if name in explainer.options.model_fields}
+        ).model_dump()
+        for explainer in explainers
+    }
+
+
+def explain_files(
+    files: Sequence[Path],
+    model: str,
+    device: str,
+    reading: str,
+    options: Mapping[str, Mapping[str, OptionValue]],
+    labels: Sequence[str],
+    seed: int,
+    *,
+    as_json: bool,
+) -> None:
+    for file in files:  # a bad last file should not wait for the first one's explanation
+        read_document(file)
+    classifier = load_classifier(model, device=device, reading=reading)
+    for file in files:
+        text = read_document(file)
+        with naming(file), progress_bar(f"Reading {file.name}") as progress:
+            started = time.perf_counter()
+            prediction = classifier.predict(text, progress=progress)
+            reading_seconds = time.perf_counter() - started
+        wanted = list(dict.fromkeys(map(prediction.find_label, labels))) or prediction.predicted
+        if not wanted:
+            print(f"{file}: no label is predicted; name one with --label", file=sys.stderr)
+        for method, label in product(options, wanted):
+            with naming(file), progress_bar(f"{file.name}: {method}") as progress:
+                explanation = explain(
+                    classifier,
+                    text,
+                    method,
+                    label=label,
+                    options=options[method],
+                    seed=seed,
+                    progress=progress,
+                )
+            explanation = replace(explanation, seconds=explanation.seconds + reading_seconds)
+            for warning in explanation.warnings:
+                print(f"{file}: {method}: {warning}", file=sys.stderr)
+            print((_json_line if as_json else _summary)(file, explanation), flush=True)
+
+
+def _json_line(file: Path, explanation: Explanation) -> str:
+    prediction = explanation.prediction
+    return json.dumps(
+        {
+            "file": str(file),
+            "text": explanation.text,
+            "model": prediction.model,
+            "method": explanation.method,
+            "label": explanation.label,
+            "probabilities": prediction.probabilities,
+            "predicted": prediction.predicted,
+            "words": explanation.words(),
+            "seconds": explanation.seconds,
+        }
+    )
+
+
+def _summary(file: Path, explanation: Explanation) -> str:
+    probability = explanation.prediction.probabilities[explanation.label]
+    lines = [
+        f"{file}: {explanation.label} (p = {probability:.3f}), {explanation.method}, "
+        f"{explanation.seconds:.1f} s"
+    ]
+    by_sentence = explanation.options.get("unit") == "sentence"
+    ranges, scores = explanation.view("sentence" if by_sentence else "word")
+    for index in top_k(scores, _TOP_SHOWN):
+        start, end = ranges[index]
+        quote = shorten(explanation.text[start:end], 80, placeholder=" …")
+        lines.append(f"  {scores[index]:+10.4g}  {f'{start}-{end}':>13}  {quote}")
+    return "\n".join(lines)

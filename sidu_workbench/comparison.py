@@ -1,0 +1,37 @@
+"""Stored heatmaps against a document's rationales. No model runs here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
+
+from annotations.layers import read_layers
+from annotations.people import Author
+from annotations.results import load_explanation
+from annotations.store import Store
+from sidu_core.explanation import Explanation, Unit
+from sidu_core.text.ranges import Floats, Ranges, as_ranges
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    explanation: Explanation
+    units: Ranges
+    scores: Floats
+
+
+@lru_cache(maxsize=24)  # explanations never change
+def load_heatmap(store: Store, key: str, text_hash: str, unit: Unit) -> Heatmap:
+    explanation = load_explanation(store, key, text_hash)
+    return Heatmap(explanation, *explanation.view(unit))
+
+
+def rationale_ranges(
+    store: Store, document_id: int, label_id: int | None, authors: Collection[Author]
+) -> Ranges:
+    return as_ranges(
+        (span.start, span.end)
+        for layer in read_layers(store, document_id)
+        if layer.author in authors
+        for span in layer.spans
+        if span.label_id == label_id
+    )

@@ -1,0 +1,1 @@
+"""Predictions and explanations as jobs for a Huey worker."""

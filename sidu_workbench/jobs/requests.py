@@ -1,0 +1,75 @@
+"""What a job asks for, and the key under which its result is kept and reused."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from sidu_core.explainers.contract import Explainer, Options
+from sidu_core.explanation import OptionValue, Prediction
+from sidu_core.models.sources import stamp
+from sidu_core.text.segments import SPLITTER_VERSION
+
+
+class ModelChoice(BaseModel, frozen=True):
+    name: str
+    device: str
+
+
+class ExplanationOrder(BaseModel, frozen=True):
+    weights: str
+    method: str
+    label: str
+    options: dict[str, OptionValue]
+    seed: int
+
+
+class Request(BaseModel, frozen=True):
+    """Without an order, it asks for the prediction alone."""
+
+    model: ModelChoice
+    order: ExplanationOrder | None = None
+
+
+@dataclass(frozen=True)
+class PlannedJob:
+    key: str
+    text_hash: str
+    request: Request
+    estimate_seconds: float
+
+
+def plan_prediction(text_hash: str, model: ModelChoice) -> PlannedJob:
+    # Hashing the weights is the worker's job; the stamp notices that they may have changed.
+    key = _key(text_hash, model.name, model.device, stamp(model.name))
+    return PlannedJob(key, text_hash, Request(model=model), 0.0)
+
+
+def plan_explanation(
+    text_hash: str,
+    model: ModelChoice,
+    prediction: Prediction,
+    explainer: Explainer[Any],
+    options: Options,
+    label: str,
+    seed: int,
+) -> PlannedJob:
+    order = ExplanationOrder(
+        weights=prediction.weights,
+        method=explainer.name,
+        label=label,
+        options=options.model_dump(),
+        seed=seed,
+    )
+    how_read = (prediction.reading, prediction.pooling, prediction.precision)
+    key = _key(text_hash, order.model_dump(), how_read, explainer.version)
+    estimate = explainer.estimate_seconds(options, prediction)
+    return PlannedJob(key, text_hash, Request(model=model, order=order), estimate)
+
+
+def _key(*parts: object) -> str:
+    return hashlib.sha256(
+        json.dumps([SPLITTER_VERSION, *parts], sort_keys=True).encode()
+    ).hexdigest()

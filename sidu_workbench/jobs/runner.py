@@ -1,0 +1,90 @@
+"""Run one job: load the model, compute, report progress, store the result."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import time
+from typing import TYPE_CHECKING
+
+from annotations import job_rows, results
+from annotations.documents import get_text
+from annotations.job_rows import ClaimedJob
+from annotations.store import Store
+from sidu_core import Explanation, SiduError, explain, load_classifier
+from sidu_core.errors import first_line
+from sidu_core.explanation import Prediction
+from sidu_core.models.sources import stamp
+from sidu_workbench.jobs.requests import ModelChoice, Request
+
+if TYPE_CHECKING:
+    from sidu_core.models.classifier import Classifier
+
+_REPORT_SECONDS = 0.3
+_log = logging.getLogger(__name__)
+
+
+class _WithdrawnError(Exception):
+    """The job was cancelled, or is no longer this worker's."""
+
+
+class JobRunner:
+    def __init__(self, store: Store, worker_id: str) -> None:
+        self._store = store
+        self._worker_id = worker_id
+        self._loaded: dict[tuple[ModelChoice, str], Classifier] = {}
+        self._last_report = 0.0
+
+    def run(self, key: str) -> None:
+        job = job_rows.claim(self._store, key, self._worker_id)
+        if job is None:
+            return
+        try:
+            job_rows.finish(self._store, job, *results.pack(self._compute(job)))
+        except _WithdrawnError:
+            pass
+        except SiduError as error:
+            job_rows.fail(self._store, job, str(error))
+        except MemoryError:
+            job_rows.fail(self._store, job, "There is too little memory; try the quick preset.")
+        except Exception as error:
+            _log.exception("job %s failed", key)
+            job_rows.fail(self._store, job, f"This failed unexpectedly: {first_line(error)}")
+
+    def _compute(self, job: ClaimedJob) -> Prediction | Explanation:
+        request = Request.model_validate(job.request)
+        classifier = self._classifier(job, request.model)
+        text = get_text(self._store, job.text_hash)
+        order = request.order
+        prediction = classifier.predict(
+            text, progress=lambda share: self._report(job, 0.0 if order else share)
+        )
+        if order is None:
+            return prediction
+        if prediction.weights != order.weights:
+            raise SiduError("the model's files changed while this waited; reload the page")
+        return explain(
+            classifier,
+            text,
+            order.method,
+            label=order.label,
+            options=order.options,
+            seed=order.seed,
+            progress=lambda share: self._report(job, share),
+        )
+
+    def _classifier(self, job: ClaimedJob, model: ModelChoice) -> Classifier:
+        """One model stays loaded, and makes room before the next one loads."""
+        if (model, stamp(model.name)) not in self._loaded:
+            job_rows.report(self._store, job, 0.0, "Loading the model (the first use downloads it)")
+            self._loaded.clear()
+            gc.collect()
+            classifier = load_classifier(model.name, device=model.device)
+            self._loaded[model, stamp(model.name)] = classifier
+        return next(iter(self._loaded.values()))
+
+    def _report(self, job: ClaimedJob, share: float) -> None:
+        if time.monotonic() - self._last_report > _REPORT_SECONDS:
+            self._last_report = time.monotonic()
+            if not job_rows.report(self._store, job, share):
+                raise _WithdrawnError

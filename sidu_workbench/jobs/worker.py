@@ -1,0 +1,66 @@
+"""The worker process: a Huey consumer with a heartbeat."""
+
+import importlib
+import logging
+import os
+import sys
+import threading
+import time
+from typing import NoReturn
+
+from annotations import job_rows
+from annotations.store import Store
+from sidu_workbench.jobs.queue import JobQueue
+from sidu_workbench.jobs.runner import JobRunner
+
+_POLL_SECONDS = 0.04
+_HEARTBEAT_SECONDS = 3.0
+_log = logging.getLogger(__name__)
+
+
+def run_worker(store: Store, worker_id: str, *, supervised: bool) -> NoReturn:
+    if hasattr(os, "nice"):
+        os.nice(10)  # saving a span comes before explaining
+    if supervised:
+        threading.Thread(target=_leave_with_app, args=(store, worker_id), daemon=True).start()
+    queue = JobQueue(store, JobRunner(store, worker_id).run)
+    importlib.import_module("sidu_core.models.loading")  # now, so that no job waits for torch
+    from sidu_core.models.devices import available_devices
+
+    devices = available_devices()
+    job_rows.beat(store, worker_id, devices)
+    threading.Thread(
+        target=_keep_beating, args=(store, queue, worker_id, devices), daemon=True
+    ).start()
+    print(f"Worker ready on {next(iter(devices.values()))}.", file=sys.stderr, flush=True)
+    queue.huey.create_consumer(
+        workers=1,
+        periodic=False,
+        initial_delay=_POLL_SECONDS,
+        max_delay=_POLL_SECONDS,
+        shutdown_timeout=0.1,
+    ).run()
+    _leave(store, worker_id)
+
+
+def _keep_beating(store: Store, queue: JobQueue, worker_id: str, devices: dict[str, str]) -> None:
+    while True:
+        try:
+            job_rows.beat(store, worker_id, devices)
+            queue.recover()
+        except Exception:  # a full disk, say: keep trying, since it may pass
+            _log.exception("the worker's heartbeat failed")
+        time.sleep(_HEARTBEAT_SECONDS)
+
+
+def _leave_with_app(store: Store, worker_id: str) -> None:
+    """The app holds the other end of standard input, which closes however the app ends."""
+    os.read(sys.stdin.fileno(), 1)
+    _leave(store, worker_id)
+
+
+def _leave(store: Store, worker_id: str) -> NoReturn:
+    try:
+        job_rows.retire(store, worker_id, crashed=False)
+    finally:
+        os._exit(0)  # a thread may be deep inside torch, and its job is already handed back

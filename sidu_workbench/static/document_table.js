@@ -1,0 +1,38 @@
+// One page of the document list. Its links are real, so they also open in a new tab.
+
+import { button, element, fill } from "./dom.js";
+
+const COLUMNS = ["Document", "Split", "Words", "Labels", "Spans", "Annotated by", ""];
+
+export function render({ data, parentElement, setTriggerValue }) {
+  const act = (kind, id) => setTriggerValue("action", { kind, id });
+  const link = (page, { id }, label, attributes = {}) => {
+    const onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      act(page, id);
+    };
+    return element("a", { href: `${page}?doc=${id}`, onclick, ...attributes }, label);
+  };
+  const named = (verb, row) => ({ "aria-label": `${verb} ${row.name}` });
+  const actions = (row) =>
+    data.removed
+      ? button("Restore", () => act("restore", row.id), named("Restore", row))
+      : [
+          link("compare", row, "Compare", named("Compare", row)),
+          link("annotate", row, "Annotate", named("Annotate", row)),
+          button("Remove", () => act("remove", row.id), named("Remove", row)),
+        ];
+  const rows = data.rows.map((row) =>
+    element("tr", {},
+      element("th", { scope: "row" }, row.name),
+      element("td", {}, row.split),
+      element("td", {}, row.words.toLocaleString("en")),
+      element("td", {}, row.labels.map((label) => element("span.sidu-tag", {}, label))),
+      element("td", {}, row.spans),
+      element("td", {}, row.authors.join("; ")),
+      element("td", {}, actions(row))));
+  const table = parentElement.querySelector("table") ?? parentElement.appendChild(element("table.sidu-documents"));
+  const head = element("tr", {}, COLUMNS.map((title) => element(title ? "th" : "td", { scope: title && "col" }, title)));
+  fill(table, element("thead", {}, head), element("tbody", {}, rows));
+}

@@ -1,0 +1,83 @@
+// The bar in which the selected span is relabelled, resized, given a note or deleted.
+
+import { button, element, fill, redraw, shortened } from "./dom.js";
+import { labelSelect } from "./toolbar.js";
+
+const NOTE_PAUSE_MS = 800;
+const MAX_NOTE_LENGTH = 10_000;
+
+export class Editor {
+  node = element(".sidu-editor", { role: "group", "aria-label": "Selected span" });
+  #about = element("span.sidu-about");
+  #controls = element(".sidu-buttons");
+  #note;
+  #noteOf = null;
+  #typing = null;
+
+  constructor(viewer, signal) {
+    this.viewer = viewer;
+    this.#note = element("input", {
+      placeholder: "Note",
+      "aria-label": "Note",
+      maxlength: MAX_NOTE_LENGTH,
+      oninput: () => {
+        clearTimeout(this.#typing);
+        this.#typing = setTimeout(() => this.#saveNote(), NOTE_PAUSE_MS);
+      },
+      onblur: () => this.#saveNote(),
+      onkeydown: ({ key }) => ["Enter", "Escape"].includes(key) && viewer.grid.node.focus({ preventScroll: true }),
+    });
+    fill(this.node, this.#about, this.#note, this.#controls);
+    addEventListener("pagehide", () => this.#saveNote(), { signal });
+    signal.addEventListener("abort", () => this.#saveNote());
+  }
+
+  focusNote() {
+    this.#note.focus();
+  }
+
+  draw() {
+    const { selected: span, data, reselecting } = this.viewer;
+    if (this.#noteOf !== span?.span) this.#saveNote();
+    this.#noteOf = span?.span;
+    this.#note.hidden = !span?.mine;
+    if (this.#typing === null && this.#note.value !== (span?.note ?? "")) this.#note.value = span?.note ?? "";
+    fill(this.#about, this.#describe(span));
+    this.#about.title = this.#about.textContent;
+    redraw(this.#controls, span?.mine ? [span.label, data.labels, reselecting] : null, () => span?.mine && this.#buttons(span));
+  }
+
+  #describe(span) {
+    if (this.viewer.reselecting) return "Select the span's new extent.";
+    if (!span) return element("span.sidu-hint", {}, "Select text to mark a rationale. Click a marked passage to see or change it.");
+    const facts = [
+      !span.mine && this.viewer.labelName(span.label),
+      span.author,
+      span.savedAt && new Date(span.savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+      span.sawHeatmap && "after seeing a heatmap",
+      !span.mine && span.note,
+    ];
+    return [element("q", {}, shortened(this.viewer.text.slice(span), 36)), element("span.sidu-hint", {}, ` ${facts.filter(Boolean).join(" · ")}`)];
+  }
+
+  #buttons(span) {
+    const { viewer } = this;
+    const nudge = (edge, by) => {
+      const title = `Move the ${edge} ${by < 0 ? "left" : "right"}`;
+      return button(by < 0 ? "‹" : "›", () => viewer.moveEdge(edge, by), { title, "aria-label": title });
+    };
+    return [
+      labelSelect(viewer.data.labels, span.label, "Label of this span", (label) => viewer.changeSelected({ label })),
+      ["start", "end"].map((edge) => element("span.sidu-nudge", {}, nudge(edge, -1), edge, nudge(edge, 1))),
+      button("Reselect", () => viewer.toggleReselecting(), { "aria-pressed": String(viewer.reselecting), title: "The next selection becomes this span's extent" }),
+      button("Delete", () => viewer.changeSelected({ deleted: true })),
+    ];
+  }
+
+  #saveNote() {
+    if (this.#typing === null) return;
+    clearTimeout(this.#typing);
+    this.#typing = null;
+    this.viewer.annotations.change(this.#noteOf, { note: this.#note.value.toWellFormed() });
+  }
+}

@@ -1,0 +1,57 @@
+// What the colours and underlines mean, and the scores under the pointer.
+
+import { element, fill, redraw } from "./dom.js";
+import { heatColour } from "./grid.js";
+
+export class Legend {
+  node = element(".sidu-legend");
+  tooltip = element(".sidu-tooltip", { hidden: true, role: "tooltip" });
+
+  constructor(viewer) {
+    this.viewer = viewer;
+    viewer.grid.node.addEventListener("mousemove", (event) => this.#hover(event));
+    for (const type of ["mouseleave", "mousedown", "scroll"]) {
+      viewer.grid.node.addEventListener(type, () => (this.tooltip.hidden = true));
+    }
+  }
+
+  draw(spans) {
+    const { panes, data } = this.viewer;
+    const { label } = data.comparison.measuring;
+    const shown = panes.shown;
+    const signed = shown.some((pane) => pane.signed);
+    const unread = shown.some(({ heatmap }) => (heatmap.hasUnread ??= heatmap.shares.includes(null)));
+    const authors = (model) => [...new Set(spans.filter((span) => span.label === label && !!span.model === model).map((span) => span.author))].sort();
+    const [people, models, others] = [authors(false), authors(true), spans.some((span) => span.label !== label)];
+    const name = this.viewer.labelName(label);
+    redraw(this.node, [shown.length, signed, unread, people, models, others, name], () => {
+      const ramp = element("i.sidu-ramp");
+      ramp.style.background = `linear-gradient(to right, ${(signed ? [-1, 0, 1] : [0, 1]).map((share) => heatColour(share)).join()})`;
+      return [
+        shown.length > 0 && element("span", { title: "Each pane is scaled to its own strongest score." }, signed ? "speaks against" : "low", ramp, signed ? "speaks for" : "high"),
+        people.length > 0 && element("span", {}, element("u.gold", {}, `${name} rationale`), ` by ${people.join(", ")}`),
+        models.length > 0 && element("span", {}, element("u.model", {}, `${name} rationale`), ` by ${models.join(", ")}`),
+        others && element("span", {}, element("u.other", {}, "another label"), ", not measured"),
+        unread && element("span.unread", {}, "not read by the model"),
+      ];
+    });
+  }
+
+  #hover({ target, buttons, clientX, clientY }) {
+    const { offset } = target;
+    this.tooltip.hidden = offset === undefined || buttons !== 0;
+    if (this.tooltip.hidden) return;
+    const scores = this.viewer.panes.shown.map(({ title, heatmap: { units, shares, peak } }) => {
+      const share = shares[units.from(offset)];
+      const cells = share == null ? ["not read", ""] : [(share * peak).toPrecision(3), `${Math.round(100 * share)}%`];
+      return element("tr", {}, element("th", {}, title), cells.map((cell) => element("td", {}, cell)));
+    });
+    const spans = this.viewer.spans.filter(({ start, end }) => start <= offset && offset < end);
+    fill(this.tooltip,
+      element("table", {}, element("tr.sidu-hint", {}, ["", "score", "of peak"].map((title) => element("td", {}, title))), scores),
+      spans.map((span) => element("p", {}, `${this.viewer.labelName(span.label)} by ${span.author}`)));
+    const { offsetWidth: width, offsetHeight: height } = this.tooltip;
+    const top = clientY + 20 + height > innerHeight ? clientY - 14 - height : clientY + 20;
+    Object.assign(this.tooltip.style, { left: `${Math.min(clientX + 12, innerWidth - width - 8)}px`, top: `${top}px` });
+  }
+}

@@ -1,0 +1,46 @@
+// One pane's metrics, each beside its chance level, and its top hits.
+
+import { button, element, shortened } from "./dom.js";
+
+const HIT_SIGNS = { inside: "●", near: "◐", far: "○" };
+
+export function metricsOf(viewer, metrics, { k, w, unit }) {
+  const hitWords = { inside: "in a rationale", near: `within ${w} characters of a rationale`, far: "not near a rationale" };
+  const hits = metrics.hits.map((hit) =>
+    button([!metrics.reason && `${HIT_SIGNS[hit.match]} `, shortened(viewer.text.slice(hit), 18)], () => viewer.point(hit), {
+      title: metrics.reason ? "Go there" : `Go there: ${hitWords[hit.match]}`,
+    }));
+  return [
+    metrics.reason ? element("p.sidu-hint", {}, metrics.reason) : [table(metrics, k, w, unit), verdict(metrics)],
+    element(".sidu-hits", { role: "group", "aria-label": `Top ${k}` }, hits),
+  ];
+}
+
+function table(metrics, k, w, unit) {
+  const number = ({ value, chance }) => [value.toFixed(2), chance.toFixed(2)];
+  const match = ({ hit, chance, decided_by_tie: tie }) => [`${hit ? "hit" : "miss"}${tie ? " (tie)" : ""}`, percent(chance)];
+  const tie = "“Tie” means that equal scores, broken by position, decided it. Chance is that of random picks.";
+  const rows = [
+    ["ata_rel", "ATA rel", number, "Average token activation inside the rationales, from 0 to 1. Higher is better; chance is the map's own mean."],
+    ["ata_irr", "ATA irr", number, "Average token activation outside the rationales, from 0 to 1. Lower is better; chance is the map's own mean."],
+    ["average_precision", "Avg. precision", number, "How well the ranking puts the rationales first, from 0 to 1. Unlike ATA, it does not depend on scaling."],
+    ["exact", `Top ${k} exact`, match, `Does one of the ${k} highest-scoring ${unit}s lie in a rationale? ${tie}`],
+    ["proximity", `Top ${k} ±${w}`, match, `Does one of the ${k} highest-scoring ${unit}s lie within ${w} characters of a rationale? ${tie}`],
+  ];
+  return element("table", {},
+    element("tr", {}, element("td"), ["value", "chance"].map((title) => element("th", { scope: "col" }, title))),
+    rows.map(([field, name, format, title]) =>
+      element("tr", { "data-metric": field, title }, element("th", { scope: "row" }, name), format(metrics[field]).map((cell) => element("td", {}, cell)))));
+}
+
+function verdict({ p_value: p, significance }) {
+  const title = "The share of circular shifts of this heatmap whose average precision is at least as high. It tests this one document, and is not corrected for trying several explainers.";
+  if (p === null) return element("p.sidu-verdict", { title }, "Too short to test against chance");
+  const beats = p <= significance;
+  return element(`p.sidu-verdict${beats ? ".beats" : ""}`, { title }, beats ? "✓ Beats chance" : "Could be chance", ` (p\u00a0=\u00a0${p.toFixed(p < 0.1 ? 3 : 2)})`);
+}
+
+function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  return share < 1 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
+}

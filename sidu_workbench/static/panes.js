@@ -1,0 +1,170 @@
+// Compare's panes: follow their jobs, fetch their heatmaps, and keep their metrics current.
+
+import { call } from "./api.js";
+import { button, element, fill, redraw } from "./dom.js";
+import { metricsOf } from "./metrics.js";
+import { Units } from "./text.js";
+
+const POLL_MS = 250;
+const RETRY_MS = 1500;
+const ACTIVE = ["queued", "running"];
+
+export class Panes {
+  heads = element(".sidu-heads");
+  feet = element(".sidu-feet");
+  #list = [];
+  #jobs = {};
+  #workerReady = true;
+  #heatmaps = new Map();
+  #metrics = {};
+  #metricsFor = null;
+  #measured = "";
+  #asked = 0;
+  #timer;
+
+  constructor(viewer, signal) {
+    this.viewer = viewer;
+    signal.addEventListener("abort", () => clearTimeout(this.#timer));
+  }
+
+  /** The panes that show a heatmap, each with it. */
+  get shown() {
+    return this.#list.flatMap((pane) => (this.#heatmapOf(pane) ? [{ ...pane, heatmap: this.#heatmapOf(pane) }] : []));
+  }
+
+  update() {
+    const { panes, measuring } = this.viewer.data.comparison;
+    if (panes.map((pane) => pane.key).join() !== this.#list.map((pane) => pane.key).join() || !this.heads.children.length) {
+      fill(this.heads, (panes.length ? panes : [null]).map((pane) => element(".sidu-head", { "data-method": pane?.method })));
+      fill(this.feet, panes.map((pane) => element(".sidu-foot", { "data-method": pane.method })));
+    }
+    this.#list = panes;
+    for (const { key, state } of panes) if (this.#jobs[key]?.state !== state) this.#jobs[key] = { state, progress: 0, message: "" };
+    const wanted = new Set(panes.map((pane) => `${pane.key} ${measuring.unit}`));
+    for (const name of this.#heatmaps.keys()) if (!wanted.has(name)) this.#heatmaps.delete(name);
+    this.#draw();
+    this.#follow();
+  }
+
+  async measure() {
+    const question = this.#question();
+    const turn = ++this.#asked;
+    this.#measured = JSON.stringify(question);
+    try {
+      const metrics = question.keys.length ? await this.#call("metrics", question) : {};
+      if (turn !== this.#asked) return;
+      this.#metrics = metrics;
+      this.#metricsFor = question;
+      this.#draw();
+    } catch {
+      this.#measured = "";
+      this.#followIn(RETRY_MS);
+    }
+  }
+
+  #question() {
+    const { document, comparison } = this.viewer.data;
+    return { document, keys: this.shown.map((pane) => pane.key), ...comparison.measuring };
+  }
+
+  #heatmapOf({ key }) {
+    return this.#heatmaps.get(`${key} ${this.viewer.data.comparison.measuring.unit}`)?.ready ?? null;
+  }
+
+  #call(name, body) {
+    return call(this.viewer.data.token, name, body);
+  }
+
+  #followIn(delay) {
+    clearTimeout(this.#timer);
+    if (this.viewer.node.isConnected) this.#timer = setTimeout(() => this.#follow(), delay);
+  }
+
+  async #follow() {
+    const panes = this.#list;
+    try {
+      if (panes.some(({ state }) => state && state !== "done")) this.#accept(await this.#call("jobs", { keys: panes.map((pane) => pane.key) }));
+      await Promise.all(panes.filter((pane) => pane.method && this.#jobs[pane.key].state === "done").map((pane) => this.#load(pane)));
+    } catch {
+      return this.#followIn(RETRY_MS);
+    }
+    this.#draw();
+    if (JSON.stringify(this.#question()) !== this.#measured) await this.measure();
+    if (this.#list.some(({ key }) => ACTIVE.includes(this.#jobs[key].state))) this.#followIn(POLL_MS);
+  }
+
+  #accept({ jobs, workerReady }) {
+    const ended = ({ key }) => ACTIVE.includes(this.#jobs[key].state) && jobs[key] && !ACTIVE.includes(jobs[key].state);
+    if (this.#list.some(ended)) this.viewer.tellPage();
+    Object.assign(this.#jobs, jobs);
+    this.#workerReady = workerReady;
+  }
+
+  #load({ key }) {
+    const { text, data, annotations } = this.viewer;
+    const { unit } = data.comparison.measuring;
+    const name = `${key} ${unit}`;
+    if (!this.#heatmaps.has(name)) {
+      const entry = {};
+      // Drafts go first: once the heatmap is sent, spans count as made after seeing it.
+      entry.loading = annotations.outbox.send()
+        .then(() => this.#call("heatmap", { document: data.document, key, unit }))
+        .then((heatmap) => (entry.ready = { ...heatmap, units: heatmap.ranges ? new Units(heatmap.ranges) : text[unit] }));
+      entry.loading.catch(() => this.#heatmaps.delete(name));
+      this.#heatmaps.set(name, entry);
+    }
+    return this.#heatmaps.get(name).loading;
+  }
+
+  #draw() {
+    const { viewer } = this;
+    const heatmaps = this.#list.map((pane) => this.#heatmapOf(pane));
+    viewer.showHeatmaps(heatmaps.length ? heatmaps : [null]);
+    if (!heatmaps.length) fill(this.heads.firstChild, element("span.sidu-hint", {}, "Choose an explainer in the sidebar."));
+    this.#list.forEach((pane, column) => {
+      const [job, heatmap, head] = [this.#jobs[pane.key], heatmaps[column], this.heads.children[column]];
+      head.dataset.state = heatmap ? "shown" : (job.state ?? "new");
+      redraw(head, [job.state, job.message, pane.estimate, this.#workerReady, heatmap?.details], () => this.#head(pane, job, heatmap));
+      head.querySelector("progress")?.setAttribute("value", job.progress);
+      const metrics = heatmap && this.#metrics[pane.key];
+      redraw(this.feet.children[column], [metrics, this.#metricsFor], () => metrics && metricsOf(viewer, metrics, this.#metricsFor));
+    });
+  }
+
+  #head(pane, job, heatmap) {
+    const id = `sidu-about-${pane.method}`;
+    const facts = Object.entries(heatmap?.details ?? {}).map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
+    const about = element(".sidu-popover", { popover: true, id },
+      element("h2", {}, pane.title),
+      [pane.summary, pane.caveat, ...(heatmap?.warnings ?? [])].filter(Boolean).map((sentence) => element("p", {}, sentence)),
+      element("dl", {}, facts));
+    const note = heatmap && (heatmap.warnings.length ? `⚠ ${heatmap.warnings.join(" ")}` : pane.caveat);
+    return [
+      element(".sidu-title", {},
+        element("h2", { title: pane.summary }, pane.title),
+        heatmap && element("span.sidu-hint", {}, `${heatmap.seconds.toFixed(1)} s`),
+        pane.method && [button("i", null, { class: "sidu-info", popovertarget: id, "aria-label": `About ${pane.title}` }), about]),
+      heatmap
+        ? note && button(note, null, { class: `sidu-caveat ${heatmap.warnings.length ? "warning" : ""}`, popovertarget: id, title: note })
+        : element(".sidu-job", {}, this.#jobControls(pane, job)),
+    ];
+  }
+
+  #jobControls({ key, estimate, title }, { state, message }) {
+    const run = (label) => button(label, () => this.viewer.trigger("run", key));
+    const cancel = async () => {
+      this.#accept(await this.#call("cancel", { keys: [key] }));
+      this.#draw();
+    };
+    if (state === "done") return element("span.sidu-hint", {}, "Loading…");
+    if (state === "failed") return [element("span.sidu-failure", { role: "alert" }, message[0]?.toUpperCase(), message.slice(1)), run("Try again")];
+    if (state === "cancelled") return [element("span.sidu-hint", {}, "Cancelled"), run("Run again")];
+    if (!state) return run(`Run (about ${estimate})`);
+    const waiting = this.#workerReady ? "Waiting its turn" : "Waiting for the worker to start";
+    const words = message || (state === "queued" && waiting);
+    return [
+      words ? element("span.sidu-hint", {}, words) : element("progress", { "aria-label": `Progress of ${title}` }),
+      button("Cancel", cancel, { "aria-label": `Cancel ${title}` }),
+    ];
+  }
+}

@@ -1,0 +1,106 @@
+// Above the text: the label for new spans, snapping, undo, search, and whether all is saved.
+
+import { button, element, redraw, shortened } from "./dom.js";
+import { HOTKEYS } from "./keyboard.js";
+import { colourIndex } from "./marks.js";
+
+const HOTKEY_LABELS = 10;
+const CHIPS_ON_COMPARE = 5;
+
+export class Toolbar {
+  #labels = element(".sidu-labels", { role: "group", "aria-label": "Label for new spans" });
+  #history = element(".sidu-buttons");
+  #status = element("span.sidu-status", { role: "status" });
+  #found = element("span.sidu-found", { "aria-live": "polite" });
+  #refused = element(".sidu-refused");
+  #search;
+
+  constructor(viewer) {
+    this.viewer = viewer;
+    this.#search = element("input", {
+      type: "search",
+      placeholder: "Search the text",
+      "aria-label": "Search the text",
+      oninput: () => viewer.search(this.#search.value),
+      onkeydown: (event) => {
+        if (event.key === "Enter") viewer.stepMatch(event.shiftKey ? -1 : 1);
+        if (event.key === "Escape") (event.preventDefault(), viewer.grid.node.focus());
+      },
+    });
+    const snap = element("input", { type: "checkbox", checked: viewer.snap, onchange: () => viewer.setSnap(snap.checked) });
+    const keys = element("dl", {}, HOTKEYS.map(([key, what]) => [element("dt", {}, key), element("dd", {}, what)]));
+    const help = element(".sidu-popover", { popover: true, id: "sidu-hotkeys" }, element("h2", {}, "Keys"), keys);
+    this.node = element("", {},
+      element(".sidu-toolbar", {},
+        this.#labels,
+        element("label", { title: "Widen a selection to whole words" }, snap, "Snap to words"),
+        this.#history,
+        element(".sidu-search", {}, this.#search, this.#found),
+        button("Keys", null, { popovertarget: "sidu-hotkeys" }),
+        this.#status,
+        help),
+      this.#refused);
+  }
+
+  focusSearch() {
+    this.#search.select();
+    this.#search.focus();
+  }
+
+  draw() {
+    const { annotations, matches, match, label, data } = this.viewer;
+    redraw(this.#labels, [data.labels, label], () => this.#labelChooser());
+    const [canUndo, canRedo] = [annotations.undoable.length > 0, annotations.redoable.length > 0];
+    redraw(this.#history, [canUndo, canRedo], () => [
+      button("Undo", () => annotations.undo(), { disabled: !canUndo }),
+      button("Redo", () => annotations.redo(), { disabled: !canRedo }),
+    ]);
+    const searching = this.#search.value.trim();
+    this.#found.textContent = !searching ? "" : matches.length ? `${match + 1} of ${matches.length}` : "none";
+    this.#drawSaving();
+  }
+
+  #labelChooser() {
+    const { data, label: chosen } = this.viewer;
+    if (!data.labels.length) return element("span.sidu-hint", {}, "Add labels in Settings to mark spans.");
+    if (data.comparison && data.labels.length > CHIPS_ON_COMPARE) {
+      return labelSelect(data.labels, chosen, "Label for new spans", (id) => this.viewer.chooseLabel(id));
+    }
+    return data.labels.map(({ id, name, description }, index) =>
+      button([index < HOTKEY_LABELS && element("kbd", { "aria-hidden": "true" }, (index + 1) % 10), name], () => {
+        this.viewer.chooseLabel(id);
+        this.viewer.grid.node.focus({ preventScroll: true });
+      }, { class: `sidu-chip colour-${colourIndex(data.labels, id)}`, "aria-pressed": String(id === chosen), title: description || null }));
+  }
+
+  #drawSaving() {
+    const { annotations } = this.viewer;
+    const { outbox } = annotations;
+    const refused = annotations.drafts.filter((draft) => draft.refusal);
+    const waiting = outbox.waiting.length;
+    const state = refused.length || (waiting && outbox.fault) ? "unsaved" : waiting ? "saving" : "saved";
+    this.#status.dataset.state = state;
+    this.#status.textContent = { unsaved: "Not saved", saving: "Saving…", saved: "✓ Saved" }[state];
+    const fault = waiting && outbox.fault;
+    redraw(this.#refused, [fault, fault && waiting, refused.map((draft) => draft.operation.id)], () => [
+      fault && element("p", { role: "alert" },
+        `${waiting} ${waiting === 1 ? "change is" : "changes are"} not saved yet: ${fault}. `,
+        outbox.inMemoryOnly ? "Keep this tab open; it keeps trying." : "Your work is kept in this browser, which keeps trying."),
+      refused.map((draft) => element("p", { role: "alert" },
+        `Not saved, because ${draft.refusal.reason}: ${this.#describe(draft.operation)} `,
+        draft.refusal.status === "stale" && button("Save mine anyway", () => annotations.insist(draft)),
+        button("Discard mine", () => outbox.discard(draft)))),
+    ]);
+  }
+
+  #describe({ labels, label, quote, note, deleted }) {
+    const name = (id) => this.viewer.labelName(id);
+    if (labels) return `the document labels ${labels.map(name).join(", ") || "(none)"}.`;
+    return `${deleted ? "deleting " : ""}“${shortened(quote, 60)}” as ${name(label)}${note ? `, with the note “${note}”` : ""}.`;
+  }
+}
+
+export function labelSelect(labels, chosen, title, choose) {
+  const options = labels.map(({ id, name }) => element("option", { value: id, selected: id === chosen }, name));
+  return element("select", { "aria-label": title, onchange: (event) => choose(Number(event.target.value)) }, options);
+}

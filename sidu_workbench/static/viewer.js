@@ -1,0 +1,271 @@
+// The viewer of Compare and Annotate. It holds what is selected and joins the other modules.
+
+import { Annotations } from "./annotations.js";
+import { call } from "./api.js";
+import { element, fill } from "./dom.js";
+import { Editor } from "./editor.js";
+import { Grid } from "./grid.js";
+import { watchKeyboard } from "./keyboard.js";
+import { Legend } from "./legend.js";
+import { colourIndex, overlaps, paintMarks } from "./marks.js";
+import { Minimap } from "./minimap.js";
+import { Panes } from "./panes.js";
+import { watchPointer } from "./pointer.js";
+import { SidePanel } from "./side_panel.js";
+import { DocumentText } from "./text.js";
+import { Toolbar } from "./toolbar.js";
+
+const RETRY_MS = 1500;
+const TELL_PAGE_MS = 350;
+const preferences = { snap: true, label: null }; // they carry over to the next document
+let current = null;
+
+/** Streamlit calls this on every change of data, and again with a new parent after a reconnect. */
+export function render(component) {
+  const { workspace, document, me, comparison } = component.data;
+  const identity = JSON.stringify([workspace, document, me, !comparison]);
+  if (current?.identity !== identity) {
+    current?.close();
+    current = new Viewer(identity);
+  }
+  current.update(component);
+}
+
+class Viewer {
+  node = element(".sidu-viewer", {}, element("p.sidu-hint", {}, "Loading the text…"));
+  spans = [];
+  matches = [];
+  match = 0;
+  reselecting = false;
+  #closing = new AbortController();
+  #selectedId = null;
+  #previewed = null;
+  #pointedAt = null;
+  #place = null;
+  #explainedLabel;
+  #opening;
+  #telling;
+  #scrollTop = 0;
+
+  constructor(identity) {
+    this.identity = identity;
+  }
+
+  get snap() {
+    return preferences.snap;
+  }
+
+  /** The label for new spans. */
+  get label() {
+    const { labels } = this.data;
+    return (labels.find(({ id }) => id === preferences.label) ?? labels[0])?.id;
+  }
+
+  get selected() {
+    return this.spans.find(({ span }) => span === this.#selectedId) ?? null;
+  }
+
+  async update({ data, parentElement, setTriggerValue }) {
+    Object.assign(this, { data, trigger: setTriggerValue });
+    if (this.node.parentNode !== parentElement) {
+      parentElement.append(this.node);
+      if (this.grid) this.grid.node.scrollTop = this.#scrollTop;
+      this.annotations?.refresh();
+    }
+    await (this.#opening ??= this.#open());
+    if (!this.grid || data !== this.data) return;
+    this.annotations.data = data;
+    const explained = data.comparison?.measuring.label;
+    if (explained && explained !== this.#explainedLabel) preferences.label = this.#explainedLabel = explained;
+    this.panes?.update();
+    this.#draw();
+  }
+
+  close() {
+    this.#closing.abort();
+    clearTimeout(this.#telling);
+    this.node.remove();
+  }
+
+  /** Ask Streamlit for a rerun, which redraws the plot and the counts around the viewer. */
+  tellPage() {
+    clearTimeout(this.#telling);
+    this.#telling = setTimeout(() => this.node.isConnected && this.trigger("changed", Date.now()), TELL_PAGE_MS);
+  }
+
+  labelName(id) {
+    return this.data.labels.find((label) => label.id === id)?.name ?? "";
+  }
+
+  chooseLabel(id) {
+    preferences.label = id;
+    this.#draw();
+  }
+
+  stepLabel(by) {
+    const { labels } = this.data;
+    if (labels.length) this.chooseLabel(labels.at((labels.findIndex(({ id }) => id === this.label) + by) % labels.length).id);
+  }
+
+  setSnap(snap) {
+    preferences.snap = snap;
+  }
+
+  record(range) {
+    if (!range || !this.label) return;
+    if (this.reselecting) this.resizeSelected(range);
+    else this.select(this.annotations.create(range, this.label));
+  }
+
+  select(id) {
+    this.#selectedId = id;
+    this.reselecting = false;
+    this.#draw();
+    this.#place = this.selected?.start ?? this.#place;
+  }
+
+  /** Clicking again goes through the spans that overlap there, shortest first. */
+  selectAt(offset) {
+    const here = this.spans.filter(({ start, end }) => start <= offset && offset <= end);
+    here.sort((one, other) => one.end - one.start - (other.end - other.start));
+    if (!this.reselecting) this.select(here[(here.indexOf(this.selected) + 1) % here.length]?.span ?? null);
+    this.#place = offset;
+  }
+
+  visit(id) {
+    this.select(id);
+    if (this.selected) this.grid.reveal(this.selected.start);
+  }
+
+  stepSpan(by) {
+    const index = this.spans.indexOf(this.selected);
+    this.visit(this.spans.at(index < 0 && by < 0 ? -1 : (index + by) % this.spans.length)?.span ?? null);
+  }
+
+  changeSelected(changes) {
+    this.annotations.change(this.#selectedId, changes);
+  }
+
+  resizeSelected(range) {
+    this.reselecting = false;
+    if (range) this.changeSelected({ start: range.start, end: range.end });
+    this.#draw();
+  }
+
+  moveEdge(edge, by) {
+    if (this.selected) this.resizeSelected(this.text.moveEdge(this.selected, edge, by, this.snap));
+  }
+
+  toggleReselecting() {
+    this.reselecting = !this.reselecting;
+    this.#draw();
+  }
+
+  /** Where the keyboard's cursor starts: at the last click or hit, if that is in view. */
+  placeToResume() {
+    const { start, end } = this.grid.visibleRange();
+    return this.#place !== null && start <= this.#place && this.#place <= end ? this.#place : start;
+  }
+
+  preview(range) {
+    this.#previewed = range;
+    this.#paint();
+  }
+
+  point(range) {
+    this.#pointedAt = range;
+    this.#place = range.start;
+    this.grid.scrollTo(range.start);
+  }
+
+  search(query) {
+    this.matches = this.text.search(query);
+    const top = this.grid.visibleRange().start;
+    this.match = Math.max(0, this.matches.findIndex(({ end }) => end > top));
+    this.#pointedAt = null;
+    this.stepMatch(0);
+  }
+
+  stepMatch(by) {
+    if (this.matches.length) {
+      this.match = (this.match + by + this.matches.length) % this.matches.length;
+      this.point(this.matches[this.match]);
+    }
+    this.#draw();
+  }
+
+  showHeatmaps(heatmaps) {
+    const before = this.grid.heatmaps;
+    this.node.style.setProperty("--panes", heatmaps.length);
+    this.node.dataset.panes = heatmaps.length;
+    this.grid.show(heatmaps);
+    if (this.grid.heatmaps !== before) this.#draw();
+  }
+
+  async #open() {
+    const { signal } = this.#closing;
+    while (!this.text && !signal.aborted) {
+      try {
+        this.text = new DocumentText(await call(this.data.token, "document", { document: this.data.document }));
+      } catch (error) {
+        fill(this.node, element("p.sidu-failure", { role: "alert" }, `The text is not here yet: ${error.message}. Trying again…`));
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+    if (signal.aborted) return;
+    this.annotations = new Annotations(this.data, this.text, signal);
+    await this.annotations.refresh();
+    if (!signal.aborted) this.#build(signal);
+  }
+
+  #build(signal) {
+    this.grid = new Grid(this.text, signal);
+    this.toolbar = new Toolbar(this);
+    this.editor = new Editor(this, signal);
+    this.minimap = new Minimap(this.grid, signal);
+    if (this.data.comparison) [this.panes, this.legend] = [new Panes(this, signal), new Legend(this)];
+    else this.side = new SidePanel(this);
+    const body = element(".sidu-body", {}, this.grid.node, this.minimap.node, this.side?.node);
+    fill(this.node, this.toolbar.node, this.panes?.heads, body, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip);
+    this.node.dataset.document = this.data.document;
+    watchPointer(this);
+    watchKeyboard(this, signal);
+    this.grid.addEventListener("filled", () => this.#paint());
+    this.grid.node.addEventListener("scroll", () => (this.#scrollTop = this.grid.node.scrollTop), { passive: true });
+    this.annotations.addEventListener("change", () => this.#draw());
+    this.annotations.addEventListener("stored", async () => {
+      await this.panes?.measure();
+      this.tellPage();
+    });
+    if (this.side && !document.activeElement.closest("input, textarea")) this.grid.node.focus({ preventScroll: true });
+  }
+
+  #draw() {
+    const { comparison } = this.data;
+    this.spans = [...this.annotations.spans.values()]
+      .filter((span) => span.mine || comparison?.authors.includes(span.author))
+      .sort((one, other) => one.start - other.start || one.end - other.end);
+    this.toolbar.draw();
+    this.editor.draw();
+    this.side?.draw(this.spans);
+    this.legend?.draw(this.spans);
+    this.minimap.draw(this.spans.filter(({ label }) => !comparison || label === comparison.measuring.label), this.matches);
+    this.#paint();
+  }
+
+  #paint() {
+    const { comparison, labels } = this.data;
+    const styleOf = ({ label, model }) => {
+      if (!comparison) return `label-${colourIndex(labels, label)}`;
+      return label !== comparison.measuring.label ? "other" : model ? "model" : "gold";
+    };
+    paintMarks(this.grid, [
+      ...Map.groupBy(this.spans, styleOf),
+      ["overlap", comparison ? [] : overlaps(this.spans)],
+      ["selected", [this.selected]],
+      ["match", this.matches],
+      ["pointed", [this.#pointedAt]],
+      ["preview", [this.#previewed]],
+    ]);
+  }
+}

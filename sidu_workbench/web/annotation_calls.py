@@ -1,0 +1,73 @@
+"""The viewer's requests for a document and its annotations."""
+
+from dataclasses import asdict
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from annotations import documents
+from annotations.layers import read_layers
+from annotations.operations import apply_operations
+from annotations.people import Author
+from annotations.store import Store
+from sidu_core.errors import SiduError
+from sidu_core.text.segments import sentences, words
+from sidu_workbench.web.blocks import block_starts
+
+
+class AboutDocument(BaseModel):
+    document: int = Field(ge=0, lt=2**31)
+
+    def text_hash(self, store: Store) -> str:
+        found = documents.get_document(store, self.document)
+        if found is None:
+            raise SiduError("the document does not exist")
+        return found.text_hash
+
+
+class LayersCall(AboutDocument):
+    only_mine: bool
+
+
+class SaveCall(BaseModel):
+    operations: list[Any] = Field(max_length=100)  # each is checked alone, and refused alone
+
+
+def document(store: Store, _me: Author, call: AboutDocument) -> object:
+    text = documents.get_text(store, call.text_hash(store))
+    return {
+        "text": text,
+        "words": words(text).ravel().tolist(),
+        "sentences": sentences(text).ravel().tolist(),
+        "blocks": block_starts(text),
+    }
+
+
+def layers(store: Store, me: Author, call: LayersCall) -> object:
+    return [
+        {
+            "author": str(layer.author),
+            "mine": layer.author == me,
+            "model": layer.author.is_model,
+            "labels": layer.label_ids,
+            "labelRevision": layer.label_revision,
+            "spans": [
+                {
+                    "span": span.id,
+                    "revision": span.revision,
+                    "start": span.start,
+                    "end": span.end,
+                    "label": span.label_id,
+                    "note": span.note,
+                    "sawHeatmap": span.saw_heatmap,
+                    "savedAt": span.saved_at.isoformat(),
+                }
+                for span in layer.spans
+            ],
+        }
+        for layer in read_layers(store, call.document, me if call.only_mine else None)
+    ]
+
+
+def save(store: Store, me: Author, call: SaveCall) -> object:
+    return [asdict(outcome) for outcome in apply_operations(store, me, call.operations)]

@@ -1,0 +1,29 @@
+"""What starts and stops with the server."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from streamlit import net_util
+
+from annotations.exchange.staging import discard_abandoned_imports
+from sidu_workbench.jobs.supervisor import Supervisor
+from sidu_workbench.workspace import app_store
+
+
+def stop_address_lookups() -> None:
+    """Streamlit asks a web service for this machine's address when it meets an unknown origin."""
+    for name in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, name, lambda: None)
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    stop_address_lookups()
+    store = app_store()
+    discard_abandoned_imports(store)
+    supervisor = Supervisor(store)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        supervisor.stop()

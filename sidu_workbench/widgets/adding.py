@@ -1,0 +1,99 @@
+"""Add documents: samples, uploads, pasted text, or a path on the server."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from textwrap import shorten
+
+import streamlit as st
+
+from annotations.exchange.formats import path_source, stream_source, text_source
+from annotations.exchange.importing import ImportReport, import_sources
+from annotations.exchange.records import Source
+from annotations.projects import ProjectInfo
+from sidu_workbench.samples import import_samples
+from sidu_workbench.widgets import shell, view
+from sidu_workbench.widgets.notices import announce, showing_errors
+from sidu_workbench.widgets.project_forms import new_project_dialog
+from sidu_workbench.workspace import app_store
+
+
+def show_welcome() -> None:
+    st.title("SIDU Workbench")
+    st.write(
+        "See which words made a text classifier decide, side by side for six explainers, "
+        "and whether they are the words that people point to."
+    )
+    samples, own = st.columns(2)
+    with samples.container(border=True, height="stretch"):
+        st.subheader("Look around first")
+        st.write("Three fictional reviews, with model-labelled rationales to compare against.")
+        if st.button("Open the samples", type="primary"):
+            _open(import_samples(app_store()))
+            st.switch_page("pages/compare.py")
+    with own.container(border=True, height="stretch"):
+        st.subheader("Bring your own")
+        st.write("Name your labels, or import documents that already have some.")
+        with st.container(horizontal=True):
+            project_buttons(None)
+
+
+def project_buttons(project: ProjectInfo | None) -> None:
+    if st.button(
+        "Add documents", icon=":material/upload:", type="primary" if project else "secondary"
+    ):
+        _add_dialog(project)
+    if st.button("New project", icon=":material/add:"):
+        new_project_dialog()
+
+
+@st.dialog("Add documents", width="medium")
+def _add_dialog(project: ProjectInfo | None) -> None:
+    target = st.text_input(
+        "To the project",
+        project.name if project else "My documents",
+        help="A new name makes a new project, with the labels that the files bring.",
+    )
+    upload, paste, server = st.tabs(["Upload", "Paste", "From a folder"])
+    with upload:
+        files = st.file_uploader(
+            "Text files, JSON Lines, or the ERASER Movies archive", accept_multiple_files=True
+        )
+        if st.button("Add files", type="primary", disabled=not files):
+            names = ", ".join(file.name for file in files)
+            _import(target, names, [stream_source(file.name, file) for file in files])
+    with paste, st.form("paste", border=False):
+        name = st.text_input("Name", placeholder="Its first words, if left empty")
+        text = st.text_area("Text", height=220)
+        if st.form_submit_button("Add text", type="primary"):
+            name = (
+                name.strip()
+                or shorten(text[:200], 50, placeholder=" …").strip(" …")
+                or "Pasted text"
+            )
+            _import(target, name, [text_source(name, text)])
+    with server, st.form("path", border=False):
+        path = st.text_input(
+            "An ERASER folder, or a file, on the machine that runs the app"
+        ).strip()
+        if st.form_submit_button("Import", type="primary") and path:
+            _import(target, path, [path_source(Path(os.path.expanduser(path)))])  # noqa: PTH111
+
+
+def _import(project_name: str, source_name: str, sources: Sequence[Source]) -> None:
+    bar = st.progress(0.0, "Checking…")
+
+    def progress(share: float) -> None:
+        bar.progress(share, "Importing…")
+
+    with showing_errors("Nothing was imported"):
+        report = import_sources(app_store(), project_name, source_name, sources, progress)
+        _open(report)
+        announce(report.summary(), *report.remarks)
+        st.rerun()
+    bar.empty()
+
+
+def _open(report: ImportReport) -> None:
+    shell.open_project(report.project.id)
+    view.put("doc", report.counts.first_document)

@@ -1,0 +1,51 @@
+"""Mount the browser-side components, which are plain ES modules in `static/`."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+
+from annotations.people import Author
+from sidu_workbench.web.routes import scripts_path
+from sidu_workbench.web.tokens import make_token
+from sidu_workbench.workspace import app_store
+
+_LOADER = """
+export default function (component) {
+  import(new URL(component.data.module, location.href)).then((module) => module.render(component));
+}
+"""
+
+
+@cache
+def style_sheet() -> str:
+    static = files("sidu_workbench") / "static"
+    return "".join((static / name).read_text("utf-8") for name in ("app.css", "viewer.css"))
+
+
+def mount(module: str, key: str, data: dict[str, Any], **handlers: Callable[[Any], None]) -> None:
+    """Each handler receives the value of the trigger that it is named after."""
+    # Without a shadow root, caret positions and highlights work alike in every browser.
+    component = st.components.v2.component("sidu_module", js=_LOADER, isolate_styles=False)
+    callbacks: dict[str, Any] = {
+        f"on_{name}_change": _callback(key, name, handler) for name, handler in handlers.items()
+    }
+    component(key=key, data=data | {"module": f"{scripts_path()}/{module}.js"}, **callbacks)
+
+
+def identity(me: Author) -> dict[str, str]:
+    """What a component needs to call the server, and to keep drafts apart by workspace."""
+    store = app_store()
+    workspace = hashlib.sha256(f"drafts {store.secret}".encode()).hexdigest()[:16]
+    return {"me": me.name, "token": make_token(store, me), "workspace": workspace}
+
+
+def _callback(key: str, name: str, handler: Callable[[Any], None]) -> Callable[[], None]:
+    def fired() -> None:
+        if (value := st.session_state[key].get(name)) is not None:
+            handler(value)
+
+    return fired

@@ -1,0 +1,76 @@
+"""Choose how heatmaps are viewed and measured, and against whose rationales."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import get_args
+
+import streamlit as st
+
+from annotations.layers import read_layers
+from annotations.people import Author
+from sidu_core.explanation import UNITS, Unit
+from sidu_core.metrics import Scaling
+from sidu_workbench.web.heatmap_calls import MAX_K, MAX_W
+from sidu_workbench.widgets import shell, view
+from sidu_workbench.workspace import app_store
+
+
+@dataclass(frozen=True)
+class Measuring:
+    unit: Unit
+    k: int
+    w: int
+    scaling: Scaling
+    authors: list[Author]  # beside the user, whose own spans always count
+
+
+def choose_measuring(document_id: int) -> Measuring:
+    unit: Unit = view.pick("unit", UNITS, "word")
+    st.segmented_control(
+        "View and measure by",
+        UNITS,
+        format_func=str.capitalize,
+        required=True,
+        help="Words compare across models. Tokens are the model's own pieces, as in the papers.",
+        **view.bound("unit", unit),
+    )
+    left, right = st.columns(2, gap="small")
+    k, w = view.get_number("k", 5, 1, MAX_K), view.get_number("w", 200, 0, MAX_W)
+    left.number_input("Top k", 1, MAX_K, help="How many top scores may hit.", **view.bound("k", k))
+    right.number_input(
+        "Within w",
+        0,
+        MAX_W,
+        step=50,
+        help="How many characters from a rationale still count as near it.",
+        **view.bound("w", w),
+    )
+    authors = _choose_authors(document_id)
+    scaling: Scaling = view.pick("scaling", get_args(Scaling), "positive")
+    st.selectbox(
+        "Scaling for ATA",
+        get_args(Scaling),
+        help="ATA needs scores from 0 to 1. Positive: negative scores count as 0, and the rest "
+        "are divided by the highest. Min-max: the lowest score becomes 0 and the highest 1.",
+        **view.bound("scaling", scaling),
+    )
+    return Measuring(unit, k, w, scaling, authors)
+
+
+def _choose_authors(document_id: int) -> list[Author]:
+    layers = read_layers(app_store(), document_id)
+    others = [layer.author for layer in layers if layer.spans and layer.author != shell.me()]
+    if not others:
+        return []
+    # Model-labelled spans stand in only where no other person has marked any.
+    default = [author for author in others if not author.is_model] or others
+    choices: dict[int, list[Author]] = st.session_state.setdefault("rationale_authors", {})
+    chosen = [author for author in choices.get(document_id, default) if author in others]
+    st.multiselect(
+        "Rationales by you and",
+        others,
+        placeholder="nobody else",
+        help="A word is a rationale when any of these marked it.",
+        **view.bound("authors", chosen, partial(choices.__setitem__, document_id)),
+    )
+    return chosen

@@ -1,0 +1,50 @@
+"""Show text as text. Streamlit's own messages render Markdown, which users' text must never be."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+from sidu_core.errors import SiduError
+
+
+def notice(kind: Literal["error", "warning", "success", "info"], *lines: str) -> None:
+    role = "alert" if kind == "error" else "status"
+    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
+    st.html(f'<div class="sidu-notice {kind}" role="{role}">{paragraphs}</div>')
+
+
+def heading(title: str, aside: str = "") -> None:
+    st.html(f'<div class="sidu-heading"><h1>{escape(title)}</h1><span>{escape(aside)}</span></div>')
+
+
+@contextmanager
+def showing_errors(prefix: str = "Nothing was changed") -> Iterator[None]:
+    try:
+        yield
+    except SiduError as error:
+        notice("error", f"{prefix}: {error}")
+
+
+def announce(*lines: str) -> None:
+    """Leave a message for `show_announcement`, which outlasts the rerun that follows a change."""
+    st.session_state["announcement"] = lines
+
+
+def show_announcement() -> None:
+    with st.container():
+        if lines := st.session_state.pop("announcement", None):
+            notice("success", *lines)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    """Rounded as coarsely as an estimate deserves."""
+    if seconds < 90:
+        return f"{max(1, round(seconds)) if seconds < 15 else 5 * round(seconds / 5)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,65 @@
+"""Plot each explainer's scores inside and outside the rationales."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from annotations import job_rows
+from annotations.documents import DocumentInfo
+from sidu_core.metrics import scale
+from sidu_core.text.ranges import Floats, touched
+from sidu_workbench.comparison import load_heatmap, rationale_ranges
+from sidu_workbench.widgets import shell
+from sidu_workbench.widgets.metric_form import Measuring
+from sidu_workbench.widgets.panes import Pane
+from sidu_workbench.workspace import app_store
+
+_COLOURS = {"Inside rationales": "#e08214", "Outside": "#7d8794"}
+
+
+def show_score_plot(
+    document: DocumentInfo, panes: Sequence[Pane], label_id: int | None, measuring: Measuring
+) -> None:
+    store = app_store()
+    gold = rationale_ranges(store, document.id, label_id, [shell.me(), *measuring.authors])
+    groups: dict[str, dict[str, Floats]] = {name: {} for name in _COLOURS}
+    for pane in panes:
+        if pane.explainer and pane.state == job_rows.DONE:
+            heatmap = load_heatmap(store, pane.job.key, document.text_hash, measuring.unit)
+            was_read = ~np.isnan(heatmap.scores)
+            scaled = scale(heatmap.scores[was_read], measuring.scaling)
+            inside = touched(heatmap.units[was_read], gold)
+            if inside.any() and not inside.all():
+                groups["Inside rationales"][pane.explainer.title] = scaled[inside]
+                groups["Outside"][pane.explainer.title] = scaled[~inside]
+    if not groups["Outside"]:
+        return
+    figure = go.Figure([_boxes(name, scores) for name, scores in groups.items()])
+    figure.update_layout(
+        title="Scores inside and outside the rationales",
+        boxmode="group",
+        height=340,
+        margin={"t": 60, "b": 10},
+        yaxis={"title": f"Scaled score per {measuring.unit}", "range": [-0.03, 1.03]},
+        legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1.15},
+    )
+    st.plotly_chart(figure, key="scores", config={"displaylogo": False})
+    st.caption(
+        "A box holds the middle half of the scores and its whiskers all of them. "
+        "The solid line is the median; the dashed line is the mean, which is ATA."
+    )
+
+
+def _boxes(name: str, scores: dict[str, Floats]) -> go.Box:
+    """From quartiles, so that a long document sends five numbers and not every score."""
+    quartiles = np.array([np.quantile(s, [0, 0.25, 0.5, 0.75, 1]) for s in scores.values()])
+    parts = ("lowerfence", "q1", "median", "q3", "upperfence")
+    return go.Box(
+        name=name,
+        x=list(scores),
+        mean=[float(values.mean()) for values in scores.values()],
+        marker_color=_COLOURS[name],
+        **dict(zip(parts, quartiles.T.tolist(), strict=True)),
+    )

@@ -1,0 +1,111 @@
+"""What surrounds every page: the style, who is annotating, and the project."""
+
+import getpass
+import logging
+from urllib.parse import unquote
+
+import streamlit as st
+
+from annotations import job_rows
+from annotations.names import MAX_NAME_LENGTH, clean_name
+from annotations.people import Author
+from annotations.projects import ProjectInfo, list_projects
+from sidu_core.errors import SiduError
+from sidu_workbench.widgets import components, view
+from sidu_workbench.widgets.notices import notice
+from sidu_workbench.workspace import app_store
+
+_NAME_COOKIE = "sidu_annotator"
+
+
+def prepare_page() -> None:
+    st.set_page_config(page_title="SIDU Workbench", layout="wide")
+    st.html(f"<style>{components.style_sheet()}</style>")
+    view.adopt_url()
+
+
+def show_failure(error: Exception) -> bool:
+    if isinstance(error, SiduError):
+        notice("error", str(error))
+    else:
+        logging.getLogger(__name__).error("a page failed", exc_info=error)
+        notice(
+            "error", "This page ran into a fault. Saved work is safe; the server's log has details."
+        )
+    return True
+
+
+def me() -> Author:
+    if "annotator" not in st.session_state:
+        remembered = unquote(str(st.context.cookies.get(_NAME_COOKIE, "")))
+        st.session_state["annotator"] = _valid_name(remembered) or _login_name()
+    return Author(st.session_state["annotator"])
+
+
+def choose_project() -> ProjectInfo | None:
+    """The sidebar's top: who is working, and on which project."""
+    projects = {project.id: project for project in list_projects(app_store())}
+    with st.sidebar:
+        left, right = st.columns([3, 2], gap="small")
+        right.text_input(
+            "Your name",
+            max_chars=MAX_NAME_LENGTH,
+            help="Your spans and labels are saved under this name, in a layer of their own.",
+            **view.bound("annotator", me().name, _rename),
+        )
+        with st.container(key="sidu-hidden"):
+            components.mount(
+                "session", "session", components.identity(me()) | {"cookie": _NAME_COOKIE}
+            )
+        if not projects:
+            return None
+        chosen = view.pick("project", list(projects), next(iter(projects)))
+        view.put("project", chosen)
+        left.selectbox(
+            "Project",
+            list(projects),
+            format_func=lambda project_id: projects[project_id].name,
+            **view.bound("project", chosen, open_project),
+        )
+    return projects[chosen]
+
+
+def open_project(project_id: int) -> None:
+    view.put("project", project_id)
+    for name in ("doc", "page", "split", "filter"):
+        view.put(name, None)
+
+
+def wanted_device() -> str:
+    return app_store().setting("device") or "auto"
+
+
+@st.fragment(run_every=4)
+def show_device() -> None:
+    devices, wanted = job_rows.live_devices(app_store()), wanted_device()
+    if not devices:
+        st.caption(":material/hourglass_empty: The worker is starting")
+    elif wanted == "auto" or wanted in devices:
+        st.caption(
+            f":material/memory: Models run on {devices.get(wanted, next(iter(devices.values())))}"
+        )
+    else:
+        st.caption(":material/warning: The chosen device is missing; see Settings")
+
+
+def _rename(name: str) -> None:
+    st.session_state["annotator"] = _valid_name(name) or me().name
+
+
+def _valid_name(name: str) -> str | None:
+    try:
+        return clean_name(name, "annotator")
+    except SiduError:
+        return None
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return "Annotator"

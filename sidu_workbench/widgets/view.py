@@ -1,0 +1,72 @@
+"""What the user is looking at: kept across pages, and in the URL for links and refreshes."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+ValueT = TypeVar("ValueT")
+
+# A rerun that left the browser before our last write arrived still carries the older URL.
+_URL_SETTLES_SECONDS = 1.5
+
+
+def _values() -> dict[str, str]:
+    values: dict[str, str] = st.session_state.setdefault("view", {})
+    return values
+
+
+def adopt_url() -> None:
+    """Follow a link, a refresh or the back button."""
+    written, when = st.session_state.get("mirrored", (None, None))
+    url = st.query_params.to_dict()
+    if when is None or (url != written and time.monotonic() - when > _URL_SETTLES_SECONDS):
+        _values().update(url)
+
+
+def mirror_in_url(*names: str) -> None:
+    wanted = {name: _values()[name] for name in names if name in _values()}
+    if wanted != st.query_params.to_dict():
+        st.query_params.from_dict(wanted)
+        st.session_state["mirrored"] = (wanted, time.monotonic())
+    else:
+        st.session_state["mirrored"] = (wanted, st.session_state.get("mirrored", (0, 0.0))[1])
+
+
+def get(name: str, default: str = "") -> str:
+    return _values().get(name, default)
+
+
+def get_number(name: str, default: int = 0, lowest: int = 0, highest: int = 2**31 - 1) -> int:
+    try:
+        return min(max(int(get(name)), lowest), highest)
+    except ValueError:
+        return default
+
+
+def put(name: str, value: object) -> None:
+    """None goes back to the default."""
+    if value is None:
+        _values().pop(name, None)
+    else:
+        _values()[name] = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def bound(
+    name: str, value: object, on_change: Callable[[Any], None] | None = None
+) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and write its changes to the view."""
+    key = f"view-{name}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+
+    def changed() -> None:
+        new = st.session_state[key]
+        on_change(new) if on_change else put(name, new)
+
+    return {"key": key, "on_change": changed}
+
+
+def pick(name: str, options: Sequence[ValueT], default: ValueT) -> ValueT:
+    return next((option for option in options if str(option) == get(name)), default)

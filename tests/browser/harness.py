@@ -1,0 +1,118 @@
+"""A real server on loopback, and a user's hands on its pages. The benchmarks use it too."""
+
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+
+import psutil
+from playwright.sync_api import expect
+
+# The box of a phrase's first or last character, found by its text and not by the app's offsets.
+_CHARACTER_BOX = """([phrase, column, last]) => {
+  for (const cell of document.querySelectorAll(`.sidu-cell[data-column="${column}"]`)) {
+    const found = cell.textContent.indexOf(phrase);
+    if (found < 0) continue;
+    let wanted = last ? found + phrase.length - 1 : found;
+    const walker = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode() && wanted >= walker.currentNode.length) {
+      wanted -= walker.currentNode.length;
+    }
+    const range = new Range();
+    range.setStart(walker.currentNode, wanted);
+    range.setEnd(walker.currentNode, wanted + 1);
+    return range.getBoundingClientRect().toJSON();
+  }
+}"""
+_MARKED = """(name) => [...(CSS.highlights.get(name) ?? [])].map((part) => {
+  const range = new Range();
+  range.setStart(part.startContainer, part.startOffset);
+  range.setEnd(part.endContainer, part.endOffset);
+  return range.toString();
+})"""
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+class Server:
+    def __init__(self, workspace, command=(sys.executable, "-m", "sidu_workbench"), cwd=None):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = workspace.parent / f"server-{self.port}.log"
+        self._command = [*command, "serve", "--workspace", workspace, "--port", str(self.port)]
+        self._cwd = cwd
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(self._command, stdout=log, stderr=log, cwd=self._cwd)
+        wait_until(self._answers)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait(30)
+
+    def worker(self):
+        return wait_until(psutil.Process(self.process.pid).children)[0]
+
+    def _answers(self):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            with urllib.request.urlopen(f"{self.url}/_stcore/health", timeout=2):
+                return True
+        except OSError:
+            return False
+
+
+def point_at(page, phrase, column=0, last=False):
+    box = page.wait_for_function(_CHARACTER_BOX, arg=[phrase, column, last]).json_value()
+    return box["right"] - 1 if last else box["left"] + 1, box["top"] + box["height"] / 2
+
+
+def drag(page, phrase, column=0, to=None):
+    page.mouse.move(*point_at(page, phrase, column))
+    page.mouse.down()
+    page.mouse.move(*point_at(page, to or phrase, column, last=True))
+    page.mouse.up()
+
+
+def marked(page, name):
+    """The texts under one kind of mark, once per pane."""
+    return page.evaluate(_MARKED, f"sidu-{name}")
+
+
+def expect_saved(page):
+    expect(page.locator(".sidu-status")).to_have_attribute("data-state", "saved")
+
+
+def metric(page, method, name):
+    return page.locator(f'.sidu-foot[data-method="{method}"] [data-metric="{name}"] td').first
+
+
+def expect_panes(page, count, seconds=90):
+    shown = page.locator('.sidu-head[data-state="shown"]')
+    expect(shown).to_have_count(count, timeout=seconds * 1000)
+
+
+def choose(page, label, option):
+    """Pick from one of Streamlit's select boxes."""
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
