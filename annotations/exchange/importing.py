@@ -11,8 +11,9 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from annotations import projects
+from annotations.exchange.batch_writer import Counts
 from annotations.exchange.records import DocumentRecord, Remarks, Source
-from annotations.exchange.staging import Counts, stage
+from annotations.exchange.staging import stage
 from annotations.projects import LabelSpec, ProjectInfo, check_exclusive
 from annotations.store import Store
 from sidu_core.errors import SiduError

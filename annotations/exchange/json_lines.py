@@ -1,6 +1,7 @@
 """Parse JSON Lines into validated records, naming the line of any fault."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import NoReturn, TypeVar
 
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from sidu_core.errors import SiduError, describe_invalid
 
 LineT = TypeVar("LineT", bound=BaseModel)
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def parse_lines(name: str, content: str, shape: type[LineT]) -> Iterator[tuple[int, LineT]]:
@@ -22,9 +24,13 @@ def parse_lines(name: str, content: str, shape: type[LineT]) -> Iterator[tuple[i
             value = json.loads(line, parse_constant=_refuse_constant)
             if not isinstance(value, dict):
                 raise SiduError(f"{name} line {number}: expected one JSON object on each line")
+            if _SURROGATE_ESCAPE.search(line):
+                json.dumps(value, ensure_ascii=False).encode()
             parsed = shape.model_validate(value)
         except ValidationError as error:
             raise SiduError(f"{name} line {number}: {describe_invalid(error)}") from error
+        except UnicodeEncodeError as error:
+            raise SiduError(f"{name} line {number}: it holds half of a surrogate pair") from error
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", error)
             raise SiduError(

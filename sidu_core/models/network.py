@@ -46,6 +46,8 @@ class Network:
         self._reads_last_token = config.is_encoder_decoder or any(
             getattr(module, "is_causal", False) for module in model.modules()
         )
+        if self._reads_last_token and config.pad_token_id is None:
+            config.pad_token_id = -1  # it refuses batches without one, though ours have no padding
         # RoBERTa counts positions from after its padding id, so two of its 514 are unusable.
         positions = getattr(getattr(model.base_model, "embeddings", None), "position_embeddings", 0)
         reserved = getattr(positions, "padding_idx", None)
@@ -75,8 +77,6 @@ class Network:
         return Row(all_ids[kept], positions[kept], everything[kept], everything[kept])
 
     def can_share_batch(self, longest: Row, other: Row) -> bool:
-        if self._reads_last_token and self._model.config.pad_token_id is None:
-            return False
         if self._drops:
             return len(other) >= 0.8 * len(longest)  # beyond that, padding costs more than it saves
         return len(other) == len(longest)

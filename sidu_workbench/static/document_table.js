@@ -29,7 +29,7 @@ export function render({ data, parentElement, setTriggerValue }) {
       element("td", {}, row.split),
       element("td", {}, row.words.toLocaleString("en")),
       element("td", {}, row.labels.map((label) => element("span.sidu-tag", {}, label))),
-      element("td", {}, row.spans),
+      element("td", {}, String(row.spans)),
       element("td", {}, row.authors.join("; ")),
       element("td", {}, actions(row))));
   const table = parentElement.querySelector("table") ?? parentElement.appendChild(element("table.sidu-documents"));

@@ -13,7 +13,7 @@ export function element(tag, attributes = {}, ...children) {
 }
 
 export function fill(node, ...children) {
-  node.replaceChildren(...children.flat(2).filter((child) => child || child === 0));
+  node.replaceChildren(...children.flat(2).filter(Boolean));
 }
 
 export function button(label, onclick, attributes = {}) {

@@ -1,6 +1,6 @@
 // What the colours and underlines mean, and the scores under the pointer.
 
-import { element, fill, redraw } from "./dom.js";
+import { button, element, fill, redraw } from "./dom.js";
 import { heatColour } from "./grid.js";
 
 export class Legend {
@@ -24,7 +24,7 @@ export class Legend {
     const authors = (model) => [...new Set(spans.filter((span) => span.label === label && !!span.model === model).map((span) => span.author))].sort();
     const [people, models, others] = [authors(false), authors(true), spans.some((span) => span.label !== label)];
     const name = this.viewer.labelName(label);
-    redraw(this.node, [shown.length, signed, unread, people, models, others, name], () => {
+    redraw(this.node, [shown.length, signed, unread, people, models, others, name, panes.feet.hidden], () => {
       const ramp = element("i.sidu-ramp");
       ramp.style.background = `linear-gradient(to right, ${(signed ? [-1, 0, 1] : [0, 1]).map((share) => heatColour(share)).join()})`;
       return [
@@ -33,6 +33,10 @@ export class Legend {
         models.length > 0 && element("span", {}, element("u.model", {}, `${name} rationale`), ` by ${models.join(", ")}`),
         others && element("span", {}, element("u.other", {}, "another label"), ", not measured"),
         unread && element("span.unread", {}, "not read by the model"),
+        shown.length > 0 && button(panes.feet.hidden ? "Show metrics" : "Hide metrics", () => {
+          panes.feet.hidden = !panes.feet.hidden;
+          this.draw(this.viewer.spans);
+        }),
       ];
     });
   }

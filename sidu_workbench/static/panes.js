@@ -7,6 +7,7 @@ import { Units } from "./text.js";
 
 const POLL_MS = 250;
 const RETRY_MS = 1500;
+const BY_SENTENCE = "Scored by sentence: the words of a sentence share its score evenly.";
 const ACTIVE = ["queued", "running"];
 
 export class Panes {
@@ -136,9 +137,9 @@ export class Panes {
     const facts = Object.entries(heatmap?.details ?? {}).map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
     const about = element(".sidu-popover", { popover: true, id },
       element("h2", {}, pane.title),
-      [pane.summary, pane.caveat, ...(heatmap?.warnings ?? [])].filter(Boolean).map((sentence) => element("p", {}, sentence)),
+      [pane.summary, pane.caveat, heatmap?.bySentence && BY_SENTENCE, ...(heatmap?.warnings ?? [])].filter(Boolean).map((sentence) => element("p", {}, sentence)),
       element("dl", {}, facts));
-    const note = heatmap && (heatmap.warnings.length ? `⚠ ${heatmap.warnings.join(" ")}` : pane.caveat);
+    const note = heatmap && (heatmap.warnings.length ? `⚠ ${heatmap.warnings.join(" ")}` : pane.caveat || (heatmap.bySentence && BY_SENTENCE));
     return [
       element(".sidu-title", {},
         element("h2", { title: pane.summary }, pane.title),

@@ -67,7 +67,7 @@ export class Toolbar {
       return labelSelect(data.labels, chosen, "Label for new spans", (id) => this.viewer.chooseLabel(id));
     }
     return data.labels.map(({ id, name, description }, index) =>
-      button([index < HOTKEY_LABELS && element("kbd", { "aria-hidden": "true" }, (index + 1) % 10), name], () => {
+      button([index < HOTKEY_LABELS && element("kbd", { "aria-hidden": "true" }, String((index + 1) % 10)), name], () => {
         this.viewer.chooseLabel(id);
         this.viewer.grid.node.focus({ preventScroll: true });
       }, { class: `sidu-chip colour-${colourIndex(data.labels, id)}`, "aria-pressed": String(id === chosen), title: description || null }));

@@ -63,6 +63,7 @@ def heatmap(store: Store, me: Author, call: HeatmapCall) -> object:
         "shares": [None if math.isnan(share) else share for share in shares.tolist()],
         "peak": peak,
         "seconds": found.explanation.seconds,
+        "bySentence": found.explanation.options.get("unit") == "sentence",
         "warnings": found.explanation.warnings,
         "details": _details(found),
     }

@@ -27,10 +27,7 @@ def show_welcome() -> None:
     samples, own = st.columns(2)
     with samples.container(border=True, height="stretch"):
         st.subheader("Look around first")
-        st.write("Three fictional reviews, with model-labelled rationales to compare against.")
-        if st.button("Open the samples", type="primary"):
-            _open(import_samples(app_store()))
-            st.switch_page("pages/compare.py")
+        _offer_samples("welcome")
     with own.container(border=True, height="stretch"):
         st.subheader("Bring your own")
         st.write("Name your labels, or import documents that already have some.")
@@ -54,7 +51,7 @@ def _add_dialog(project: ProjectInfo | None) -> None:
         project.name if project else "My documents",
         help="A new name makes a new project, with the labels that the files bring.",
     )
-    upload, paste, server = st.tabs(["Upload", "Paste", "From a folder"])
+    upload, paste, server, samples = st.tabs(["Upload", "Paste", "From a folder", "Samples"])
     with upload:
         files = st.file_uploader(
             "Text files, JSON Lines, or the ERASER Movies archive", accept_multiple_files=True
@@ -72,12 +69,21 @@ def _add_dialog(project: ProjectInfo | None) -> None:
                 or "Pasted text"
             )
             _import(target, name, [text_source(name, text)])
+    with samples:
+        _offer_samples("dialog")
     with server, st.form("path", border=False):
         path = st.text_input(
             "An ERASER folder, or a file, on the machine that runs the app"
         ).strip()
         if st.form_submit_button("Import", type="primary") and path:
             _import(target, path, [path_source(Path(os.path.expanduser(path)))])  # noqa: PTH111
+
+
+def _offer_samples(place: str) -> None:
+    st.write("Three fictional reviews, with model-labelled rationales to compare against.")
+    if st.button("Open the samples", type="primary", key=f"samples-{place}"):
+        _open(import_samples(app_store()))
+        st.switch_page("pages/compare.py")
 
 
 def _import(project_name: str, source_name: str, sources: Sequence[Source]) -> None:

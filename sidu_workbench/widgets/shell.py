@@ -16,10 +16,16 @@ from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_store
 
 _NAME_COOKIE = "sidu_annotator"
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
+    '<path d="M1 2h9v4H1z" fill="#f08a18"/><path d="M11 2h4v4h-4zM1 8h4v4H1z" fill="#3884de"/>'
+    '<path d="M6 8h9v4H6zM6 13h9v2H6z" fill="#f08a18"/></svg>'
+)
 
 
 def prepare_page() -> None:
-    st.set_page_config(page_title="SIDU Workbench", layout="wide")
+    # Without an icon of our own, Streamlit fetches one from a CDN.
+    st.set_page_config(page_title="SIDU Workbench", page_icon=_ICON, layout="wide")
     st.html(f"<style>{components.style_sheet()}</style>")
     view.adopt_url()
 
@@ -46,7 +52,7 @@ def choose_project() -> ProjectInfo | None:
     """The sidebar's top: who is working, and on which project."""
     projects = {project.id: project for project in list_projects(app_store())}
     with st.sidebar:
-        left, right = st.columns([3, 2], gap="small")
+        left, right = st.columns([4, 3], gap="xsmall") if projects else (st.sidebar, st.sidebar)
         right.text_input(
             "Your name",
             max_chars=MAX_NAME_LENGTH,

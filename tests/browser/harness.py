@@ -46,6 +46,7 @@ class Server:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
+        self.workspace = workspace
         self.log = workspace.parent / f"server-{self.port}.log"
         self._command = [*command, "serve", "--workspace", workspace, "--port", str(self.port)]
         self._cwd = cwd

@@ -1,0 +1,192 @@
+"""Turn a batch of records into rows, adding to a document that the project already has."""
+
+import uuid
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import insert, select
+from sqlalchemy.orm import Session
+
+from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
+from annotations.layers import ensure_layer
+from annotations.people import Author, ensure_person
+from annotations.projects import ProjectInfo
+from annotations.tables import (
+    Base,
+    Document,
+    FrozenText,
+    LabelChoice,
+    LabelRevision,
+    Layer,
+    SpanRevision,
+    now,
+)
+from sidu_core.text.freezing import text_hash
+from sidu_core.text.segments import count_words
+
+
+@dataclass
+class Counts:
+    documents: int = 0
+    spans: int = 0
+    first_document: int | None = None
+
+
+@dataclass
+class _Contribution:
+    """What one author adds to one document."""
+
+    record: DocumentRecord
+    author: Author
+    spans: list[SpanRecord]
+    label_ids: set[int]
+    document_id: int
+    layer_id: int | None = None
+
+
+class BatchWriter:
+    def __init__(self, project: ProjectInfo, import_id: int, remarks: Remarks) -> None:
+        self.counts = Counts()
+        self.to_restore: list[int] = []
+        self._project_id = project.id
+        self._import_id = import_id
+        self._remarks = remarks
+        self._label_ids = {label.name: label.id for label in project.labels}
+        self._person_ids: dict[Author, int] = {}
+
+    def write(self, session: Session, records: list[DocumentRecord]) -> None:
+        contributions = []
+        for record, document_id, is_new in self._write_documents(session, records):
+            self.counts.first_document = self.counts.first_document or document_id
+            for author in dict.fromkeys([*record.labels, *(span.author for span in record.spans)]):
+                if author not in self._person_ids:
+                    self._person_ids[author] = ensure_person(session, author).id
+                spans = [span for span in record.spans if span.author == author]
+                label_ids = {self._label_ids[name] for name in record.labels.get(author, ())}
+                contributions.append(_Contribution(record, author, spans, label_ids, document_id))
+                if not is_new:
+                    self._keep_only_new(session, contributions[-1])
+        self._write_contributions(session, contributions)
+
+    def _write_documents(
+        self, session: Session, records: list[DocumentRecord]
+    ) -> list[tuple[DocumentRecord, int, bool]]:
+        """Each record with its document's id, and whether that is new."""
+        hashes = [text_hash(record.text) for record in records]
+        twins = session.scalars(select(Document).where(Document.text_hash.in_(hashes))).all()
+        present = {
+            (twin.name, twin.text_hash): twin
+            for twin in twins
+            if twin.project_id == self._project_id
+        }
+        stored, in_project = {twin.text_hash for twin in twins}, {digest for _, digest in present}
+        texts, new, found = [], {}, {}
+        for record, digest in zip(records, hashes, strict=True):
+            if same := present.get((record.name, digest)):
+                what = (
+                    "Removed documents restored" if same.removed_at else "Documents already there"
+                )
+                self._remarks.add(f"{what}, to which only new annotations were added", record.name)
+                self.to_restore += [same.id] if same.removed_at else []
+                found[record.name] = same.id
+                continue
+            if digest in in_project:
+                self._remarks.add("Documents with the same text as another", record.name)
+            if digest not in stored:
+                texts.append(
+                    {"hash": digest, "content": record.text, "word_count": count_words(record.text)}
+                )
+            stored.add(digest)
+            in_project.add(digest)
+            new[record.name] = {
+                "project_id": self._project_id,
+                "text_hash": digest,
+                "name": record.name,
+                "split": record.split,
+                "extra": record.extra,
+                "import_id": self._import_id,
+            }
+        _insert(session, FrozenText, texts)
+        found |= zip(new, _insert_for_ids(session, Document, list(new.values())), strict=True)
+        self.counts.documents += len(new)
+        return [(record, found[record.name], record.name in new) for record in records]
+
+    def _keep_only_new(self, session: Session, added: _Contribution) -> None:
+        added.layer_id = ensure_layer(session, added.document_id, self._person_ids[added.author]).id
+        # Past states count too: importing an old export must not bring back a deleted span.
+        state = (SpanRevision.start, SpanRevision.end, SpanRevision.label_id, SpanRevision.note)
+        history = select(SpanRevision.span, *state).filter_by(layer_id=added.layer_id).distinct()
+        known = Counter(tuple(row[1:]) for row in session.execute(history))
+        offered, added.spans = added.spans, []
+        for span in offered:
+            identity = (span.start, span.end, self._label_ids[span.label], span.note)
+            if known[identity]:
+                known[identity] -= 1
+                self._remarks.add("Spans that their author already has, or had", added.record.name)
+            else:
+                added.spans.append(span)
+        labellings = select(LabelRevision).filter_by(layer_id=added.layer_id)
+        last = session.scalar(labellings.order_by(LabelRevision.number.desc()))
+        if last and added.label_ids:
+            if {choice.label_id for choice in last.choices} != added.label_ids:
+                self._remarks.add(
+                    "Labels not imported because their author has labelled the document differently",
+                    added.record.origin,
+                )
+            added.label_ids = set()
+
+    def _write_contributions(self, session: Session, contributions: list[_Contribution]) -> None:
+        homeless = [added for added in contributions if added.layer_id is None]
+        layers = [
+            {"document_id": added.document_id, "person_id": self._person_ids[added.author]}
+            for added in homeless
+        ]
+        for added, layer_id in zip(homeless, _insert_for_ids(session, Layer, layers), strict=True):
+            added.layer_id = layer_id
+
+        spans = [self._span_row(added, span) for added in contributions for span in added.spans]
+        _insert(session, SpanRevision, spans)
+        self.counts.spans += len(spans)
+
+        labelled = [added for added in contributions if added.label_ids]
+        revisions = _insert_for_ids(
+            session, LabelRevision, list(map(self._first_revision, labelled))
+        )
+        choices = [
+            {"revision_id": revision, "label_id": label_id}
+            for added, revision in zip(labelled, revisions, strict=True)
+            for label_id in added.label_ids
+        ]
+        _insert(session, LabelChoice, choices)
+
+    def _span_row(self, added: _Contribution, span: SpanRecord) -> dict[str, Any]:
+        return self._first_revision(added) | {
+            "span": uuid.uuid4().hex,
+            "start": span.start,
+            "end": span.end,
+            "label_id": self._label_ids[span.label],
+            "note": span.note,
+            "saw_heatmap": span.saw_heatmap,
+            "created_at": span.saved_at or now(),
+        }
+
+    def _first_revision(self, added: _Contribution) -> dict[str, Any]:
+        return {
+            "operation": uuid.uuid4().hex,
+            "layer_id": added.layer_id,
+            "number": 1,
+            "import_id": self._import_id,
+        }
+
+
+def _insert(session: Session, table: type[Base], rows: list[dict[str, Any]]) -> None:
+    if rows:
+        session.execute(insert(table).execution_options(render_nulls=True), rows)
+
+
+def _insert_for_ids(
+    session: Session, table: type[Document | Layer | LabelRevision], rows: list[dict[str, Any]]
+) -> list[int]:
+    statement = insert(table).returning(table.id, sort_by_parameter_order=True)
+    return list(session.scalars(statement, rows)) if rows else []

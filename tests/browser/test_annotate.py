@@ -1,0 +1,157 @@
+import pytest
+from playwright.sync_api import expect
+
+from annotations.layers import read_layers
+from annotations.people import Author
+from annotations.projects import find_project
+from tests.browser.harness import drag, expect_saved, marked, point_at, wait_until
+from tests.stored import add_document, quotes, spans
+from tests.tiny_models import REVIEW
+
+
+@pytest.fixture
+def annotate(page, shared_server, store, project):
+    def opened(text, **fields):
+        document = add_document(store, text, project, **fields)
+        page.goto(f"{shared_server.url}/annotate?doc={document}")
+        page.locator(".sidu-cell").first.wait_for()
+        return document
+
+    return opened
+
+
+def label_ids(store, project):
+    return {label.name: label.id for label in find_project(store, project).labels}
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    expect_saved(page)
+
+
+def test_offsets_are_code_points_whatever_is_already_marked(page, annotate, store):
+    document = annotate("Fine 😀 but dull, and 👩‍⚖️ far too long")
+    drag(page, "dull")
+    drag(page, "ar too lo")
+    drag(page, "dull, and")
+    page.get_by_label("Snap to words").uncheck()
+    drag(page, "ine")
+    expect_saved(page)
+    assert quotes(store, document) == ["ine", "dull", "dull, and", "far too long"]
+    assert [(span.start, span.end) for span in spans(store, document)][1] == (11, 15)
+    assert {span.saw_heatmap for span in spans(store, document)} == {False}
+    assert marked(page, "overlap") == ["dull"]
+
+
+def test_relabel_resize_note_delete_and_undo(page, annotate, store, project):
+    document = annotate(REVIEW)
+    drag(page, "the plot falls")
+    page.get_by_label("Label of this span").select_option(label="POS")
+    page.get_by_role("button", name="Move the end right").click()
+    page.get_by_role("button", name="Move the start right").click()
+    page.get_by_label("Note", exact=True).fill("because")
+    press(page, "Enter")
+    [span] = spans(store, document)
+    assert (span.label_id, span.note) == (label_ids(store, project)["POS"], "because")
+    assert quotes(store, document) == ["plot falls apart"]
+
+    page.get_by_role("button", name="Reselect").click()
+    drag(page, "is dull", to="I liked")  # across rows and paragraphs
+    expect_saved(page)
+    assert quotes(store, document) == ["is dull.\n\nI liked"]
+    page.get_by_role("button", name="Delete").click()
+    expect_saved(page)
+    assert quotes(store, document) == []
+    press(page, "Control+z", "Control+z")
+    assert quotes(store, document) == ["plot falls apart"]
+    page.get_by_role("button", name="Redo").click()
+    expect_saved(page)
+    assert [(span.id, span.note) for span in spans(store, document)] == [(span.id, "because")]
+    assert quotes(store, document) == ["is dull.\n\nI liked"]
+
+
+def test_double_click_marks_a_word_and_triple_click_its_sentence(page, annotate, store):
+    document = annotate(REVIEW)
+    page.mouse.dblclick(*point_at(page, "usic"))
+    page.mouse.click(*point_at(page, "lot falls"), click_count=3)
+    expect_saved(page)
+    assert quotes(store, document) == ["music", "Then the plot falls apart."]
+
+
+def test_by_keyboard_alone(page, annotate, store, project):
+    document = annotate(REVIEW)
+    add_document(store, "The next one.", project, name="second")
+    page.reload()
+    page.locator(".sidu-cell").first.wait_for()
+    press(page, "2", "ArrowRight", "ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight", "Enter")
+    press(page, "l", "1", "l", "ArrowDown", "s", "Enter", "Shift+3", "e")
+    ids = label_ids(store, project)
+    assert quotes(store, document) == ["film starts well", "Then the plot falls apart"]
+    assert [span.label_id for span in spans(store, document)] == [ids["POS"], ids["Quote"]]
+    assert read_layers(store, document)[0].label_ids == [ids["NEG"]]
+    press(page, "k", "Delete")
+    assert quotes(store, document) == ["Then the plot falls apart"]
+    page.keyboard.press("n")
+    expect(page.locator(".sidu-cell")).to_have_text("The next one.")
+    expect(page.get_by_text("You have annotated 1 of 2")).to_be_visible()
+
+
+def test_nobody_elses_work_is_sent_and_reading_writes_nothing(page, annotate, store):
+    theirs = [{"start": 0, "end": 3, "label": "NEG", "annotator": "Ben", "note": "secret"}]
+    with page.expect_response("**/_sidu/layers") as layers:
+        document = annotate(REVIEW, spans=theirs)
+    assert layers.value.json() == []
+    with store.engine.connect() as watcher:
+        version = watcher.exec_driver_sql(
+            "SELECT count(*) FROM layers WHERE document_id = ?", (document,)
+        )
+        assert version.scalar() == 1
+
+    page.get_by_role("textbox", name="Your name").fill("Ben")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sidu-spans")).to_contain_text("secret")
+    page.reload()
+    expect(page.locator(".sidu-spans")).to_contain_text("secret")
+
+
+def test_a_stale_tab_is_refused_and_keeps_its_draft(page, annotate, store):
+    document = annotate(REVIEW, spans=[{"start": 4, "end": 8, "label": "NEG", "annotator": "Ana"}])
+    other = page.context.new_page()
+    other.goto(page.url)
+    for tab in (page, other):
+        tab.locator(".sidu-spans button").click()
+    for tab, note in ((page, "first"), (other, "second")):
+        tab.get_by_label("Note", exact=True).fill(note)
+        tab.keyboard.press("Enter")
+        expect_saved(page)
+    expect(other.get_by_role("alert")).to_contain_text("changed in another tab")
+    other.reload()
+    expect(other.get_by_role("alert")).to_contain_text("“second”")
+    assert spans(store, document)[0].note == "first"
+    other.get_by_role("button", name="Save mine anyway").click()
+    expect_saved(other)
+    assert spans(store, document)[0].note == "second"
+
+
+def test_an_answer_lost_on_the_way_back_doubles_nothing(page, annotate, store):
+    document = annotate(REVIEW)
+    page.route("**/_sidu/save", lambda route: (route.fetch(), route.abort()), times=1)
+    drag(page, "starts well")
+    expect(page.locator(".sidu-status")).to_have_text("Not saved")
+    expect_saved(page)
+    assert [(layer.author, len(layer.spans)) for layer in read_layers(store, document)] == [
+        (Author("Ana"), 1)
+    ]
+
+
+def test_a_drag_past_the_edge_scrolls_on(page, annotate, store):
+    document = annotate("\n".join(f"Line {number} of a long standard." for number in range(2000)))
+    page.mouse.move(*point_at(page, "Line 2 "))
+    page.mouse.down()
+    page.mouse.move(800, 999)
+    page.wait_for_function("document.querySelector('.sidu-scroller').scrollTop > 3000")
+    page.mouse.up()
+    [quote] = wait_until(lambda: (page.wait_for_timeout(20), quotes(store, document))[1])
+    assert quote.startswith("Line 2 of")
+    assert "Line 100 " in quote

@@ -1,0 +1,53 @@
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from annotations.store import Store
+from sidu_core import SiduError, load_classifier
+from tests.tiny_models import save_tiny_model
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """tiny(kind, ...) gives the folder of a tiny model, which tests must leave as it is."""
+
+    @cache
+    def folder(kind="bert", **settings):
+        return save_tiny_model(tmp_path_factory.mktemp(kind), kind, **settings)
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("SIDU_DATA") or Path(__file__).parents[2] / "shared" / "data")
+    if not folder.is_dir():
+        unavailable("the real corpora are missing; set SIDU_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sentiment():
+    try:
+        return load_classifier("sentiment")
+    except SiduError as error:
+        if "could not be downloaded" not in str(error):
+            raise
+        unavailable(str(error))
+
+
+@pytest.fixture
+def store(tmp_path):
+    opened = Store(tmp_path / "workspace")
+    yield opened
+    opened.engine.dispose()

@@ -1,0 +1,139 @@
+import io
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sidu_core import SiduError
+from sidu_core.text import files
+from sidu_core.text.freezing import OffsetMap, freeze
+from sidu_core.text.ranges import as_ranges, project, touched
+from sidu_core.text.segments import sentences, words
+
+PIECES = [
+    "a",
+    "e\u0301",
+    "😀",
+    "\r\n",
+    "\r",
+    "\n",
+    " ",
+    "\u1100\u1161",
+    "Å",
+    "\u212b",
+    "q\u0307\u0323",
+]
+
+
+def pieces(text, ranges):
+    return [text[start:end] for start, end in ranges]
+
+
+def test_freezing_composes_and_unifies_line_ends():
+    assert freeze("Cafe\u0301\r\nb\rc") == "Café\nb\nc"
+
+
+@pytest.mark.parametrize(
+    ("raw", "cause"),
+    [("", "empty"), (" \n\t\u200b", "empty"), ("a\0b", "U\\+0000"), ("a\ud83d", "U\\+D83D")],
+)
+def test_what_is_no_document_is_refused(raw, cause):
+    with pytest.raises(SiduError, match=cause):
+        freeze(raw)
+
+
+def test_the_length_limit_is_exact():
+    assert len(freeze("a" * 2_000_000)) == 2_000_000
+    with pytest.raises(SiduError, match="limit is 2,000,000"):
+        freeze("a" * 2_000_001)
+
+
+@given(*[st.lists(st.sampled_from(PIECES)).map("".join)] * 3)
+def test_a_range_keeps_its_characters_through_freezing(before, inside, after):
+    raw = f"{before}<{inside}>{after}"
+    start, end = OffsetMap(raw).range(len(before), len(before) + len(inside) + 2)
+    assert freeze(raw)[start:end] == freeze(f"<{inside}>")
+
+
+def test_an_edge_inside_a_composed_character_moves_outward():
+    assert OffsetMap("Cafe\u0301 x").range(0, 4) == (0, 4)
+    assert OffsetMap("Cafe\u0301 x").range(4, 7) == (3, 6)
+
+
+def test_words_keep_punctuation_and_emoji_apart():
+    text = "Größe § 5, isn't 👩‍⚖️ Prüf\u00adgemisch 法院"
+    assert pieces(text, words(text)) == [
+        *["Größe", "§", "5", ",", "isn", "'", "t", "👩‍⚖️", "Prüf\u00adgemisch", "法", "院"]
+    ]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Das gilt z. B. für Abs. 3 nach 5.3.2.3 der Norm.", "Die Prüfung ist nötig."],
+        ["Mr. Lee appealed to the court.", "It is\nwrapped here."],
+        ["it is a bad film .", "i did n't like the plot ."],
+    ],
+)
+def test_sentences(expected):
+    text = " ".join(expected)
+    assert pieces(text, sentences(text)) == expected
+
+
+def test_headings_and_list_items_end_sentences():
+    text = "# Scope\nThis covers\n- pumps\n- valves\n\nNothing else"
+    expected = ["# Scope", "This covers", "- pumps", "- valves", "Nothing else"]
+    assert pieces(text, sentences(text)) == expected
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"]), max_size=60))
+def test_sentences_hold_every_word_once(tail):
+    text = unicodedata.normalize("NFC", f"A. {tail}")
+    found = sentences(text)
+    for start, end in words(text):
+        assert ((found[:, 0] <= start) & (end <= found[:, 1])).sum() == 1
+
+
+def test_projection_by_hand():
+    tokens, scores = as_ranges([(0, 2), (2, 4), (5, 7)]), np.array([1.0, 3.0, 6.0])
+    units = as_ranges([(0, 4), (5, 6), (6, 7), (8, 9)])
+    np.testing.assert_equal(project(tokens, scores, units, additive=True), [4, 3, 3, np.nan])
+    np.testing.assert_equal(project(tokens, scores, units, additive=False), [2, 6, 6, np.nan])
+
+
+def test_a_span_that_only_abuts_a_word_does_not_touch_it():
+    units = as_ranges([(0, 3), (4, 7), (8, 11)])
+    assert touched(units, as_ranges([(10, 11), (3, 4), (9, 11)])).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(encoding):
+    text = "Die Größe der Prüfung – „gut“ – kostet 5 €."
+    assert files.read_text(io.BytesIO(text.encode(encoding))) == text
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"%PDF-1.7 words", "PDF"),
+        (b"PK\x03\x04", "ZIP"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        (np.random.default_rng(0).bytes(4000), "binary"),
+        (bytes(range(1, 9)) * 20, "binary"),
+        (b"", "empty"),
+    ],
+    ids=["pdf", "zip", "png", "random", "control", "empty"],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
+    (tmp_path / "bad.txt").write_bytes(content)
+    with pytest.raises(SiduError, match=rf"bad\.txt: .*{cause}"):
+        files.read_document(tmp_path / "bad.txt")
+
+
+def test_an_oversized_file_names_the_limit(tmp_path):
+    with (tmp_path / "big.txt").open("wb") as stream:
+        stream.truncate(100_000_001)
+    with pytest.raises(SiduError, match="limit of 100 MB"):
+        files.read_document(tmp_path / "big.txt")

@@ -1,0 +1,130 @@
+import json
+import socket
+import sys
+
+import pytest
+
+from sidu_core import explain, load_classifier
+from sidu_workbench.cli import main
+from tests.tiny_models import SHORT
+
+
+@pytest.fixture
+def sidu(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SIDU_WORKSPACE", str(tmp_path / "workspace"))
+    (tmp_path / "a.txt").write_text(SHORT)
+    (tmp_path / "empty.txt").write_text("")
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["sidu", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_info:
+            main()
+        return exit_info.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+def test_text_prints_the_frozen_text_and_nothing_else(sidu, tmp_path):
+    (tmp_path / "b.txt").write_bytes("Cafe\u0301\r\nb".encode("utf-16"))
+    assert sidu("text", "b.txt") == (0, "Café\nb", "")
+
+
+def test_explain_prints_a_line_per_file_method_and_label(sidu, tiny):
+    status, out, _ = sidu(
+        *["explain", "a.txt", "a.txt", "--model", tiny(), "--method", "ig", "--method", "lime"],
+        *[
+            "--label",
+            "NEGATIVE",
+            "--label",
+            "positive",
+            "--option",
+            "samples=40",
+            "--seed",
+            3,
+            "--json",
+        ],
+    )
+    lines = [json.loads(line) for line in out.splitlines()]
+    assert status == 0
+    assert [(line["method"], line["label"]) for line in lines] == 2 * [
+        (method, label) for method in ("ig", "lime") for label in ("NEGATIVE", "POSITIVE")
+    ]
+    direct = explain(
+        load_classifier(tiny()), SHORT, "lime", label="POSITIVE", options={"samples": 40}, seed=3
+    )
+    assert lines[3].pop("seconds") > 0
+    assert lines[3] == {
+        "file": "a.txt",
+        "text": SHORT,
+        "model": str(tiny()),
+        "method": "lime",
+        "label": "POSITIVE",
+        "probabilities": direct.prediction.probabilities,
+        "predicted": list(direct.prediction.predicted),
+        "words": [
+            [start, end, pytest.approx(score, abs=1e-6)] for start, end, score in direct.words()
+        ],
+    }
+
+
+def test_explain_defaults_to_the_predicted_label_and_warns_on_standard_error(sidu, tiny):
+    _, out, err = sidu(
+        "explain", "a.txt", "--model", tiny(), "--method", "ig", "--option", "steps=2"
+    )
+    assert out.startswith(f"a.txt: {load_classifier(tiny()).predict(SHORT).most_likely} (p = ")
+    assert len(out.splitlines()) == 11
+    assert "Not converged" in err
+
+
+def test_import_then_export(sidu, tmp_path):
+    line = {"name": "n", "text": "Größe 😀", "spans": [{"start": 6, "end": 7, "label": "x"}]}
+    (tmp_path / "in.jsonl").write_text(json.dumps(line))
+    status, out, err = sidu("import", "in.jsonl", "--project", "P", "--workspace", "new/place")
+    assert (status, out, err) == (
+        0,
+        "Imported 1 document and 1 span into P.\n",
+        "New free labels: x\n",
+    )
+    _, out, _ = sidu("export", "--project", "P", "--workspace", "new/place")
+    assert json.loads(out)["spans"][0]["quote"] == "😀"
+    assert "the workspace has: P" in sidu("export", "--project", "Q", "--workspace", "new/place")[2]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("text missing.txt", "missing.txt: No such file"),
+        ("text .", "Is a directory"),
+        ("text empty.txt", "empty"),
+        ("frobnicate", "frobnicate"),
+        ("explain a.txt --method ig", "--model"),
+        ("explain a.txt --model ./none --method ig", "not a folder"),
+        ("explain a.txt --model M --method magic", "no method magic"),
+        ("explain a.txt empty.txt --model M --method ig", "empty.txt"),
+        ("explain a.txt --model M --method ig --label maybe", "no label maybe"),
+        ("explain a.txt --model M --method ig --option samples=3", "samples"),
+        ("explain a.txt --model M --method ig --option steps=many", "steps"),
+        ("explain a.txt --model M --method ig --option steps", "NAME=VALUE"),
+        ("explain a.txt --model M --method ig --device tpu", "tpu"),
+        ("explain a.txt --model M --method ig --seed -1", "--seed"),
+        ("import missing --project P", "No such file"),
+        ("import a.txt --project P --format xml", "no format xml"),
+        ("import a.txt --project P --format eraser", "archive"),
+        ("import a.txt --project P --workspace a.txt", "cannot be opened"),
+        ("export --project P", "no workspace"),
+        ("export --project P --format xml", "xml"),
+    ],
+)
+def test_bad_input_gives_one_line_and_status_2(sidu, tiny, command, cause):
+    status, out, err = sidu(*(tiny() if word == "M" else word for word in command.split()))
+    assert (status, out, len(err.splitlines())) == (2, "", 1)
+    assert cause in err
+
+
+def test_serving_on_a_taken_port_says_so(sidu):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        status, _, err = sidu("serve", "--port", taken.getsockname()[1])
+    assert status == 2
+    assert "already in use" in err

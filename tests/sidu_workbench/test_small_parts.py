@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotations.projects import LabelSpec
+from sidu_workbench.samples import import_samples
+from sidu_workbench.web.blocks import block_starts
+from sidu_workbench.widgets.notices import duration
+from sidu_workbench.widgets.project_forms import parse_labels
+from tests.stored import exported
+
+
+def test_all_sample_annotations_are_model_labelled(store):
+    import_samples(store)
+    lines = exported(store, "Samples")
+    assert len(lines) == 3
+    assert {
+        item["model_labelled"] for line in lines for item in line["spans"] + line["layers"]
+    } == {True}
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["word ", "Stop. ", "\n", "x", " "]), st.integers(1, 400)),
+        max_size=8,
+    )
+)
+def test_rows_cover_any_text_and_stay_short(runs):
+    text = "A" + "".join(piece * times for piece, times in runs)
+    starts = block_starts(text)
+    assert starts[0] == 0
+    assert all(
+        0 < end - start <= 900 for start, end in zip(starts, [*starts[1:], len(text)], strict=True)
+    )
+
+
+def test_labels_typed_into_the_form():
+    assert parse_labels("Outcome: granted, rejected,\n\nyes, no", " Risk, legal \n", ()) == [
+        LabelSpec("granted", "Outcome"),
+        LabelSpec("rejected", "Outcome"),
+        LabelSpec("yes", "Group 2"),
+        LabelSpec("no", "Group 2"),
+        LabelSpec("Risk, legal"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "shown"), [(0.1, "1 s"), (43, "45 s"), (400, "7 min"), (9000, "2.5 h")]
+)
+def test_durations(seconds, shown):
+    assert duration(seconds) == shown

@@ -1,0 +1,68 @@
+"""Put documents and spans into a store, and read them back, in a line each."""
+
+import io
+import json
+import uuid
+
+from annotations.documents import document_names, get_document, get_text
+from annotations.exchange.formats import stream_source
+from annotations.exchange.importing import import_sources
+from annotations.exchange.native import write_native
+from annotations.layers import read_layers
+from annotations.projects import find_project
+
+SCHEME = [
+    {"name": "NEG", "group": "Sentiment"},
+    {"name": "POS", "group": "Sentiment"},
+    {"name": "Quote"},
+]
+
+
+def import_bytes(store, name, content, project="P"):
+    return import_sources(store, project, name, [stream_source(name, io.BytesIO(content))])
+
+
+def import_lines(store, *lines, project="P"):
+    content = "".join(f"{json.dumps(line)}\n" for line in lines).encode()
+    return import_bytes(store, "in.jsonl", content, project)
+
+
+def add_document(store, text, project="P", **fields):
+    line = {"name": "doc", "text": text, "scheme": SCHEME} | fields
+    return import_lines(store, line, project=project).counts.first_document
+
+
+def exported(store, project="P"):
+    return [json.loads(line) for line in write_native(store, find_project(store, project))]
+
+
+def names(store, project="P"):
+    found = find_project(store, project)
+    return list(document_names(store, found.id).values()) if found else []
+
+
+def spans(store, document_id):
+    return [span for layer in read_layers(store, document_id) for span in layer.spans]
+
+
+def quotes(store, document_id):
+    text = get_text(store, get_document(store, document_id).text_hash)
+    return [text[span.start : span.end] for span in spans(store, document_id)]
+
+
+def span_operation(document, text, quote, **fields):
+    start = text.index(quote)
+    return {
+        "kind": "span",
+        "id": uuid.uuid4().hex,
+        "span": uuid.uuid4().hex,
+        "document": document,
+        "start": start,
+        "end": start + len(quote),
+        "quote": quote,
+        "label": 1,
+    } | fields
+
+
+def revised(operation, **changes):
+    return operation | {"id": uuid.uuid4().hex, "base": operation["id"]} | changes
