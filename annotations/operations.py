@@ -78,8 +78,7 @@ def apply_operations(store: Store, author: Author, operations: Sequence[Any]) ->
 
 def _outcome(session: Session, author: Author, raw: Any) -> Outcome:
     try:
-        with session.begin_nested():
-            _apply(session, author, _OPERATION.validate_python(raw))
+        _apply(session, author, _OPERATION.validate_python(raw))
     except ValidationError as error:
         return Outcome("refused", describe_invalid(error))
     except StaleError as error:
@@ -92,6 +91,7 @@ def _outcome(session: Session, author: Author, raw: Any) -> Outcome:
 
 
 def _apply(session: Session, author: Author, operation: SpanOperation | LabelsOperation) -> None:
+    """Adds the revision last, so that a refusal leaves nothing to roll back."""
     table = SpanRevision if operation.kind == "span" else LabelRevision
     if session.scalar(select(table.id).filter_by(operation=operation.id)):
         return

@@ -89,9 +89,13 @@ def point_at(page, phrase, column=0, last=False):
 
 
 def drag(page, phrase, column=0, to=None):
-    page.mouse.move(*point_at(page, phrase, column))
+    drag_between(page, point_at(page, phrase, column), point_at(page, to or phrase, column, True))
+
+
+def drag_between(page, start, end):
+    page.mouse.move(*start)
     page.mouse.down()
-    page.mouse.move(*point_at(page, to or phrase, column, last=True))
+    page.mouse.move(*end)
     page.mouse.up()
 
 

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
@@ -97,16 +100,11 @@ def test_by_keyboard_alone(page, annotate, store, project):
     expect(page.get_by_text("You have annotated 1 of 2")).to_be_visible()
 
 
-def test_nobody_elses_work_is_sent_and_reading_writes_nothing(page, annotate, store):
+def test_nobody_elses_work_is_sent_to_an_annotator(page, annotate):
     theirs = [{"start": 0, "end": 3, "label": "NEG", "annotator": "Ben", "note": "secret"}]
     with page.expect_response("**/_sidu/layers") as layers:
-        document = annotate(REVIEW, spans=theirs)
+        annotate(REVIEW, spans=theirs)
     assert layers.value.json() == []
-    with store.engine.connect() as watcher:
-        version = watcher.exec_driver_sql(
-            "SELECT count(*) FROM layers WHERE document_id = ?", (document,)
-        )
-        assert version.scalar() == 1
 
     page.get_by_role("textbox", name="Your name").fill("Ben")
     page.keyboard.press("Enter")
@@ -155,3 +153,17 @@ def test_a_drag_past_the_edge_scrolls_on(page, annotate, store):
     [quote] = wait_until(lambda: (page.wait_for_timeout(20), quotes(store, document))[1])
     assert quote.startswith("Line 2 of")
     assert "Line 100 " in quote
+
+
+def test_reading_writes_nothing(page, shared_server, store, project):
+    def everything_but_heartbeats():
+        with closing(sqlite3.connect(store.folder / "workspace.db")) as database:
+            return [row for row in database.iterdump() if 'INTO "workers"' not in row]
+
+    document = add_document(store, REVIEW, project, spans=[{"start": 4, "end": 8, "label": "NEG"}])
+    before = everything_but_heartbeats()
+    page.goto(f"{shared_server.url}/annotate?doc={document}")
+    page.mouse.click(*point_at(page, "film"))
+    page.get_by_role("link", name="Documents").click()
+    expect(page.locator(".sidu-documents")).to_be_visible()
+    assert everything_but_heartbeats() == before

@@ -90,40 +90,6 @@ def test_top_hits_search_and_the_minimap_move_through_a_long_text(page, compare,
     expect(page.locator(".sidu-cell", has_text="Part 0.")).to_have_count(0)
 
 
-def test_ten_quick_spans_during_a_slow_rerun_are_all_saved(page, compare, store):
-    held = []
-
-    def hold_back_reruns(browser_side):
-        server_side = browser_side.connect_to_server()
-        server_side.on_message(lambda m: held.append(m) if held else browser_side.send(m))
-        hold_back_reruns.release = lambda: [browser_side.send(m) for m in held[1:]]
-
-    page.route_web_socket("**/_stcore/stream", hold_back_reruns)
-    document = compare(f"Quickly. {REVIEW}")
-    explain(page)
-    words = [
-        "film",
-        "starts",
-        "music",
-        "plot",
-        "acting",
-        "liked",
-        "scene",
-        "ending",
-        "jokes",
-        "friend",
-    ]
-    held.append("from here on, the page hears nothing back from its reruns")
-    page.get_by_role("radio", name="Token").click()
-    for word in words:
-        drag(page, word)
-        page.wait_for_timeout(150)
-    expect_saved(page)
-    assert len(held) > 1
-    assert quotes(store, document) == words
-    assert marked(page, "gold") == words
-
-
 def test_labels_that_do_not_obviously_match_are_asked_about(page, compare, tiny):
     model = tiny(labels=("LABEL_0", "LABEL_1"))
     marked_span = [

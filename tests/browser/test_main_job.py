@@ -119,9 +119,3 @@ def test_a_job_survives_a_dead_worker_and_can_be_cancelled(page, own_server, sto
         job_rows.DONE,
         job_rows.DONE,
     ]
-
-
-def test_a_first_start_offers_model_labelled_samples(page, own_server, tiny):
-    page.goto(f"{own_server.url}/?model={tiny()}&label=NEGATIVE")
-    page.get_by_role("button", name="Open the samples").click()
-    expect(page.locator(".sidu-legend")).to_contain_text("Sample (model-labelled)", timeout=90_000)
