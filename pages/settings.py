@@ -21,10 +21,11 @@ devices = {"auto": "Automatic: CUDA, else MPS, else CPU"} | live_devices(store)
 devices.setdefault(wanted, f"{wanted} (not available now)")
 st.selectbox(
     "Run models on",
-    list(devices),
     format_func=devices.__getitem__,
     width=400,
-    **view.bound("device", wanted, lambda device: store.save_setting("device", device)),
+    **view.bound_select(
+        "device", list(devices), wanted, lambda device: store.save_setting("device", device)
+    ),
 )
 
 if project:

@@ -131,7 +131,7 @@ class BatchWriter:
         if last and added.label_ids:
             if {choice.label_id for choice in last.choices} != added.label_ids:
                 self._remarks.add(
-                    "Labels not imported because their author has labelled the document differently",
+                    "Labels not imported because their author labelled the document differently",
                     added.record.origin,
                 )
             added.label_ids = set()

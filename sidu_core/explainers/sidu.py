@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from sidu_core.models.scorer import Scorer
 
 CountOrAll: TypeAlias = Annotated[
-    int | None, BeforeValidator(lambda value: None if value == "all" else value)
+    int | None,
+    BeforeValidator(lambda value: None if str(value).strip().lower() == "all" else value),
 ]
 
 SAME_FOR_EVERY_LABEL = (
@@ -36,7 +37,7 @@ class SiduOptions(MaskingOptions):
         ge=2,
         le=10_000,
         title="Masks",
-        description="How many masks to try. All: one more token with each mask.",
+        description="How many masks to try, or all: one more token with each mask.",
     )
     sigma: float = Field(
         default=0.25,
@@ -50,7 +51,7 @@ class SiduOptions(MaskingOptions):
         ge=1,
         le=10_000,
         title="Masks in the map (K)",
-        description="How many of the highest-weighted masks are averaged into the heatmap.",
+        description="How many of the highest-weighted masks are averaged into the map, or all.",
     )
 
 

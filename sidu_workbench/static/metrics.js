@@ -10,16 +10,17 @@ export function metricsOf(viewer, metrics, { k, w, unit }) {
     button([!metrics.reason && `${HIT_SIGNS[hit.match]} `, shortened(viewer.text.slice(hit), 18)], () => viewer.point(hit), {
       title: metrics.reason ? "Go there" : `Go there: ${hitWords[hit.match]}`,
     }));
+  const tied = metrics.exact?.decided_by_tie || metrics.proximity?.decided_by_tie;
   return [
-    metrics.reason ? element("p.sidu-hint", {}, metrics.reason) : [table(metrics, k, w, unit), verdict(metrics)],
+    metrics.reason ? element("p.sidu-hint", {}, metrics.reason) : [table(metrics, k, w, unit), tied && element("p.sidu-hint", {}, "* decided by a tie"), verdict(metrics)],
     element(".sidu-hits", { role: "group", "aria-label": `Top ${k}` }, hits),
   ];
 }
 
 function table(metrics, k, w, unit) {
   const number = ({ value, chance }) => [value.toFixed(2), chance.toFixed(2)];
-  const match = ({ hit, chance, decided_by_tie: tie }) => [`${hit ? "hit" : "miss"}${tie ? " (tie)" : ""}`, percent(chance)];
-  const tie = "“Tie” means that equal scores, broken by position, decided it. Chance is that of random picks.";
+  const match = ({ hit, chance, decided_by_tie: tie }) => [`${hit ? "hit" : "miss"}${tie ? "*" : ""}`, percent(chance)];
+  const tie = "Equal scores are ranked by position. Chance is that of random picks.";
   const rows = [
     ["ata_rel", "ATA rel", number, "Average token activation inside the rationales, from 0 to 1. Higher is better; chance is the map's own mean."],
     ["ata_irr", "ATA irr", number, "Average token activation outside the rationales, from 0 to 1. Lower is better; chance is the map's own mean."],

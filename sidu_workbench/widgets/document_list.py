@@ -1,9 +1,11 @@
 """Search, filter and page through a project's documents."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from annotations import documents
 from annotations.documents import DocumentInfo, Query, Status
@@ -78,27 +80,21 @@ def _choose_query(project: ProjectInfo) -> Query:
         view.pick("status", list(_STATUSES), "all"),
     )
     search, status, label, split = st.columns([4, 2, 2, 2])
-    search.text_input("Search names and texts", **_filter("search", query.search))
-    status.selectbox(
-        "Status",
-        list(_STATUSES),
-        format_func=_STATUSES.__getitem__,
-        **_filter("status", query.status),
+    search.text_input(
+        "Search names and texts",
+        **view.bound("search", query.search, partial(_change_filter, "search")),
     )
-    label.selectbox(
-        "Label",
-        list(names),
-        None,
-        names.__getitem__,
-        placeholder="Any",
-        **_filter("filter", query.label_id),
-    )
-    split.selectbox("Split", splits, None, placeholder="Any", **_filter("split", query.split))
+    _select_filter(status, "Status", "status", _STATUSES, query.status)
+    _select_filter(label, "Label", "filter", {0: "Any"} | names, query.label_id or 0)
+    _select_filter(split, "Split", "split", {"": "Any"} | {s: s for s in splits}, query.split or "")
     return query
 
 
-def _filter(name: str, value: object) -> dict[str, Any]:
-    return view.bound(name, value, partial(_change_filter, name))
+def _select_filter(
+    place: DeltaGenerator, title: str, name: str, shown: Mapping[Any, str], value: object
+) -> None:
+    binding = view.bound_select(name, list(shown), value, partial(_change_filter, name))
+    place.selectbox(title, format_func=shown.__getitem__, **binding)
 
 
 def _change_filter(name: str, value: object) -> None:

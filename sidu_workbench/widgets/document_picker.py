@@ -59,11 +59,11 @@ def choose_document() -> OpenDocument:
     view.put("doc", document.id)
     opened = OpenDocument(project, document, ids)
     uses = Counter(names.values())
+    listed = ids[max(0, opened.position - _LISTED_EACH_WAY) : opened.position + _LISTED_EACH_WAY]
     st.sidebar.selectbox(
         "Document",
-        ids[max(0, opened.position - _LISTED_EACH_WAY) : opened.position + _LISTED_EACH_WAY],
         format_func=lambda i: names[i] if uses[names[i]] == 1 else f"{names[i]} (no. {i})",
         help="Type to search. In a project of thousands, the Documents page searches them all.",
-        **view.bound("doc", document.id),
+        **view.bound_select("doc", listed, document.id),
     )
     return opened

@@ -31,21 +31,19 @@ def choose_explainers() -> list[Choice]:
     view.put("methods", names)
     st.pills(
         "Explainers",
-        list(EXPLAINERS),
         selection_mode="multi",
         format_func=lambda name: EXPLAINERS[name].title,
         help="\n\n".join(f"**{item.title}**: {item.summary}" for item in EXPLAINERS.values()),
-        **view.bound("methods", names),
+        **view.bound_choices("methods", list(EXPLAINERS), names),
     )
     preset = view.pick("preset", PRESETS, "quick")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.segmented_control(
             "Preset",
-            PRESETS,
             format_func=str.capitalize,
             required=True,
             help="Quick takes fewer, coarser samples. Paper uses the published settings.",
-            **view.bound("preset", preset, _choose_preset),
+            **view.bound_choices("preset", PRESETS, preset, _choose_preset),
         )
         options_form = st.popover("Options", icon=":material/tune:")
     seed = view.get_number("seed", DEFAULT_SEED, highest=MAX_SEED)
@@ -77,11 +75,15 @@ def _overrides() -> dict[str, dict[str, OptionValue]]:
 
 
 def _options(explainer: Explainer[Options], preset: str) -> Options:
-    try:
-        return explainer.choose_options(preset, _overrides().get(explainer.name, {}))
-    except SiduError as error:
-        notice("warning", f"The preset is used, because the link's {error}")
-        return explainer.choose_options(preset, {})
+    """An option that is not valid is named, and leaves the others as they were set."""
+    accepted: dict[str, OptionValue] = {}
+    for name, value in _overrides().get(explainer.name, {}).items():
+        try:
+            explainer.choose_options(preset, {name: value})
+            accepted[name] = value
+        except SiduError as error:
+            notice("warning", f"{error}. The preset's value is used.")
+    return explainer.choose_options(preset, accepted)
 
 
 def _override(method: str, name: str, value: OptionValue) -> None:
@@ -91,26 +93,23 @@ def _override(method: str, name: str, value: OptionValue) -> None:
 
 
 def _show_options(choice: Choice) -> None:
-    method = choice.explainer.name
     st.markdown(f"**{choice.explainer.title}**")
     values = choice.options.model_dump()
     with st.container(horizontal=True):
         for name, field in choice.explainer.options.model_json_schema()["properties"].items():
-            common = {
-                "label": field["title"],
-                "help": field["description"],
-                "width": 150,
-                **view.bound(f"{method}-{name}", values[name], partial(_override, method, name)),
-            }
-            if "enum" in field:
-                st.selectbox(options=field["enum"], **common)
-                continue
-            number = field.get("anyOf", [field])[0]
-            kind = int if number["type"] == "integer" else float
-            st.number_input(
-                min_value=kind(number["minimum"]),
-                max_value=kind(number["maximum"]),
-                value=None if "anyOf" in field else "min",
-                placeholder="all",
-                **common,
-            )
+            _show_option(choice.explainer.name, name, field, values[name])
+
+
+def _show_option(method: str, name: str, field: dict[str, Any], value: OptionValue) -> None:
+    key, change = f"{method}-{name}", partial(_override, method, name)
+    look = {"label": field["title"], "help": field["description"], "width": 150}
+    if "enum" in field:
+        st.selectbox(**look, **view.bound_select(key, field["enum"], value, change))
+    elif "anyOf" in field:  # a count, or "all"
+        st.text_input(**look, **view.bound(key, str(value or "all"), change))
+    else:
+        kind = int if field["type"] == "integer" else float
+        limits = {"min_value": kind(field["minimum"]), "max_value": kind(field["maximum"])}
+        st.number_input(
+            **look, **limits, format="%d" if kind is int else "%g", **view.bound(key, value, change)
+        )

@@ -28,11 +28,10 @@ def choose_measuring(document_id: int) -> Measuring:
     unit: Unit = view.pick("unit", UNITS, "word")
     st.segmented_control(
         "View and measure by",
-        UNITS,
         format_func=str.capitalize,
         required=True,
         help="Words compare across models. Tokens are the model's own pieces, as in the papers.",
-        **view.bound("unit", unit),
+        **view.bound_choices("unit", UNITS, unit),
     )
     left, right = st.columns(2, gap="small")
     k, w = view.get_number("k", 5, 1, MAX_K), view.get_number("w", 200, 0, MAX_W)
@@ -49,10 +48,9 @@ def choose_measuring(document_id: int) -> Measuring:
     scaling: Scaling = view.pick("scaling", get_args(Scaling), "positive")
     st.selectbox(
         "Scaling for ATA",
-        get_args(Scaling),
         help="ATA needs scores from 0 to 1. Positive: negative scores count as 0, and the rest "
         "are divided by the highest. Min-max: the lowest score becomes 0 and the highest 1.",
-        **view.bound("scaling", scaling),
+        **view.bound_select("scaling", get_args(Scaling), scaling),
     )
     return Measuring(unit, k, w, scaling, authors)
 
@@ -68,9 +66,8 @@ def _choose_authors(document_id: int) -> list[Author]:
     chosen = [author for author in choices.get(document_id, default) if author in others]
     st.multiselect(
         "Rationales by you and",
-        others,
         placeholder="nobody else",
         help="A word is a rationale when any of these marked it.",
-        **view.bound("authors", chosen, partial(choices.__setitem__, document_id)),
+        **view.bound_choices("authors", others, chosen, partial(choices.__setitem__, document_id)),
     )
     return chosen

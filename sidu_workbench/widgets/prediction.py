@@ -24,12 +24,12 @@ _NO_LABEL = 0
 def choose_model() -> ModelChoice:
     name = view.get("model").strip() or next(iter(BUILT_IN))
     view.put("model", name)
+    known = list(dict.fromkeys([*BUILT_IN, *_recent_models(), name]))
     st.selectbox(
         "Model",
-        list(dict.fromkeys([*BUILT_IN, *_recent_models(), name])),
         accept_new_options=True,
         help="Choose one, or type the Hugging Face name or the folder of a sequence classifier.",
-        **view.bound("model", name),
+        **view.bound_select("model", known, name),
     )
     return ModelChoice(name=name, device=shell.wanted_device())
 
@@ -63,7 +63,9 @@ def choose_label(prediction: Prediction, text_hash: str) -> str:
         view.put("label", None)
     label = view.pick("label", list(prediction.probabilities), prediction.most_likely)
     view.put("label", label)
-    st.selectbox("Label to explain", list(prediction.probabilities), **view.bound("label", label))
+    st.selectbox(
+        "Label to explain", **view.bound_select("label", list(prediction.probabilities), label)
+    )
     return label
 
 
@@ -83,11 +85,11 @@ def match_label(
     current = match.id if match else _NO_LABEL if label in mapping else None
     (aside if label in mapping else st.container(width=320)).selectbox(
         "Matching project label",
-        list(names),
-        index=None,
         format_func=names.__getitem__,
         help="Rationales of this label are what the heatmaps are measured against.",
-        **view.bound("match", current, partial(_save_match, project, prediction, label)),
+        **view.bound_select(
+            "match", list(names), current, partial(_save_match, project, prediction, label)
+        ),
     )
     return match
 

@@ -69,9 +69,8 @@ def choose_project() -> ProjectInfo | None:
         view.put("project", chosen)
         left.selectbox(
             "Project",
-            list(projects),
             format_func=lambda project_id: projects[project_id].name,
-            **view.bound("project", chosen, open_project),
+            **view.bound_select("project", list(projects), chosen, open_project),
         )
     return projects[chosen]
 

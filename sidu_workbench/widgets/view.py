@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
 
 import streamlit as st
 
 ValueT = TypeVar("ValueT")
+OnChange: TypeAlias = Callable[[Any], None]
 
 # A rerun that left the browser before our last write arrived still carries the older URL.
 _URL_SETTLES_SECONDS = 1.5
@@ -53,19 +55,33 @@ def put(name: str, value: object) -> None:
         _values()[name] = ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def bound(
-    name: str, value: object, on_change: Callable[[Any], None] | None = None
+def bound(name: str, value: object, on_change: OnChange | None = None) -> dict[str, Any]:
+    """Arguments that make a text or number input show `value` and write changes to the view."""
+    return _binding(name, value, on_change) | {"value": value}
+
+
+def bound_select(
+    name: str, options: Sequence[ValueT], value: ValueT | None, on_change: OnChange | None = None
 ) -> dict[str, Any]:
-    """Arguments that make a widget show `value` and write its changes to the view."""
+    index = None if value is None else options.index(value)
+    return _binding(name, value, on_change) | {"options": options, "index": index}
+
+
+def bound_choices(
+    name: str, options: Sequence[object], value: object, on_change: OnChange | None = None
+) -> dict[str, Any]:
+    """For pills, segmented controls and multiselects."""
+    return _binding(name, value, on_change) | {"options": options, "default": value}
+
+
+def _binding(name: str, value: object, on_change: OnChange | None) -> dict[str, Any]:
+    """Setting the state updates a widget on the screen, but not one that appears later, as in a
+    popover. That one starts from its default, so the callers above give the value both ways."""
     key = f"view-{name}"
-    if key not in st.session_state or st.session_state[key] != value:
+    if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
-
-    def changed() -> None:
-        new = st.session_state[key]
-        on_change(new) if on_change else put(name, new)
-
-    return {"key": key, "on_change": changed}
+    write = on_change or partial(put, name)
+    return {"key": key, "on_change": lambda: write(st.session_state[key])}
 
 
 def pick(name: str, options: Sequence[ValueT], default: ValueT) -> ValueT:

@@ -115,7 +115,8 @@ def test_labels_that_never_meet_are_inferred_to_be_exclusive(store, labels, grou
         ('{"text": "a", "x": "\\ud83d"}', "surrogate"),
         ('{"text": "a", "labels": "NEG"}', "labels"),
         (
-            '{"text": "a", "labels": ["NEG", "POS"], "scheme": [{"name": "NEG", "group": "g"}, {"name": "POS", "group": "g"}]}',
+            '{"text": "a", "labels": ["NEG", "POS"], '
+            '"scheme": [{"name": "NEG", "group": "g"}, {"name": "POS", "group": "g"}]}',
             "exclude each other",
         ),
         ('{"text": "a", "labels": ["x"], "layers": [{"labels": ["y"]}]}', "disagree"),
