@@ -5,6 +5,7 @@ It uses the real `sentiment` model on a text of 16,000 words made from the sampl
 
 import json
 import platform
+import re
 import statistics
 import subprocess
 import sys
@@ -106,7 +107,8 @@ def save_spans(page: Page, phrases: list[str], last_step: str) -> list[float]:
 
 def long_document(page: Page, server: Server, store: Store, folder: Path) -> Iterator[Row]:
     text = long_text(16_000)
-    gold = [{"start": s, "end": s + 120, "label": "NEG"} for s in range(500, 80_000, 800)]
+    starts = [match.end() for match in re.finditer(r"Clause \d+\. ", text)]
+    gold = [{"start": start, "end": start + 100, "label": "NEG"} for start in starts[::2]]
     document = add_document(store, text, "Long", spans=gold)
     view = f"{server.url}/compare?doc={document}&label=NEGATIVE"
     page.goto(f"{view}&methods={','.join(CHEAP)}&options={json.dumps(CHEAP)}")

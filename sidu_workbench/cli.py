@@ -1,5 +1,6 @@
 """The `sidu` command. Each command imports what it needs, so that all of them start quickly."""
 
+import gc
 import io
 import os
 import sys
@@ -37,8 +38,12 @@ def serve(
     workspace: Workspace = None,
 ) -> None:
     """Start the app and its worker."""
+    # Imports make no garbage, and looking for some in them would slow the start and every pause.
+    gc.disable()
     from sidu_workbench.commands.serve import serve_app
 
+    gc.freeze()
+    gc.enable()
     serve_app(workspace, host, port)
 
 
@@ -48,6 +53,8 @@ def worker(
     supervised_as: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run one more worker for the app's jobs."""
+    if hasattr(os, "nice"):
+        os.nice(15)  # pages and saves come first, even while this process is still importing
     from annotations.store import Store
     from sidu_workbench.jobs.worker import run_worker
     from sidu_workbench.workspace import workspace_folder

@@ -44,8 +44,9 @@ class Supervisor:
         worker_id = uuid.uuid4().hex
         command = [sys.executable, "-P", "-m", "sidu_workbench", "worker"]
         command += ["--workspace", str(self._store.folder), "--supervised-as", worker_id]
-        # Its own session keeps Ctrl+C from reaching it before the app has finished.
-        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+        # Its own process group keeps Ctrl+C from reaching it before the app has finished.
+        # A new session would too, but Linux would then ignore the worker's low priority.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as worker:
             while worker.poll() is None and not self._stopping.wait(0.2):
                 pass
             crashed = worker.returncode not in (None, 0)

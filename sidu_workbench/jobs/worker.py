@@ -19,8 +19,6 @@ _log = logging.getLogger(__name__)
 
 
 def run_worker(store: Store, worker_id: str, *, supervised: bool) -> NoReturn:
-    if hasattr(os, "nice"):
-        os.nice(10)  # saving a span comes before explaining
     if supervised:
         threading.Thread(target=_leave_with_app, args=(store, worker_id), daemon=True).start()
     queue = JobQueue(store, JobRunner(store, worker_id).run)

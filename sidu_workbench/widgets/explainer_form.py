@@ -109,7 +109,10 @@ def _show_option(method: str, name: str, field: dict[str, Any], value: OptionVal
         st.text_input(**look, **view.bound(key, str(value or "all"), change))
     else:
         kind = int if field["type"] == "integer" else float
-        limits = {"min_value": kind(field["minimum"]), "max_value": kind(field["maximum"])}
+        limits: dict[str, Any] = {
+            "min_value": kind(field["minimum"]),
+            "max_value": kind(field["maximum"]),
+        }
         st.number_input(
             **look, **limits, format="%d" if kind is int else "%g", **view.bound(key, value, change)
         )
