@@ -90,6 +90,13 @@ def waiting(store: Store) -> dict[str, float]:
         return {row.key: row.priority for row in session.execute(query)}
 
 
+def running(store: Store) -> list[tuple[str, dict[str, Any], float]]:
+    """Key, request and progress of the jobs that workers are busy with."""
+    query = select(Job.key, Job.request, Job.progress).filter_by(state=RUNNING)
+    with store.reading() as session:
+        return [(row.key, row.request, row.progress) for row in session.execute(query)]
+
+
 def beat(store: Store, worker_id: str, devices: dict[str, str]) -> None:
     with store.writing() as session:
         session.merge(Worker(id=worker_id, devices=devices, heartbeat_at=now()))

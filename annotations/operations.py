@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from annotations.layers import ensure_layer
 from annotations.people import Author, ensure_person, has_seen_heatmap
 from annotations.projects import LabelInfo, check_exclusive, describe
-from annotations.store import Store, StoreUnavailableError
+from annotations.store import Store
 from annotations.tables import (
     Document,
     FrozenText,
@@ -83,8 +83,6 @@ def _outcome(session: Session, author: Author, raw: Any) -> Outcome:
         return Outcome("refused", describe_invalid(error))
     except StaleError as error:
         return Outcome("stale", str(error), error.current)
-    except StoreUnavailableError:
-        raise
     except SiduError as error:
         return Outcome("refused", str(error))
     return Outcome("saved")
@@ -148,9 +146,11 @@ def _span_revision(
 def _label_revision(
     session: Session, operation: LabelsOperation, chosen: list[LabelInfo], layer: Layer
 ) -> LabelRevision:
+    # An import never replaces its author's own labels, so what it has staged here gives way.
+    session.execute(
+        delete(LabelRevision).filter_by(layer_id=layer.id).where(~LabelRevision.visible())
+    )
     history = select(LabelRevision).filter_by(layer_id=layer.id)
-    if session.scalar(history.where(~LabelRevision.visible())):
-        raise StoreUnavailableError("an import is writing this document's labels")
     last = session.scalar(history.order_by(LabelRevision.number.desc()))
     choices = [LabelChoice(label_id=label.id) for label in chosen]
     return LabelRevision(number=_next_number(last, operation), choices=choices)

@@ -46,7 +46,7 @@ def first_page(page: Page, folder: Path) -> Iterator[Row]:
         started = time.perf_counter()
         with Server(folder / f"empty-{attempt}") as server:
             fresh.goto(server.url)
-            fresh.get_by_role("button", name="Open the samples").wait_for()
+            fresh.wait_for_function("document.body.innerText.includes('Open the samples')")
             seconds.append(time.perf_counter() - started)
             fresh.close()
     yield "First page after `sidu serve`, new workspace", seconds, 5.0

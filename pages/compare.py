@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from sidu_workbench.widgets import notices, panes, prediction, shell, view
+from sidu_workbench.widgets import notices, panes, prediction, view, worker_status
 from sidu_workbench.widgets.document_picker import choose_document
 from sidu_workbench.widgets.explainer_form import choose_explainers
 from sidu_workbench.widgets.metric_form import choose_measuring
@@ -20,9 +20,9 @@ with st.sidebar:
     label_slot = st.container()
     choices = choose_explainers()
     button_slot = st.container()
-    shell.show_device()
     measuring = choose_measuring(document.id)
     match_slot = st.container()
+    worker_status.show_worker()
 
 predicted, waiting = panes.request_prediction(document.text_hash, model)
 shown, match = [waiting], None

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from sidu_workbench.widgets import adding, document_list, notices, shell, view
+from sidu_workbench.widgets import adding, document_list, notices, shell, view, worker_status
 
 project = shell.choose_project()
 with st.sidebar:
-    shell.show_device()
+    worker_status.show_worker()
 
 if project is None:
     adding.show_welcome()

@@ -3,20 +3,20 @@
 import streamlit as st
 
 from annotations.job_rows import live_devices
-from sidu_workbench.widgets import notices, shell, view
+from sidu_workbench.widgets import notices, shell, view, worker_status
 from sidu_workbench.widgets.project_forms import label_editor
 from sidu_workbench.workspace import app_store
 
 store = app_store()
 project = shell.choose_project()
 with st.sidebar:
-    shell.show_device()
+    worker_status.show_worker()
 
 notices.heading("Settings", f"Workspace: {store.folder}")
 notices.show_announcement()
 
 st.subheader("Device")
-wanted = shell.wanted_device()
+wanted = worker_status.wanted_device()
 devices = {"auto": "Automatic: CUDA, else MPS, else CPU"} | live_devices(store)
 devices.setdefault(wanted, f"{wanted} (not available now)")
 st.selectbox(

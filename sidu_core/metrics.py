@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sidu_core.text.ranges import Flags, Floats, Indices, Ranges, touched
 
 Scaling: TypeAlias = Literal["positive", "min-max"]
+_Ranks: TypeAlias = NDArray[np.int32]  # sorts twice as fast as 64 bits
 
 SIGNIFICANCE = 0.05
 _SHIFTS = 199
@@ -27,18 +29,18 @@ class Match:
 
 
 @dataclass(frozen=True)
+class Undefined:
+    reason: str
+
+
+@dataclass(frozen=True)
 class Agreement:
-    ata_rel: Measure
-    ata_irr: Measure
+    ata_rel: Measure | Undefined
+    ata_irr: Measure | Undefined
     average_precision: Measure
     exact: Match
     proximity: Match
     p_value: float | None  # None when the text is too short for any result to be significant
-
-
-@dataclass(frozen=True)
-class Undefined:
-    reason: str
 
 
 def agreement(
@@ -80,8 +82,11 @@ def scale(scores: Floats, scaling: Scaling) -> Floats:
     return raised / top if top > 0 else raised
 
 
-def ata(scaled: Floats, gold: Flags) -> tuple[Measure, Measure]:
+def ata(scaled: Floats, gold: Flags) -> tuple[Measure | Undefined, Measure | Undefined]:
     """Average token activation inside and outside the rationales (SIDU paper, equation 8)."""
+    if not scaled.any():
+        undefined = Undefined("No score is positive, so ATA needs the min-max scaling.")
+        return undefined, undefined
     chance = float(scaled.mean())
     return Measure(float(scaled[gold].mean()), chance), Measure(float(scaled[~gold].mean()), chance)
 
@@ -91,7 +96,7 @@ def average_precision(scores: Floats, gold: Flags) -> Measure:
     n, relevant = len(scores), int(gold.sum())
     harmonic = float((1 / np.arange(1, n + 1)).sum())
     chance = (relevant - 1 + (n - relevant) * harmonic / n) / (n - 1)
-    return Measure(_mean_precision(_ranks(scores)[gold]), chance)
+    return Measure(float(_mean_precisions(_ranks(scores)[None, gold])[0]), chance)
 
 
 def shift_test(scores: Floats, gold: Flags) -> float | None:
@@ -106,15 +111,19 @@ def shift_test(scores: Floats, gold: Flags) -> float | None:
     if len(shifts) > _SHIFTS:
         shifts = np.random.default_rng(0).choice(shifts, _SHIFTS, replace=False)
     ranks_twice, places = np.tile(_ranks(scores), 2), np.flatnonzero(gold)
-    own = _mean_precision(ranks_twice[places])
-    as_good = sum(_mean_precision(ranks_twice[places + shift]) >= own - 1e-12 for shift in shifts)
+    own = _mean_precisions(ranks_twice[None, places])[0]
+    as_good = sum(
+        int((_mean_precisions(ranks_twice[places + some[:, None]]) >= own - 1e-12).sum())
+        for some in np.array_split(shifts, 10)  # a few at a time, which stay in the CPU's cache
+    )
     return (1 + as_good) / (1 + len(shifts))
 
 
 def top_k(scores: Floats, k: int) -> Indices:
     """The k highest, with ties broken by position. Unread units are never among them."""
-    order = np.argsort(-scores, kind="stable")[:k]
-    return order[~np.isnan(scores[order])]
+    kth = -np.sort(-scores)[min(k, len(scores)) - 1]  # NaN sorts last
+    candidates = np.flatnonzero(scores >= np.nan_to_num(kth, nan=-np.inf))
+    return candidates[np.argsort(-scores[candidates], kind="stable")[:k]]
 
 
 def near(units: Ranges, rationales: Ranges, w: int) -> Flags:
@@ -135,11 +144,19 @@ def top_k_match(units: Ranges, scores: Floats, rationales: Ranges, *, k: int, w:
     return Match(bool(matches[top].any()), chance, could_miss and bool(matches[tied].any()))
 
 
-def _ranks(scores: Floats) -> Indices:
+def _ranks(scores: Floats) -> _Ranks:
     """For each unit, how many score at least as high."""
-    return len(scores) - np.searchsorted(np.sort(scores), scores, side="left")
+    _, level, counts = np.unique(-scores, return_inverse=True, return_counts=True)
+    return np.cumsum(counts, dtype=np.int32)[level]
 
 
-def _mean_precision(gold_ranks: Indices) -> float:
-    ranks = np.sort(gold_ranks)
-    return float((np.searchsorted(ranks, ranks, side="right") / ranks).mean())
+def _mean_precisions(gold_ranks: _Ranks) -> Floats:
+    """Average precision for each row of the gold units' ranks."""
+    ranks = np.sort(gold_ranks, axis=1)
+    count = ranks.shape[1]
+    found = np.tile(np.arange(1, count + 1, dtype=np.int32), (len(ranks), 1))
+    # Tied units are all found at once, with the last of them.
+    found[:, :-1][ranks[:, :-1] == ranks[:, 1:]] = count
+    found = np.minimum.accumulate(found[:, ::-1], axis=1)[:, ::-1]
+    precisions: Floats = (found / ranks).mean(axis=1)
+    return precisions

@@ -67,8 +67,9 @@ def worker(
 def text(file: Path, workspace: Workspace = None) -> None:
     """Print a file's frozen text, to which all offsets refer."""
     from sidu_core.text.files import read_document
+    from sidu_workbench.commands.progress import warning_about
 
-    sys.stdout.write(read_document(file))
+    sys.stdout.write(read_document(file, warning_about(file)))
 
 
 @app.command()

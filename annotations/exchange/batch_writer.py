@@ -1,7 +1,7 @@
 """Turn a batch of records into rows, adding to a document that the project already has."""
 
 import uuid
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,6 +88,8 @@ class BatchWriter:
                     "Removed documents restored" if same.removed_at else "Documents already there"
                 )
                 self._remarks.add(f"{what}, to which only new annotations were added", record.name)
+                if record.split not in (None, same.split):
+                    self._remarks.add("Such documents that keep their earlier split", record.name)
                 self.to_restore += [same.id] if same.removed_at else []
                 found[record.name] = same.id
                 continue
@@ -115,17 +117,22 @@ class BatchWriter:
     def _keep_only_new(self, session: Session, added: _Contribution) -> None:
         added.layer_id = ensure_layer(session, added.document_id, self._person_ids[added.author]).id
         # Past states count too: importing an old export must not bring back a deleted span.
-        state = (SpanRevision.start, SpanRevision.end, SpanRevision.label_id, SpanRevision.note)
-        history = select(SpanRevision.span, *state).filter_by(layer_id=added.layer_id).distinct()
-        known = Counter(tuple(row[1:]) for row in session.execute(history))
+        places, notes = defaultdict(set), defaultdict(set)
+        for past in session.scalars(select(SpanRevision).filter_by(layer_id=added.layer_id)):
+            places[past.start, past.end, past.label_id].add(past.span)
+            notes[past.start, past.end, past.label_id].add(past.note)
         offered, added.spans = added.spans, []
         for span in offered:
-            identity = (span.start, span.end, self._label_ids[span.label], span.note)
-            if known[identity]:
-                known[identity] -= 1
-                self._remarks.add("Spans that their author already has, or had", added.record.name)
-            else:
+            place = (span.start, span.end, self._label_ids[span.label])
+            if not places[place]:
                 added.spans.append(span)
+                continue
+            places[place].pop()
+            self._remarks.add("Spans that their author already has, or had", added.record.name)
+            if span.note and span.note not in notes[place]:
+                self._remarks.add(
+                    "Notes on such spans, which were not imported", added.record.origin
+                )
         labellings = select(LabelRevision).filter_by(layer_id=added.layer_id)
         last = session.scalar(labellings.order_by(LabelRevision.number.desc()))
         if last and added.label_ids:

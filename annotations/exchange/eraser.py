@@ -39,7 +39,7 @@ class _Annotation(BaseModel):
 def read_eraser(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
     # The texts come before the files that say what to do with them, so they wait on disk.
     with TemporaryDirectory() as spool, shelve.open(Path(spool) / "files") as files:
-        _spool(members, files)
+        _spool(members, files, remarks)
         splits = [split for split in _SPLITS if f"{split}.jsonl" in files]
         if not splits:
             raise SiduError(
@@ -57,7 +57,7 @@ def read_eraser(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
             remarks.add("Texts skipped because no split lists them", key)
 
 
-def _spool(members: Members, files: shelve.Shelf[str]) -> None:
+def _spool(members: Members, files: shelve.Shelf[str], remarks: Remarks) -> None:
     try:
         for path, stream in members:
             if path.name.startswith(".") or "__MACOSX" in path.parts:
@@ -68,7 +68,7 @@ def _spool(members: Members, files: shelve.Shelf[str]) -> None:
                 if key in files:
                     raise SiduError(f"{key} occurs twice; import one data set at a time")
                 with naming(path):
-                    files[key] = read_text(stream)
+                    files[key] = read_text(stream, remarks.about_file(path))
     except ARCHIVE_ERRORS as error:
         raise damaged(error) from error
 

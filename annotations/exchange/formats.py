@@ -9,7 +9,7 @@ from annotations.exchange import archives
 from annotations.exchange.eraser import read_eraser
 from annotations.exchange.native import read_native
 from annotations.exchange.records import DocumentRecord, Remarks, Source
-from annotations.names import clean_name
+from annotations.names import document_name
 from sidu_core.errors import SiduError
 from sidu_core.text.files import check_size, naming, read_text
 from sidu_core.text.freezing import freeze
@@ -54,7 +54,7 @@ def stream_source(name: str, stream: IO[bytes], wanted_format: str | None = None
                 return
             if suffix in _TABLE_SUFFIXES and not wanted_format:
                 raise SiduError("tables cannot be imported; convert it to JSON Lines")
-            content = read_text(stream)
+            content = read_text(stream, remarks.about_file(name))
         looks_like_json = suffix in _JSON_SUFFIXES or _JSON_OBJECT.match(content)
         if wanted_format == "jsonl" or (looks_like_json and not wanted_format):
             yield from read_native(name, content, remarks)
@@ -65,10 +65,11 @@ def stream_source(name: str, stream: IO[bytes], wanted_format: str | None = None
 
 
 def text_source(name: str, content: str) -> Source:
+    """Without a name, the document is called by its first words."""
+
     def records(_remarks: Remarks) -> Iterator[DocumentRecord]:
-        document_name = clean_name(name, "document")
-        with naming(document_name):
+        with naming(name or "pasted text"):
             text = freeze(content)
-        yield DocumentRecord(document_name, document_name, text)
+        yield DocumentRecord(name, document_name(name, text), text)
 
     return records

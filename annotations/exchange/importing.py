@@ -7,6 +7,7 @@ transactions, so that people can go on saving, and one last transaction makes th
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -54,11 +55,9 @@ class _Survey:
             self.combinations.setdefault(frozenset(names), record.origin)
 
     def new_labels(self, existing: Sequence[LabelSpec]) -> list[LabelSpec]:
-        """Undeclared document labels are exclusive if there are several and none ever meet."""
         known = {label.name for label in existing}
         on_documents = set().union(*self.combinations) - known - set(self.declared)
-        is_exclusive = len(on_documents) > 1 and all(len(names) == 1 for names in self.combinations)
-        group = _INFERRED_GROUP if is_exclusive else None
+        group = self._inferred_group(existing, on_documents)
         inferred = [
             LabelSpec(name, group if name in on_documents else None)
             for name in sorted(self.met - known - set(self.declared))
@@ -69,6 +68,19 @@ class _Survey:
             with naming(origin):
                 check_exclusive(scheme[name] for name in names)
         return new
+
+    def _inferred_group(self, existing: Sequence[LabelSpec], new: set[str]) -> str | None:
+        """Document labels that never meet are exclusive: of those that they stand in for, if the
+        project has some of them, and otherwise of each other."""
+        if any(len(names) > 1 for names in self.combinations):
+            return None
+        scheme = (*existing, *self.declared.values())
+        groups = {label.group for label in scheme if frozenset([label.name]) in self.combinations}
+        if groups or len(new) < 2:
+            return groups.pop() if len(groups) == 1 else None
+        taken = {label.group for label in scheme}
+        names = (_INFERRED_GROUP if n == 1 else f"{_INFERRED_GROUP} {n}" for n in count(1))
+        return next(name for name in names if name not in taken)
 
 
 def import_sources(
@@ -99,12 +111,12 @@ def import_sources(
 
 
 def _replay(
-    spool: IO[bytes], count: int, progress: Callable[[float], None] | None
+    spool: IO[bytes], total: int, progress: Callable[[float], None] | None
 ) -> Iterator[DocumentRecord]:
     spool.seek(0)
-    for index in range(count):
+    for index in range(total):
         if progress and index % 50 == 0:
-            progress(index / count)
+            progress(index / total)
         yield pickle.load(spool)  # written above, to a file without a name
 
 

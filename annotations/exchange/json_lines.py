@@ -1,9 +1,10 @@
 """Parse JSON Lines into validated records, naming the line of any fault."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -21,7 +22,7 @@ def parse_lines(name: str, content: str, shape: type[LineT]) -> Iterator[tuple[i
         if not line:
             continue
         try:
-            value = json.loads(line, parse_constant=_refuse_constant)
+            value = json.loads(line, parse_constant=_finite, parse_float=_finite)
             if not isinstance(value, dict):
                 raise SiduError(f"{name} line {number}: expected one JSON object on each line")
             if _SURROGATE_ESCAPE.search(line):
@@ -39,5 +40,7 @@ def parse_lines(name: str, content: str, shape: type[LineT]) -> Iterator[tuple[i
         yield number, parsed
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not allowed in JSON")
+def _finite(number: str) -> float:
+    if not math.isfinite(value := float(number)):
+        raise ValueError(f"{number} is not a number that JSON allows")
+    return value

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from sqlalchemy import select
 
 from annotations.documents import in_project
 from annotations.exchange.json_lines import parse_lines
 from annotations.exchange.records import UNNAMED_AUTHOR, DocumentRecord, Remarks, SpanRecord
 from annotations.layers import LayerState, layers_by_document
-from annotations.names import clean_name
+from annotations.names import clean_name, document_name
 from annotations.operations import MAX_NOTE_LENGTH
 from annotations.people import Author
 from annotations.projects import LabelSpec, ProjectInfo
@@ -59,6 +59,21 @@ class _Span(_Authored):
     saw_heatmap: bool | None = None
     saved_at: datetime | None = None
 
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _is_no_flag(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("an offset must be a number")
+        return value
+
+    @field_validator("saved_at")
+    @classmethod
+    def _in_utc(cls, time: datetime) -> datetime:
+        try:
+            return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+        except OverflowError as error:
+            raise ValueError("the time is out of range") from error
+
 
 class _Layer(_Authored):
     labels: list[str] = []
@@ -100,12 +115,13 @@ def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
             continue
         for field in span.model_extra or ():
             remarks.add(f"Spans whose unknown field {field!r} was not kept", origin)
-        saved_at = span.saved_at
-        if saved_at and not saved_at.tzinfo:
-            saved_at = saved_at.replace(tzinfo=UTC)
         label, author = clean_name(span.label, "label"), span.author(default_author)
-        spans.append(SpanRecord(start, end, label, author, span.note, span.saw_heatmap, saved_at))
+        spans.append(
+            SpanRecord(start, end, label, author, span.note, span.saw_heatmap, span.saved_at)
+        )
     labels = {layer.author(default_author): _label_names(layer) for layer in line.layers}
+    if len(labels) < len(line.layers):
+        raise SiduError("layers lists one annotator twice")
     if not line.layers:
         labels = {default_author: _label_names(line)}
     elif "labels" in line.model_fields_set and set(_label_names(line)) != set().union(
@@ -116,7 +132,7 @@ def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
         remarks.add(f"Documents whose unknown field {field!r} was kept but is not used", origin)
     return DocumentRecord(
         origin=origin,
-        name=clean_name(line.name if line.name.strip() else origin, "document"),
+        name=document_name(line.name, text),
         text=text,
         split=clean_name(line.split, "split") if line.split.strip() else None,
         labels={author: names for author, names in labels.items() if names},

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from annotations.people import Author
 from annotations.projects import LabelSpec
+from sidu_core.text.files import Warn
 
 UNNAMED_AUTHOR = Author("Imported")
 _EXAMPLES = 3
@@ -44,6 +45,9 @@ class Remarks:
 
     def add(self, what: str, where: str) -> None:
         self._places[what].append(where)
+
+    def about_file(self, name: object) -> Warn:
+        return lambda what: self.add(f"Files that are {what}", str(name))
 
     def lines(self) -> list[str]:
         lines = []

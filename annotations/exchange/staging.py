@@ -36,7 +36,7 @@ def stage(
     with _import_lock(store):
         _discard_unpublished(store)
         with store.writing() as session:
-            session.add(row := Import(source=source))
+            session.add(row := Import(source=source.encode(errors="replace").decode()))
         writer = BatchWriter(project, row.id, remarks)
         try:
             for batch in _batches(records):

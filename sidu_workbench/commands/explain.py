@@ -1,7 +1,6 @@
 """`sidu explain`."""
 
 import json
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +13,7 @@ from sidu_core.explainers import find_explainer
 from sidu_core.explanation import OptionValue
 from sidu_core.metrics import top_k
 from sidu_core.text.files import naming, read_document
-from sidu_workbench.commands.progress import progress_bar
+from sidu_workbench.commands.progress import progress_bar, warning_about
 
 _TOP_SHOWN = 10
 
@@ -56,18 +55,17 @@ def explain_files(
     *,
     as_json: bool,
 ) -> None:
-    for file in files:  # a bad last file should not wait for the first one's explanation
-        read_document(file)
+    # All at once, so that a bad last file does not wait for the first one's explanation.
+    texts = [read_document(file, warning_about(file)) for file in files]
     classifier = load_classifier(model, device=device, reading=reading)
-    for file in files:
-        text = read_document(file)
+    for file, text in zip(files, texts, strict=True):
         with naming(file), progress_bar(f"Reading {file.name}") as progress:
             started = time.perf_counter()
             prediction = classifier.predict(text, progress=progress)
             reading_seconds = time.perf_counter() - started
         wanted = list(dict.fromkeys(map(prediction.find_label, labels))) or prediction.predicted
         if not wanted:
-            print(f"{file}: no label is predicted; name one with --label", file=sys.stderr)
+            warning_about(file)("no label is predicted; name one with --label")
         for method, label in product(options, wanted):
             with naming(file), progress_bar(f"{file.name}: {method}") as progress:
                 explanation = explain(
@@ -81,7 +79,7 @@ def explain_files(
                 )
             explanation = replace(explanation, seconds=explanation.seconds + reading_seconds)
             for warning in explanation.warnings:
-                print(f"{file}: {method}: {warning}", file=sys.stderr)
+                warning_about(f"{file}: {method}")(warning)
             print((_json_line if as_json else _summary)(file, explanation), flush=True)
 
 

@@ -1,11 +1,16 @@
-"""A progress bar on standard error, shown only on a terminal."""
+"""Progress and warnings, which go to standard error."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
+
+
+def warning_about(subject: object) -> Callable[[str], None]:
+    return lambda message: print(f"{subject}: {message}", file=sys.stderr)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from annotations import job_rows, results
 from annotations.documents import get_text
 from annotations.job_rows import ClaimedJob
-from annotations.store import Store
+from annotations.store import Store, StoreUnavailableError
 from sidu_core import Explanation, SiduError, explain, load_classifier
 from sidu_core.errors import first_line
 from sidu_core.explanation import Prediction
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sidu_core.models.classifier import Classifier
 
 _REPORT_SECONDS = 0.3
+_RETRY_SECONDS = 1.0
 _log = logging.getLogger(__name__)
 
 
@@ -44,12 +45,20 @@ class JobRunner:
         except _WithdrawnError:
             pass
         except SiduError as error:
-            job_rows.fail(self._store, job, str(error))
+            self._fail(job, str(error))
         except MemoryError:
-            job_rows.fail(self._store, job, "There is too little memory; try the quick preset.")
+            self._fail(job, "There is too little memory; try the quick preset.")
         except Exception as error:
             _log.exception("job %s failed", key)
-            job_rows.fail(self._store, job, f"This failed unexpectedly: {first_line(error)}")
+            self._fail(job, f"This failed unexpectedly: {first_line(error)}")
+
+    def _fail(self, job: ClaimedJob, message: str) -> None:
+        """Waits out a full disk, since the job would otherwise seem to run forever."""
+        while True:
+            try:
+                return job_rows.fail(self._store, job, message)
+            except StoreUnavailableError:
+                time.sleep(_RETRY_SECONDS)
 
     def _compute(self, job: ClaimedJob) -> Prediction | Explanation:
         request = Request.model_validate(job.request)

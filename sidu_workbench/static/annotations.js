@@ -23,16 +23,17 @@ export class Annotations extends EventTarget {
     this.outbox.addEventListener("settled", () => this.#settled(), { signal });
   }
 
-  get drafts() {
-    const { me, document } = this.data;
-    return this.outbox.drafts.filter((draft) => draft.author === me && draft.operation.document === document);
+  /** The user's refused drafts, of every document: none may go unnoticed. */
+  get refused() {
+    return this.outbox.drafts.filter((draft) => draft.author === this.data.me && draft.refusal);
   }
 
-  async refresh() {
-    const { token, document, comparison } = this.data;
+  async load() {
+    const { token, me, document, comparison } = this.data;
     const edits = ++this.#edits;
-    const layers = await call(token, "layers", { document, only_mine: !comparison }).catch(() => null);
-    if (!layers || edits !== this.#edits) return; // overtaken by an edit, whose saving asks again
+    const layers = await call(token, "layers", { document, only_mine: !comparison });
+    if (edits !== this.#edits) return; // overtaken by an edit, whose saving asks again
+    const known = new Map(this.#revisions);
     this.spans.clear();
     this.labels = [];
     for (const { author, mine, model, spans, labels, labelRevision } of layers) {
@@ -45,8 +46,19 @@ export class Annotations extends EventTarget {
         this.#revisions.set(LABELS, labelRevision);
       }
     }
-    for (const draft of this.drafts) if (!draft.refusal) this.#show(draft.operation);
+    for (const { author, operation } of this.outbox.waiting) {
+      if (author === me && operation.document === document) this.#show(operation);
+    }
+    // Undoing a step on something that another tab has changed since would wipe that change out.
+    const isOwn = ({ after: { span = LABELS } }) => known.get(span) === this.#revisions.get(span);
+    this.undoable = this.undoable.filter(isOwn);
+    this.redoable = this.redoable.filter(isOwn);
     this.#announce("change");
+  }
+
+  /** If the server is away, what is shown stays as it is. */
+  refresh() {
+    this.load().catch(() => {});
   }
 
   create({ start, end }, label) {
@@ -58,11 +70,12 @@ export class Annotations extends EventTarget {
     return state.span;
   }
 
-  change(id, changes) {
-    const span = this.spans.get(id);
+  /** A span that has gone meanwhile is still sent, so that the change is kept as a draft. */
+  change(shown, changes) {
+    const span = this.spans.get(shown?.span) ?? shown;
     if (!span?.mine || Object.entries(changes).every(([field, value]) => span[field] === value)) return;
     const { start, end, label, note } = span;
-    const before = { kind: "span", span: id, start, end, label, note, deleted: false };
+    const before = { kind: "span", span: span.span, start, end, label, note, deleted: false };
     this.#edit(before, { ...before, ...changes });
   }
 
@@ -85,7 +98,7 @@ export class Annotations extends EventTarget {
   /** Save a refused draft after all, over the change that it had not seen. */
   insist(draft) {
     const key = draft.operation.span ?? LABELS;
-    if (!this.#revisions.has(key) || !this.spans.has(key)) this.#revisions.set(key, draft.refusal.current);
+    if (key !== LABELS && !this.spans.has(key)) this.#revisions.set(key, draft.refusal.current);
     this.#send(draft.operation);
     this.outbox.discard(draft);
   }

@@ -23,6 +23,7 @@ export class Editor {
       oninput: () => {
         clearTimeout(this.#typing);
         this.#typing = setTimeout(() => this.#saveNote(), NOTE_PAUSE_MS);
+        viewer.toolbar.draw();
       },
       onblur: () => this.#saveNote(),
       onkeydown: ({ key }) => ["Enter", "Escape"].includes(key) && viewer.grid.node.focus({ preventScroll: true }),
@@ -32,14 +33,18 @@ export class Editor {
     signal.addEventListener("abort", () => this.#saveNote());
   }
 
+  get isTyping() {
+    return this.#typing !== null;
+  }
+
   focusNote() {
     this.#note.focus();
   }
 
   draw() {
     const { selected: span, data, reselecting } = this.viewer;
-    if (this.#noteOf !== span?.span) this.#saveNote();
-    this.#noteOf = span?.span;
+    if (this.#noteOf?.span !== span?.span) this.#saveNote();
+    this.#noteOf = span;
     this.#note.hidden = !span?.mine;
     if (this.#typing === null && this.#note.value !== (span?.note ?? "")) this.#note.value = span?.note ?? "";
     fill(this.#about, this.#describe(span));
@@ -79,5 +84,6 @@ export class Editor {
     clearTimeout(this.#typing);
     this.#typing = null;
     this.viewer.annotations.change(this.#noteOf, { note: this.#note.value.toWellFormed() });
+    this.viewer.toolbar.draw();
   }
 }

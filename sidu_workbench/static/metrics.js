@@ -11,14 +11,16 @@ export function metricsOf(viewer, metrics, { k, w, unit }) {
       title: metrics.reason ? "Go there" : `Go there: ${hitWords[hit.match]}`,
     }));
   const tied = metrics.exact?.decided_by_tie || metrics.proximity?.decided_by_tie;
+  const notes = [metrics.reason, metrics.ata_rel?.reason, tied && "* decided by a tie"].filter(Boolean);
   return [
-    metrics.reason ? element("p.sidu-hint", {}, metrics.reason) : [table(metrics, k, w, unit), tied && element("p.sidu-hint", {}, "* decided by a tie"), verdict(metrics)],
+    !metrics.reason && [table(metrics, k, w, unit), verdict(metrics)],
+    notes.map((note) => element("p.sidu-hint", {}, note)),
     element(".sidu-hits", { role: "group", "aria-label": `Top ${k}` }, hits),
   ];
 }
 
 function table(metrics, k, w, unit) {
-  const number = ({ value, chance }) => [value.toFixed(2), chance.toFixed(2)];
+  const number = ({ value, chance, reason }) => (reason ? ["–", "–"] : [value.toFixed(2), chance.toFixed(2)]);
   const match = ({ hit, chance, decided_by_tie: tie }) => [`${hit ? "hit" : "miss"}${tie ? "*" : ""}`, percent(chance)];
   const tie = "Equal scores are ranked by position. Chance is that of random picks.";
   const rows = [

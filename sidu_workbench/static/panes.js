@@ -161,7 +161,7 @@ export class Panes {
     if (state === "failed") return [element("span.sidu-failure", { role: "alert" }, message[0]?.toUpperCase(), message.slice(1)), run("Try again")];
     if (state === "cancelled") return [element("span.sidu-hint", {}, "Cancelled"), run("Run again")];
     if (!state) return run(`Run (about ${estimate})`);
-    const waiting = this.#workerReady ? "Waiting its turn" : "Waiting for the worker to start";
+    const waiting = this.#workerReady ? "Waiting for another job" : "Waiting for the worker to start";
     const words = message || (state === "queued" && waiting);
     return [
       words ? element("span.sidu-hint", {}, words) : element("progress", { "aria-label": `Progress of ${title}` }),

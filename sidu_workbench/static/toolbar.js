@@ -74,11 +74,10 @@ export class Toolbar {
   }
 
   #drawSaving() {
-    const { annotations } = this.viewer;
-    const { outbox } = annotations;
-    const refused = annotations.drafts.filter((draft) => draft.refusal);
+    const { annotations, editor } = this.viewer;
+    const { outbox, refused } = annotations;
     const waiting = outbox.waiting.length;
-    const state = refused.length || (waiting && outbox.fault) ? "unsaved" : waiting ? "saving" : "saved";
+    const state = refused.length || (waiting && outbox.fault) ? "unsaved" : waiting || editor.isTyping ? "saving" : "saved";
     this.#status.dataset.state = state;
     this.#status.textContent = { unsaved: "Not saved", saving: "Saving…", saved: "✓ Saved" }[state];
     const fault = waiting && outbox.fault;
@@ -88,7 +87,9 @@ export class Toolbar {
         outbox.inMemoryOnly ? "Keep this tab open; it keeps trying." : "Your work is kept in this browser, which keeps trying."),
       refused.map((draft) => element("p", { role: "alert" },
         `Not saved, because ${draft.refusal.reason}: ${this.#describe(draft.operation)} `,
-        draft.refusal.status === "stale" && button("Save mine anyway", () => annotations.insist(draft)),
+        draft.operation.document !== this.viewer.data.document
+          ? element("a", { href: `annotate?doc=${draft.operation.document}` }, "Open its document")
+          : draft.refusal.status === "stale" && button("Save mine anyway", () => annotations.insist(draft)),
         button("Discard mine", () => outbox.discard(draft)))),
     ]);
   }

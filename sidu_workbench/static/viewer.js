@@ -70,7 +70,7 @@ class Viewer {
     if (this.node.parentNode !== parentElement) {
       parentElement.append(this.node);
       if (this.grid) this.grid.node.scrollTop = this.#scrollTop;
-      this.annotations?.refresh();
+      if (this.grid) this.annotations.refresh();
     }
     await (this.#opening ??= this.#open());
     if (!this.grid || data !== this.data) return;
@@ -143,7 +143,7 @@ class Viewer {
   }
 
   changeSelected(changes) {
-    this.annotations.change(this.#selectedId, changes);
+    this.annotations.change(this.selected, changes);
   }
 
   resizeSelected(range) {
@@ -204,17 +204,17 @@ class Viewer {
 
   async #open() {
     const { signal } = this.#closing;
-    while (!this.text && !signal.aborted) {
+    while (!signal.aborted) {
       try {
-        this.text = new DocumentText(await call(this.data.token, "document", { document: this.data.document }));
+        this.text ??= new DocumentText(await call(this.data.token, "document", { document: this.data.document }));
+        this.annotations ??= new Annotations(this.data, this.text, signal);
+        await this.annotations.load();
+        break;
       } catch (error) {
-        fill(this.node, element("p.sidu-failure", { role: "alert" }, `The text is not here yet: ${error.message}. Trying again…`));
+        fill(this.node, element("p.sidu-failure", { role: "alert" }, `The document is not here yet: ${error.message}. Trying again…`));
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     }
-    if (signal.aborted) return;
-    this.annotations = new Annotations(this.data, this.text, signal);
-    await this.annotations.refresh();
     if (!signal.aborted) this.#build(signal);
   }
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from textwrap import shorten
 
 import streamlit as st
 
@@ -63,12 +62,7 @@ def _add_dialog(project: ProjectInfo | None) -> None:
         name = st.text_input("Name", placeholder="Its first words, if left empty")
         text = st.text_area("Text", height=220)
         if st.form_submit_button("Add text", type="primary"):
-            name = (
-                name.strip()
-                or shorten(text[:200], 50, placeholder=" …").strip(" …")
-                or "Pasted text"
-            )
-            _import(target, name, [text_source(name, text)])
+            _import(target, "pasted text", [text_source(name, text)])
     with samples:
         _offer_samples("dialog")
     with server, st.form("path", border=False):

@@ -12,7 +12,7 @@ from annotations.projects import LabelInfo, LabelSpec, ProjectInfo, add_labels
 from sidu_core.explanation import Prediction
 from sidu_core.models.sources import BUILT_IN
 from sidu_workbench.jobs.requests import ModelChoice
-from sidu_workbench.widgets import shell, view
+from sidu_workbench.widgets import view, worker_status
 from sidu_workbench.widgets.notices import count, notice
 from sidu_workbench.workspace import app_store
 
@@ -31,7 +31,7 @@ def choose_model() -> ModelChoice:
         help="Choose one, or type the Hugging Face name or the folder of a sequence classifier.",
         **view.bound_select("model", known, name),
     )
-    return ModelChoice(name=name, device=shell.wanted_device())
+    return ModelChoice(name=name, device=worker_status.wanted_device())
 
 
 def remember_model(name: str) -> None:

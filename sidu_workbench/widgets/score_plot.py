@@ -31,7 +31,7 @@ def show_score_plot(
             was_read = ~np.isnan(heatmap.scores)
             scaled = scale(heatmap.scores[was_read], measuring.scaling)
             inside = touched(heatmap.units[was_read], gold)
-            if inside.any() and not inside.all():
+            if scaled.any() and inside.any() and not inside.all():
                 groups["Inside rationales"][pane.explainer.title] = scaled[inside]
                 groups["Outside"][pane.explainer.title] = scaled[~inside]
     if not groups["Outside"]:

@@ -6,7 +6,6 @@ from urllib.parse import unquote
 
 import streamlit as st
 
-from annotations import job_rows
 from annotations.names import MAX_NAME_LENGTH, clean_name
 from annotations.people import Author
 from annotations.projects import ProjectInfo, list_projects
@@ -79,23 +78,6 @@ def open_project(project_id: int) -> None:
     view.put("project", project_id)
     for name in ("doc", "page", "split", "filter"):
         view.put(name, None)
-
-
-def wanted_device() -> str:
-    return app_store().setting("device") or "auto"
-
-
-@st.fragment(run_every=4)
-def show_device() -> None:
-    devices, wanted = job_rows.live_devices(app_store()), wanted_device()
-    if not devices:
-        st.caption(":material/hourglass_empty: The worker is starting")
-    elif wanted == "auto" or wanted in devices:
-        st.caption(
-            f":material/memory: Models run on {devices.get(wanted, next(iter(devices.values())))}"
-        )
-    else:
-        st.caption(":material/warning: The chosen device is missing; see Settings")
 
 
 def _rename(name: str) -> None:

@@ -1,8 +1,11 @@
+import io
+import json
+
 import pytest
 from sqlalchemy import func, select
 
 from annotations.exchange import staging
-from annotations.exchange.formats import text_source
+from annotations.exchange.formats import stream_source, text_source
 from annotations.exchange.importing import import_sources
 from annotations.operations import apply_operations
 from annotations.people import Author
@@ -70,6 +73,20 @@ def test_what_a_killed_import_left_is_hidden_and_then_cleared(store, small_batch
     assert (names(store), rows(store, Document) > 50) == ([], True)
     staging.discard_abandoned_imports(store)
     assert rows(store, Document) == 0
+
+
+def test_labels_staged_for_someone_give_way_to_their_own(store, small_batches):
+    document = add_document(store, "Mine.")
+    theirs = {"name": "doc", "text": "Mine.", "annotator": "Ana", "labels": ["NEG"]}
+    source = stream_source("a.jsonl", io.BytesIO(json.dumps(theirs).encode()))
+
+    def label_meanwhile(share):
+        if share > 0.5:
+            own = {"kind": "labels", "id": "own", "document": document, "labels": [2]}
+            assert apply_operations(store, Author("Ana"), [own])[0].status == "saved"
+
+    import_sources(store, "P", "many", [source, *MANY], label_meanwhile)
+    assert exported(store)[0]["labels"] == ["POS"]
 
 
 def test_importing_again_adds_only_what_is_new(store):

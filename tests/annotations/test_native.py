@@ -40,7 +40,7 @@ def test_spans_cover_the_same_words_after_freezing(store, text):
 
 def test_only_the_text_is_required_and_null_means_absent(store):
     import_lines(store, {"text": "a"}, {"text": "b", "name": None, "labels": None, "spans": None})
-    assert names(store) == ["in.jsonl line 1", "in.jsonl line 2"]
+    assert names(store) == ["a", "b"]
 
 
 def test_export_import_export_gives_the_same_content(store, tmp_path):
@@ -114,6 +114,9 @@ def test_labels_that_never_meet_are_inferred_to_be_exclusive(store, labels, grou
         ('{"text": "a\\ud83d"}', "surrogate"),
         ('{"text": "a", "x": "\\ud83d"}', "surrogate"),
         ('{"text": "a", "labels": "NEG"}', "labels"),
+        ('{"text": "a", "x": 1e999}', "1e999"),
+        ('{"text": "a", "layers": [{"labels": ["x"]}, {"labels": ["y"]}]}', "twice"),
+        ('{"text": "ab", "spans": [{"start": true, "end": 2, "label": "x"}]}', "a number"),
         (
             '{"text": "a", "labels": ["NEG", "POS"], '
             '"scheme": [{"name": "NEG", "group": "g"}, {"name": "POS", "group": "g"}]}',
@@ -138,6 +141,21 @@ def test_files_saved_on_windows(store, encoding):
     line = json.dumps({"text": "Größe", "name": "n"}, ensure_ascii=False)
     import_bytes(store, "export.txt", f"{line}\r\n\r\n".encode(encoding))
     assert exported(store)[0]["text"] == "Größe"
+
+
+def test_a_later_import_extends_a_group_or_starts_its_own(store):
+    for names_in_file in (["a", "b"], ["b", "c"], ["x", "y"]):
+        report = import_lines(store, *({"text": name, "labels": [name]} for name in names_in_file))
+    assert [label.group for label in report.project.labels] == 3 * ["Class"] + 2 * ["Class 2"]
+
+
+def test_a_grown_and_edited_file_doubles_nothing(store):
+    old = {"text": "Dull film", "spans": [span("Dull film", "Dull")]}
+    import_lines(store, old)
+    old["spans"][0]["note"] = "added"
+    report = import_lines(store, {"text": "New"}, old)
+    assert (names(store), quotes(store, 1)) == (["Dull film", "New"], ["Dull"])
+    assert any("Notes" in remark for remark in report.remarks)
 
 
 def test_what_is_skipped_is_reported(store):

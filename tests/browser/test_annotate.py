@@ -113,7 +113,7 @@ def test_nobody_elses_work_is_sent_to_an_annotator(page, annotate):
     expect(page.locator(".sidu-spans")).to_contain_text("secret")
 
 
-def test_a_stale_tab_is_refused_and_keeps_its_draft(page, annotate, store):
+def test_a_stale_tab_is_refused_and_keeps_its_draft(page, annotate, store, project):
     document = annotate(REVIEW, spans=[{"start": 4, "end": 8, "label": "NEG", "annotator": "Ana"}])
     other = page.context.new_page()
     other.goto(page.url)
@@ -124,12 +124,20 @@ def test_a_stale_tab_is_refused_and_keeps_its_draft(page, annotate, store):
         tab.keyboard.press("Enter")
         expect_saved(page)
     expect(other.get_by_role("alert")).to_contain_text("changed in another tab")
-    other.reload()
+    expect(other.get_by_role("button", name="Undo")).to_be_disabled()  # it would undo "first"
+    other.goto(page.url.replace(f"doc={document}", f"doc={add_document(store, 'Next.', project)}"))
+    other.get_by_role("link", name="Open its document").click()
     expect(other.get_by_role("alert")).to_contain_text("“second”")
     assert spans(store, document)[0].note == "first"
     other.get_by_role("button", name="Save mine anyway").click()
     expect_saved(other)
     assert spans(store, document)[0].note == "second"
+
+
+def test_a_document_is_not_shown_without_its_spans(page, annotate):
+    page.route("**/_sidu/layers", lambda route: route.abort(), times=1)
+    annotate(REVIEW, spans=[{"start": 4, "end": 8, "label": "NEG", "annotator": "Ana"}])
+    expect(page.locator(".sidu-spans li")).to_have_count(1)
 
 
 def test_an_answer_lost_on_the_way_back_doubles_nothing(page, annotate, store):

@@ -46,7 +46,7 @@ def test_metrics_hover_and_views_show_the_stored_scores(page, compare, store):
         ranges, scores = stored_view(store, text, unit)
         expect(page.locator(".sidu-cell span")).to_have_text([text[a:b] for a, b in ranges])
         inside = (ranges[:, 0] < start + 16) & (ranges[:, 1] > start)
-        scaled = np.maximum(scores, 0) / max(scores.max(), 1e-12)
+        scaled = np.maximum(scores, 0) / scores.max()
         expect(metric(page, "ig", "ata_rel")).to_have_text(f"{scaled[inside].mean():.2f}")
         expect(metric(page, "ig", "ata_irr")).to_have_text(f"{scaled[~inside].mean():.2f}")
         page.mouse.move(*point_at(page, "plot"))

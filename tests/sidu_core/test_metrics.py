@@ -34,6 +34,17 @@ def test_ata_by_hand_with_min_max():
     assert result.ata_irr.value == (0 + 0.625 + 0.5) / 3
 
 
+def test_ata_is_undefined_without_a_positive_score():
+    result = agreement([-1, -2, -3], [(0, 4)])
+    assert "min-max" in result.ata_rel.reason
+    assert result.average_precision.value == 1
+
+
+def test_unread_words_are_never_top_hits():
+    scores = np.array([np.nan, 1, 2, 1])
+    assert [metrics.top_k(scores, k).tolist() for k in (2, 9)] == [[2, 1], [2, 1, 3]]
+
+
 def test_unread_words_are_left_out():
     assert agreement([4, np.nan, 1, np.nan], [(0, 14)]).ata_rel == metrics.Measure(1.0, 0.625)
 

@@ -111,7 +111,9 @@ def test_a_span_that_only_abuts_a_word_does_not_touch_it():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(encoding):
     text = "Die Größe der Prüfung – „gut“ – kostet 5 €."
-    assert files.read_text(io.BytesIO(text.encode(encoding))) == text
+    warnings = []
+    assert files.read_text(io.BytesIO(text.encode(encoding)), warnings.append) == text
+    assert bool(warnings) == (encoding == "cp1252")
 
 
 @pytest.mark.parametrize(
@@ -123,17 +125,18 @@ def test_encodings(encoding):
         (np.random.default_rng(0).bytes(4000), "binary"),
         (bytes(range(1, 9)) * 20, "binary"),
         (b"", "empty"),
+        ("café\n".encode() + "café".encode("cp1252"), "byte on line 2"),
     ],
-    ids=["pdf", "zip", "png", "random", "control", "empty"],
+    ids=["pdf", "zip", "png", "random", "control", "empty", "mixed"],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
     (tmp_path / "bad.txt").write_bytes(content)
     with pytest.raises(SiduError, match=rf"bad\.txt: .*{cause}"):
-        files.read_document(tmp_path / "bad.txt")
+        files.read_document(tmp_path / "bad.txt", print)
 
 
 def test_an_oversized_file_names_the_limit(tmp_path):
     with (tmp_path / "big.txt").open("wb") as stream:
         stream.truncate(100_000_001)
     with pytest.raises(SiduError, match="limit of 100 MB"):
-        files.read_document(tmp_path / "big.txt")
+        files.read_document(tmp_path / "big.txt", print)

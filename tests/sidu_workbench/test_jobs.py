@@ -1,12 +1,14 @@
 import shutil
 from dataclasses import replace
 from datetime import timedelta
+from unittest.mock import DEFAULT, Mock
 
 import numpy as np
 import pytest
 
 from annotations import job_rows
 from annotations.results import load_explanation, load_prediction
+from annotations.store import StoreUnavailableError
 from sidu_core import explain, load_classifier
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.text.freezing import text_hash
@@ -132,6 +134,22 @@ def test_the_job_of_a_silent_worker_runs_again_and_the_second_time_fails(
         job_rows.finish(store, claimed, {}, None)  # a worker that was only asleep has lost its say
         assert status(store, job).state == expected
     assert "died twice" in status(store, job).message
+
+
+def test_a_job_whose_result_cannot_be_written_fails_once_that_can_be(
+    store, queue, plan, monkeypatch
+):
+    finish_and_fail = Mock(
+        side_effect=[*2 * [StoreUnavailableError("disk is full")], DEFAULT], wraps=job_rows.fail
+    )
+    for name in ("finish", "fail"):
+        monkeypatch.setattr(job_rows, name, finish_and_fail)
+    queue.submit(plan())
+    work(queue)
+    assert (status(store, plan()).state, status(store, plan()).message) == (
+        "failed",
+        "disk is full",
+    )
 
 
 def test_a_task_that_the_queue_lost_is_enqueued_again_once(store, queue, plan):
