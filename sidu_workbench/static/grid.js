@@ -4,7 +4,7 @@
 import { element } from "./dom.js";
 import { bisect } from "./text.js";
 
-const FILL_MARGIN = "700px 0px";
+const FILL_MARGIN = "400px 0px";
 const CHARACTER_WIDTH = 7.4;
 const LINE_HEIGHT = 27;
 

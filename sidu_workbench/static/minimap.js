@@ -11,6 +11,7 @@ export class Minimap {
   #window = element(".sidu-window");
   #bands = new WeakMap();
   #last = [[], []];
+  #drawn = {};
 
   constructor(grid, signal) {
     this.grid = grid;
@@ -34,7 +35,9 @@ export class Minimap {
   draw(rationales, matches) {
     this.#last = [rationales, matches];
     const { clientWidth: width, clientHeight: height } = this.node;
-    if (!height) return;
+    const state = JSON.stringify([width, height, [...rationales, ...matches].map(({ start, end }) => [start, end]), matches.length]);
+    if (!height || (state === this.#drawn.state && this.grid.heatmaps === this.#drawn.heatmaps)) return;
+    this.#drawn = { state, heatmaps: this.grid.heatmaps };
     Object.assign(this.#canvas, { width, height });
     const context = this.#canvas.getContext("2d");
     const strip = (width - 2 * EDGE) / this.grid.heatmaps.length;
