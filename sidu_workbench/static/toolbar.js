@@ -8,11 +8,12 @@ const HOTKEY_LABELS = 10;
 const CHIPS_ON_COMPARE = 5;
 
 export class Toolbar {
+  /** Goes below the text, where its appearing moves no word from under the mouse. */
+  unsaved = element(".sidu-unsaved");
   #labels = element(".sidu-labels", { role: "group", "aria-label": "Label for new spans" });
   #history = element(".sidu-buttons");
   #status = element("span.sidu-status", { role: "status" });
   #found = element("span.sidu-found", { "aria-live": "polite" });
-  #refused = element(".sidu-refused");
   #search;
 
   constructor(viewer) {
@@ -30,16 +31,14 @@ export class Toolbar {
     const snap = element("input", { type: "checkbox", checked: viewer.snap, onchange: () => viewer.setSnap(snap.checked) });
     const keys = element("dl", {}, HOTKEYS.map(([key, what]) => [element("dt", {}, key), element("dd", {}, what)]));
     const help = element(".sidu-popover", { popover: true, id: "sidu-hotkeys" }, element("h2", {}, "Keys"), keys);
-    this.node = element("", {},
-      element(".sidu-toolbar", {},
-        this.#labels,
-        element("label", { title: "Widen a selection to whole words" }, snap, "Snap to words"),
-        this.#history,
-        element(".sidu-search", {}, this.#search, this.#found),
-        button("Keys", null, { popovertarget: "sidu-hotkeys" }),
-        this.#status,
-        help),
-      this.#refused);
+    this.node = element(".sidu-toolbar", {},
+      this.#labels,
+      element("label", { title: "Widen a selection to whole words" }, snap, "Snap to words"),
+      this.#history,
+      element(".sidu-search", {}, this.#search, this.#found),
+      button("Keys", null, { popovertarget: "sidu-hotkeys" }),
+      this.#status,
+      help);
   }
 
   focusSearch() {
@@ -81,7 +80,7 @@ export class Toolbar {
     this.#status.dataset.state = state;
     this.#status.textContent = { unsaved: "Not saved", saving: "Saving…", saved: "✓ Saved" }[state];
     const fault = waiting && outbox.fault;
-    redraw(this.#refused, [fault, fault && waiting, refused.map((draft) => draft.operation.id)], () => [
+    redraw(this.unsaved, [fault, fault && waiting, refused.map((draft) => draft.operation.id)], () => [
       fault && element("p", { role: "alert" },
         `${waiting} ${waiting === 1 ? "change is" : "changes are"} not saved yet: ${fault}. `,
         outbox.inMemoryOnly ? "Keep this tab open; it keeps trying." : "Your work is kept in this browser, which keeps trying."),

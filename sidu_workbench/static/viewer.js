@@ -226,7 +226,7 @@ class Viewer {
     if (this.data.comparison) [this.panes, this.legend] = [new Panes(this, signal), new Legend(this)];
     else this.side = new SidePanel(this);
     const body = element(".sidu-body", {}, this.grid.node, this.minimap.node, this.side?.node);
-    fill(this.node, this.toolbar.node, this.panes?.heads, body, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip);
+    fill(this.node, this.toolbar.node, this.panes?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip);
     this.node.dataset.document = this.data.document;
     watchPointer(this);
     watchKeyboard(this, signal);
