@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sidu_core.models.classifier import Classifier
 
 _REPORT_SECONDS = 0.3
+_PROGRESS_STEP = 0.005
 _RETRY_SECONDS = 1.0
 _log = logging.getLogger(__name__)
 
@@ -93,7 +94,13 @@ class JobRunner:
         return next(iter(self._loaded.values()))
 
     def _report(self, job: ClaimedJob, share: float) -> None:
-        if time.monotonic() - self._last_report > _REPORT_SECONDS:
-            self._last_report = time.monotonic()
-            if not job_rows.report(self._store, job, share):
-                raise _WithdrawnError
+        """Writes seldom: this process runs last, and saves wait while it holds the write lock."""
+        if time.monotonic() - self._last_report < _REPORT_SECONDS:
+            return
+        self._last_report = time.monotonic()
+        status = job_rows.statuses(self._store, [job.key])[job.key]
+        is_news = status.message or share - status.progress >= _PROGRESS_STEP
+        if status.state != job_rows.RUNNING or (
+            is_news and not job_rows.report(self._store, job, share)
+        ):
+            raise _WithdrawnError

@@ -17,6 +17,7 @@ import { Toolbar } from "./toolbar.js";
 
 const RETRY_MS = 1500;
 const TELL_PAGE_MS = 350;
+const PLOT_SEEN = 0.1;
 const preferences = { snap: true, label: null }; // they carry over to the next document
 let current = null;
 
@@ -46,6 +47,11 @@ class Viewer {
   #opening;
   #telling;
   #scrollTop = 0;
+  #plotWatcher = new IntersectionObserver((entries) => {
+    if (entries.at(-1).intersectionRatio < PLOT_SEEN) return;
+    this.#plotWatcher.disconnect();
+    this.tellPage(0);
+  }, { threshold: PLOT_SEEN });
 
   constructor(identity) {
     this.identity = identity;
@@ -83,14 +89,15 @@ class Viewer {
 
   close() {
     this.#closing.abort();
+    this.#plotWatcher.disconnect();
     clearTimeout(this.#telling);
     this.node.remove();
   }
 
   /** Ask Streamlit for a rerun, which redraws the plot and the counts around the viewer. */
-  tellPage() {
+  tellPage(delay = TELL_PAGE_MS) {
     clearTimeout(this.#telling);
-    this.#telling = setTimeout(() => this.node.isConnected && this.trigger("changed", Date.now()), TELL_PAGE_MS);
+    this.#telling = setTimeout(() => this.node.isConnected && this.trigger("changed", Date.now()), delay);
   }
 
   labelName(id) {
@@ -202,6 +209,14 @@ class Viewer {
     if (this.grid.heatmaps !== before) this.#draw();
   }
 
+  /** Redrawing the plot would hold up the next span, so it waits until it is scrolled into view. */
+  #tellPageIfSeen() {
+    const plot = document.querySelector(".st-key-scores");
+    this.#plotWatcher.disconnect();
+    if (plot) this.#plotWatcher.observe(plot);
+    else this.tellPage();
+  }
+
   async #open() {
     const { signal } = this.#closing;
     while (!signal.aborted) {
@@ -235,7 +250,7 @@ class Viewer {
     this.annotations.addEventListener("change", () => this.#draw());
     this.annotations.addEventListener("stored", async () => {
       await this.panes?.measure();
-      this.tellPage();
+      this.#tellPageIfSeen();
     });
     if (this.side && !document.activeElement.closest("input, textarea")) this.grid.node.focus({ preventScroll: true });
   }

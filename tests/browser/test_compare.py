@@ -63,6 +63,23 @@ def test_metrics_hover_and_views_show_the_stored_scores(page, compare, store):
     expect(page.get_by_role("button", name="Delete")).to_have_count(0)
 
 
+def test_the_plot_follows_new_spans(page, compare):
+    compare(
+        f"Plotted. {REVIEW}", {"scaling": "min-max"}, spans=[{"start": 0, "end": 7, "label": "NEG"}]
+    )
+    explain(page)
+    plot = page.locator(".js-plotly-plot")
+    expect(plot).to_contain_text("Inside rationales")
+    before = metric(page, "ig", "ata_rel").inner_text()
+    drag(page, "the plot falls apart")
+    expect(metric(page, "ig", "ata_rel")).not_to_have_text(before)
+    plot.scroll_into_view_if_needed()
+    page.wait_for_function(
+        "ata => document.querySelector('.js-plotly-plot').data[0].mean[0].toFixed(2) === ata",
+        arg=metric(page, "ig", "ata_rel").inner_text(),
+    )
+
+
 def test_top_hits_search_and_the_minimap_move_through_a_long_text(page, compare, store):
     text = "\n".join(f"Part {number}. {REVIEW}" for number in range(60))
     compare(text, {"options": json.dumps({"ig": {"steps": 2}})})
