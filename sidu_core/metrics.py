@@ -111,12 +111,13 @@ def shift_test(scores: Floats, gold: Flags) -> float | None:
     if len(shifts) > _SHIFTS:
         shifts = np.random.default_rng(0).choice(shifts, _SHIFTS, replace=False)
     ranks_twice, places = np.tile(_ranks(scores), 2), np.flatnonzero(gold)
-    own = _mean_precisions(ranks_twice[None, places])[0]
-    as_good = sum(
-        int((_mean_precisions(ranks_twice[places + some[:, None]]) >= own - 1e-12).sum())
-        for some in np.array_split(shifts, 10)  # a few at a time, which stay in the CPU's cache
-    )
-    return (1 + as_good) / (1 + len(shifts))
+
+    def precisions(some: Indices) -> Floats:
+        return _mean_precisions(np.stack([ranks_twice[shift:].take(places) for shift in some]))
+
+    # A few shifts at a time, which stay in the CPU's cache.
+    own, *others = map(precisions, [np.array([0]), *np.array_split(shifts, 10)])
+    return (1 + int((np.concatenate(others) >= own - 1e-12).sum())) / (1 + len(shifts))
 
 
 def top_k(scores: Floats, k: int) -> Indices:
@@ -153,10 +154,10 @@ def _ranks(scores: Floats) -> _Ranks:
 def _mean_precisions(gold_ranks: _Ranks) -> Floats:
     """Average precision for each row of the gold units' ranks."""
     ranks = np.sort(gold_ranks, axis=1)
-    count = ranks.shape[1]
-    found = np.tile(np.arange(1, count + 1, dtype=np.int32), (len(ranks), 1))
-    # Tied units are all found at once, with the last of them.
-    found[:, :-1][ranks[:, :-1] == ranks[:, 1:]] = count
-    found = np.minimum.accumulate(found[:, ::-1], axis=1)[:, ::-1]
+    found = np.arange(1, ranks.shape[1] + 1, dtype=np.int32)[None]
+    tied_with_next = np.pad(ranks[:, :-1] == ranks[:, 1:], ((0, 0), (0, 1)))
+    if tied_with_next.any():  # tied units are all found at once, with the last of them
+        backwards = np.where(tied_with_next, found[0, -1], found)[:, ::-1]
+        found = np.minimum.accumulate(backwards, axis=1)[:, ::-1]
     precisions: Floats = (found / ranks).mean(axis=1)
     return precisions

@@ -45,7 +45,7 @@ def show_score_plot(
         yaxis={"title": f"Scaled score per {measuring.unit}", "range": [-0.03, 1.03]},
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1.15},
     )
-    st.plotly_chart(figure, key="scores", config={"displaylogo": False})
+    st.container(key="scores").plotly_chart(figure, config={"displaylogo": False})
     st.caption(
         "A box holds the middle half of the scores and its whiskers all of them. "
         "The solid line is the median; the dashed line is the mean, which is ATA."

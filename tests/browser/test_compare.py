@@ -75,7 +75,7 @@ def test_the_plot_follows_new_spans(page, compare):
     expect(metric(page, "ig", "ata_rel")).not_to_have_text(before)
     plot.scroll_into_view_if_needed()
     page.wait_for_function(
-        "ata => document.querySelector('.js-plotly-plot').data[0].mean[0].toFixed(2) === ata",
+        "ata => document.querySelector('.js-plotly-plot')?.data?.[0].mean[0].toFixed(2) === ata",
         arg=metric(page, "ig", "ata_rel").inner_text(),
     )
 
