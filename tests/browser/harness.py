@@ -48,7 +48,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.workspace = workspace
         self.log = workspace.parent / f"server-{self.port}.log"
-        self._command = [*command, "serve", "--workspace", workspace, "--port", str(self.port)]
+        self.command = [*command, "serve", "--workspace", workspace, "--port", str(self.port)]
         self._cwd = cwd
 
     def __enter__(self):
@@ -60,7 +60,7 @@ class Server:
 
     def start(self):
         with self.log.open("a") as log:
-            self.process = subprocess.Popen(self._command, stdout=log, stderr=log, cwd=self._cwd)
+            self.process = subprocess.Popen(self.command, stdout=log, stderr=log, cwd=self._cwd)
         wait_until(self._answers)
 
     def stop(self):

@@ -1,11 +1,15 @@
 """From an empty workspace to saved spans, through restarts and crashes."""
 
+import sys
+from pathlib import Path
+
 import psutil
 from playwright.sync_api import expect
 
 from annotations import job_rows
 from annotations.tables import Job
 from tests.browser.harness import (
+    Server,
     drag,
     expect_panes,
     expect_saved,
@@ -119,3 +123,25 @@ def test_a_job_survives_a_dead_worker_and_can_be_cancelled(page, own_server, sto
         job_rows.DONE,
         job_rows.DONE,
     ]
+
+
+def test_streamlit_run_starts_the_worker_too(page, tmp_path, monkeypatch):
+    server = Server(tmp_path / "workspace")
+    script = Path(__file__).parents[2] / "app.py"
+    server.command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        script,
+        f"--server.port={server.port}",
+    ]
+    monkeypatch.setenv("SIDU_WORKSPACE", str(server.workspace))
+    with server:
+        page.goto(f"{server.url}/settings")
+        expect(page.get_by_text("Models run on")).to_be_visible(timeout=90_000)
+        assert [
+            c.laddr.ip
+            for c in psutil.Process(server.process.pid).net_connections()
+            if c.status == "LISTEN"
+        ] == ["127.0.0.1"]
