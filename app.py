@@ -8,14 +8,16 @@ from sidu_workbench.widgets.shell import prepare_page, show_failure
 
 
 def main() -> None:
-    prepare_page()
+    # No icons: Streamlit would fetch the current page's from a CDN, for the browser's tab.
     pages = [
-        st.Page("pages/documents.py", title="Documents", icon=":material/library_books:"),
-        st.Page("pages/compare.py", title="Compare", icon=":material/view_column:"),
-        st.Page("pages/annotate.py", title="Annotate", icon=":material/ink_highlighter:"),
-        st.Page("pages/settings.py", title="Settings", icon=":material/settings:"),
+        st.Page("pages/documents.py", title="Documents"),
+        st.Page("pages/compare.py", title="Compare"),
+        st.Page("pages/annotate.py", title="Annotate"),
+        st.Page("pages/settings.py", title="Settings"),
     ]
-    st.navigation(pages, position="top").run()
+    page = st.navigation(pages, position="top")
+    prepare_page(page.url_path)
+    page.run()
 
 
 app = st.App(main, lifespan=lifespan, routes=viewer_routes(), on_script_error=show_failure)

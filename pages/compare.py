@@ -35,7 +35,7 @@ with st.container(gap="xsmall"):
     if predicted:
         prediction.remember_model(model.name)
         with label_slot:
-            label = prediction.choose_label(predicted, document.text_hash)
+            label = prediction.choose_label(predicted)
         match = prediction.match_label(project, predicted, label, match_slot)
         shown = panes.plan_panes(document.text_hash, model, predicted, label, choices)
 with button_slot:

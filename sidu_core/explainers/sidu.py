@@ -24,7 +24,7 @@ CountOrAll: TypeAlias = Annotated[
 ]
 
 SAME_FOR_EVERY_LABEL = (
-    "SIDU's masks do not depend on the label, so with all masks used it ranks tokens the same "
+    "SIDU's masks do not depend on the label, so with K = all it ranks tokens the same "
     "way for every label. A two-label model's two maps are identical."
 )
 _MASKS_AT_ONCE = 256

@@ -91,9 +91,11 @@ def _download(name: str) -> Path:
     except SiduError:
         raise
     except Exception as error:  # the hub client raises its HTTP library's errors as they come
+        # Its words for an unreachable or unknown model are about its own cache.
+        detail = "" if isinstance(error, FileNotFoundError) else f" ({first_line(error)})"
         raise SiduError(
             f"model {name} is not a folder and could not be downloaded from Hugging Face; "
-            f"check the name and the connection ({first_line(error).split('. ')[0]})"
+            f"check the name and the connection{detail}"
         ) from error
     return config.parent
 

@@ -71,9 +71,13 @@ export class Grid extends EventTarget {
     this.dispatchEvent(new Event("filled"));
   }
 
-  reveal(offset) {
+  isInView(offset) {
     const [own, box] = [this.#boxOf(offset), this.node.getBoundingClientRect()];
-    if (!own || own.top < box.top || own.bottom > box.bottom) this.scrollTo(offset);
+    return own !== null && own.top >= box.top && own.bottom <= box.bottom;
+  }
+
+  reveal(offset) {
+    if (!this.isInView(offset)) this.scrollTo(offset);
   }
 
   /** The caret position nearest to a point, within one column. */

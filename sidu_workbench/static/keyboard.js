@@ -55,11 +55,16 @@ export function watchKeyboard(viewer, signal) {
     enter: () => cursor.record(),
   };
 
+  /** Arrows work from the viewer's buttons too, but Enter must still press those. */
+  function isAtText(target, key) {
+    return target === viewer.grid.node || target.contains(viewer.node) || (key !== "enter" && viewer.node.contains(target));
+  }
+
   function actionFor(event) {
     const key = event.key.toLowerCase();
     if (event.ctrlKey || event.metaKey) return withControl[key];
     if (plain[key]) return plain[key];
-    if (inText[key]) return [viewer.grid.node, document.body].includes(event.target) && inText[key];
+    if (inText[key]) return isAtText(event.target, key) && inText[key];
     const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
     const label = digit && viewer.data.labels[(Number(digit) + 9) % 10];
     return label && (() => (event.shiftKey ? viewer.changeSelected({ label: label.id }) : viewer.chooseLabel(label.id)));
@@ -93,7 +98,7 @@ class Cursor {
   }
 
   step(by, extend) {
-    if (!this.#head) return this.#begin();
+    if (this.#isLost(extend)) return this.#begin();
     const edge = by > 0 ? "end" : "start";
     const reached = this.text.moveEdge(this.#head, edge, by, this.viewer.snap)[edge];
     const character = by > 0 ? { start: reached - 1, end: reached } : { start: reached, end: reached + 1 };
@@ -102,7 +107,7 @@ class Cursor {
 
   /** To the next sentence's first word; when extending downward, to a sentence's last. */
   stepSentence(by, extend) {
-    if (!this.#head) return this.#begin();
+    if (this.#isLost(extend)) return this.#begin();
     const { sentence, word } = this.text;
     if (by > 0 && extend) return this.#moveTo(word.at(word.before(sentence.at(sentence.from(this.#head.end)).end)), true);
     const index = by > 0 ? sentence.from(this.#head.start) + 1 : sentence.before(this.#head.start);
@@ -110,7 +115,7 @@ class Cursor {
   }
 
   selectSentence() {
-    if (!this.#head) this.#begin();
+    if (this.#isLost(false)) this.#begin();
     const { sentence, word } = this.text;
     const { start, end } = sentence.at(sentence.from(this.#head.start));
     this.#anchor = word.at(word.from(start));
@@ -126,6 +131,11 @@ class Cursor {
   collapse() {
     this.#anchor = this.#head;
     this.viewer.preview(this.#head);
+  }
+
+  /** After scrolling away, the cursor starts again in what is shown, unless it is extending. */
+  #isLost(extend) {
+    return !this.#head || (!extend && !this.viewer.grid.isInView(this.#head.start));
   }
 
   #begin() {

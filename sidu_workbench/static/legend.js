@@ -22,7 +22,7 @@ export class Legend {
     const signed = shown.some((pane) => pane.signed);
     const unread = shown.some(({ heatmap }) => (heatmap.hasUnread ??= heatmap.shares.includes(null)));
     const authors = (model) => [...new Set(spans.filter((span) => span.label === label && !!span.model === model).map((span) => span.author))].sort();
-    const [people, models, others] = [authors(false), authors(true), spans.some((span) => span.label !== label)];
+    const [people, models, others] = [authors(false), authors(true), !!label && spans.some((span) => span.label !== label)];
     const name = this.viewer.labelName(label);
     redraw(this.node, [shown.length, signed, unread, people, models, others, name, panes.feet.hidden], () => {
       const ramp = element("i.sidu-ramp");

@@ -170,8 +170,7 @@ class Viewer {
 
   /** Where the keyboard's cursor starts: at the last click or hit, if that is in view. */
   placeToResume() {
-    const { start, end } = this.grid.visibleRange();
-    return this.#place !== null && start <= this.#place && this.#place <= end ? this.#place : start;
+    return this.#place !== null && this.grid.isInView(this.#place) ? this.#place : this.grid.visibleRange().start;
   }
 
   preview(range) {
@@ -243,6 +242,7 @@ class Viewer {
     const body = element(".sidu-body", {}, this.grid.node, this.minimap.node, this.side?.node);
     fill(this.node, this.toolbar.node, this.panes?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip);
     this.node.dataset.document = this.data.document;
+    this.#fillWindow(signal);
     watchPointer(this);
     watchKeyboard(this, signal);
     this.grid.addEventListener("filled", () => this.#paint());
@@ -255,6 +255,16 @@ class Viewer {
     if (this.side && !document.activeElement.closest("input, textarea")) this.grid.node.focus({ preventScroll: true });
   }
 
+  /** Notices come and go above the viewer, whose lower edge should stay on the screen. */
+  #fillWindow(signal) {
+    const page = this.node.closest(".block-container");
+    const resizing = new ResizeObserver(() => requestAnimationFrame(() => {
+      this.node.style.setProperty("--above", `${Math.round(this.node.getBoundingClientRect().top - page.getBoundingClientRect().top)}px`);
+    }));
+    if (page) resizing.observe(page);
+    signal.addEventListener("abort", () => resizing.disconnect());
+  }
+
   #draw() {
     const { comparison } = this.data;
     this.spans = [...this.annotations.spans.values()]
@@ -264,19 +274,20 @@ class Viewer {
     this.editor.draw();
     this.side?.draw(this.spans);
     this.legend?.draw(this.spans);
-    this.minimap.draw(this.spans.filter(({ label }) => !comparison || label === comparison.measuring.label), this.matches);
+    this.minimap.draw(this.spans.filter(({ label }) => label === (comparison?.measuring.label ?? label)), this.matches);
     this.#paint();
   }
 
   #paint() {
     const { comparison, labels } = this.data;
+    const measured = comparison?.measuring.label;
     const styleOf = ({ label, model }) => {
-      if (!comparison) return `label-${colourIndex(labels, label)}`;
-      return label !== comparison.measuring.label ? "other" : model ? "model" : "gold";
+      if (!measured) return `label-${colourIndex(labels, label)}`;
+      return label !== measured ? "other" : model ? "model" : "gold";
     };
     paintMarks(this.grid, [
       ...Map.groupBy(this.spans, styleOf),
-      ["overlap", comparison ? [] : overlaps(this.spans)],
+      ["overlap", measured ? [] : overlaps(this.spans)],
       ["selected", [this.selected]],
       ["match", this.matches],
       ["pointed", [this.#pointedAt]],

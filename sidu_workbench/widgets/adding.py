@@ -96,4 +96,4 @@ def _import(project_name: str, source_name: str, sources: Sequence[Source]) -> N
 
 def _open(report: ImportReport) -> None:
     shell.open_project(report.project.id)
-    view.put("doc", report.counts.first_document)
+    view.open_document(report.counts.first_document)

@@ -125,7 +125,7 @@ def _row(
 def _act(action: dict[str, Any]) -> None:
     document_id, kind = int(action["id"]), action["kind"]
     if kind in _PAGES:
-        view.put("doc", document_id)
+        view.open_document(document_id)
         st.session_state["open_page"] = _PAGES[kind]
     elif kind == "remove":
         documents.set_removed(app_store(), [document_id], removed=True)

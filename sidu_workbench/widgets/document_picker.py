@@ -33,7 +33,7 @@ class OpenDocument:
         return self.siblings[place] if 0 <= place < len(self.siblings) else None
 
     def go(self, where: str) -> None:
-        view.put("doc", self.neighbour(where) or self.document.id)
+        view.open_document(self.neighbour(where) or self.document.id)
 
 
 def choose_document() -> OpenDocument:
@@ -56,7 +56,7 @@ def choose_document() -> OpenDocument:
                 "warning",
                 "That document was removed or never existed. This is the project's first.",
             )
-    view.put("doc", document.id)
+    view.open_document(document.id)
     opened = OpenDocument(project, document, ids)
     uses = Counter(names.values())
     listed = ids[max(0, opened.position - _LISTED_EACH_WAY) : opened.position + _LISTED_EACH_WAY]
@@ -64,6 +64,6 @@ def choose_document() -> OpenDocument:
         "Document",
         format_func=lambda i: names[i] if uses[names[i]] == 1 else f"{names[i]} (no. {i})",
         help="Type to search. In a project of thousands, the Documents page searches them all.",
-        **view.bound_select("doc", listed, document.id),
+        **view.bound_select("doc", listed, document.id, view.open_document),
     )
     return opened

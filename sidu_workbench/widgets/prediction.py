@@ -56,11 +56,7 @@ def show_prediction(prediction: Prediction) -> None:
     st.html(f'<div class="sidu-prediction">{lead} {bars}<small>{more}read all {how}</small></div>')
 
 
-def choose_label(prediction: Prediction, text_hash: str) -> str:
-    """A label picked for one document does not stick to the next."""
-    if st.session_state.setdefault("labelled_text", text_hash) != text_hash:
-        st.session_state["labelled_text"] = text_hash
-        view.put("label", None)
+def choose_label(prediction: Prediction) -> str:
     label = view.pick("label", list(prediction.probabilities), prediction.most_likely)
     view.put("label", label)
     st.selectbox(

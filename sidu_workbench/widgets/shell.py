@@ -22,11 +22,10 @@ _ICON = (
 )
 
 
-def prepare_page() -> None:
-    # Without an icon of our own, Streamlit fetches one from a CDN.
+def prepare_page(page: str) -> None:
     st.set_page_config(page_title="SIDU Workbench", page_icon=_ICON, layout="wide")
     st.html(f"<style>{components.style_sheet()}</style>")
-    view.adopt_url()
+    view.adopt_url(page)
 
 
 def show_failure(error: Exception) -> bool:
@@ -76,7 +75,8 @@ def choose_project() -> ProjectInfo | None:
 
 def open_project(project_id: int) -> None:
     view.put("project", project_id)
-    for name in ("doc", "page", "split", "filter"):
+    view.open_document(None)
+    for name in ("page", "split", "filter"):
         view.put(name, None)
 
 

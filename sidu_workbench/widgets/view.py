@@ -1,6 +1,5 @@
 """What the user is looking at: kept across pages, and in the URL for links and refreshes."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
@@ -10,30 +9,32 @@ import streamlit as st
 ValueT = TypeVar("ValueT")
 OnChange: TypeAlias = Callable[[Any], None]
 
-# A rerun that left the browser before our last write arrived still carries the older URL.
-_URL_SETTLES_SECONDS = 1.5
-
 
 def _values() -> dict[str, str]:
     values: dict[str, str] = st.session_state.setdefault("view", {})
     return values
 
 
-def adopt_url() -> None:
-    """Follow a link, a refresh or the back button."""
-    written, when = st.session_state.get("mirrored", (None, None))
-    url = st.query_params.to_dict()
-    if when is None or (url != written and time.monotonic() - when > _URL_SETTLES_SECONDS):
-        _values().update(url)
+def adopt_url(page: str) -> None:
+    """Follow a link, a refresh or the back button. Within a page the URL only lags behind."""
+    if st.session_state.get("view_page") != page:
+        st.session_state["view_page"] = page
+        if "doc" in st.query_params:
+            open_document(st.query_params["doc"])
+        _values().update(st.query_params.to_dict())
 
 
 def mirror_in_url(*names: str) -> None:
     wanted = {name: _values()[name] for name in names if name in _values()}
     if wanted != st.query_params.to_dict():
         st.query_params.from_dict(wanted)
-        st.session_state["mirrored"] = (wanted, time.monotonic())
-    else:
-        st.session_state["mirrored"] = (wanted, st.session_state.get("mirrored", (0, 0.0))[1])
+
+
+def open_document(document_id: object) -> None:
+    """The label picked for one document does not stick to the next."""
+    if get("doc") not in ("", str(document_id)):
+        put("label", None)
+    put("doc", document_id)
 
 
 def get(name: str, default: str = "") -> str:

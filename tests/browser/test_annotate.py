@@ -100,6 +100,35 @@ def test_by_keyboard_alone(page, annotate, store, project):
     expect(page.get_by_text("You have annotated 1 of 2")).to_be_visible()
 
 
+def test_the_cursor_works_after_a_click_on_a_control_and_by_character(page, annotate, store):
+    document = annotate("Fine 😀 but dull")
+    page.get_by_label("Snap to words").uncheck()
+    press(page, "ArrowRight", "ArrowRight", "Shift+ArrowRight", "Shift+ArrowRight", "Enter")
+    assert quotes(store, document) == ["😀 bu"]
+
+
+def test_the_cursor_starts_again_where_the_minimap_leads(page, annotate, store):
+    document = annotate("\n".join(f"Line {number} of a standard." for number in range(2000)))
+    press(page, "ArrowRight")
+    page.locator(".sidu-minimap").click()
+    press(page, "s", "Enter")
+    assert 900 < int(quotes(store, document)[0].split()[1]) < 1100
+
+
+def test_back_returns_to_the_previous_page(page, shared_server, store, project):
+    first = add_document(store, "One.", project, name="one")
+    add_document(store, "Two.", project, name="two")
+    page.goto(f"{shared_server.url}/?project={find_project(store, project).id}")
+    page.get_by_role("link", name="Annotate one").click()
+    page.wait_for_url(f"**/annotate?doc={first}")
+    page.get_by_role("button", name="Next", exact=True).click()
+    expect(page.locator(".sidu-cell")).to_have_text("Two.")
+    page.go_back()
+    expect(page.locator(".sidu-documents")).to_be_visible()
+    page.go_forward()
+    expect(page.locator(".sidu-cell")).to_have_text("Two.")
+
+
 def test_nobody_elses_work_is_sent_to_an_annotator(page, annotate):
     theirs = [{"start": 0, "end": 3, "label": "NEG", "annotator": "Ben", "note": "secret"}]
     with page.expect_response("**/_sidu/layers") as layers:
