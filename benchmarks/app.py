@@ -185,9 +185,8 @@ def main() -> None:
         print(f"{psutil.cpu_count()} cores ({platform.machine()}), Chromium {browser.version}\n")
         print("| What | Runs | Median | Worst | Target |\n|---|---|---|---|---|")
         for what, seconds, target in measure(context.new_page(), Path(folder)):
-            verdict = (
-                f"{target} s, {'met' if max(seconds) <= target else 'MISSED'}" if target else ""
-            )
+            over = sum(each > target for each in seconds) if target else 0
+            verdict = f"{target} s, {f'missed in {over}' if over else 'met'}" if target else ""
             figures = f"{statistics.median(seconds):.2f} s | {max(seconds):.2f} s"
             print(f"| {what} | {len(seconds)} | {figures} | {verdict} |", flush=True)
 

@@ -250,6 +250,7 @@ class Viewer {
     this.annotations.addEventListener("change", () => this.#draw());
     this.annotations.addEventListener("stored", async () => {
       await this.panes?.measure();
+      this.annotations.refresh(); // only now, since it would hold up the metrics
       this.#tellPageIfSeen();
     });
     if (this.side && !document.activeElement.closest("input, textarea")) this.grid.node.focus({ preventScroll: true });
