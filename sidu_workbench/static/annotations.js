@@ -20,7 +20,7 @@ export class Annotations extends EventTarget {
     this.text = text;
     this.outbox = outboxOf(data.workspace);
     this.outbox.addEventListener("change", () => this.#announce("change"), { signal });
-    this.outbox.addEventListener("settled", () => this.#announce("stored"), { signal });
+    this.outbox.addEventListener("settled", () => this.#settled(), { signal });
   }
 
   /** The user's refused drafts, of every document: none may go unnoticed. */
@@ -132,6 +132,11 @@ export class Annotations extends EventTarget {
     if (!span) this.labels = labels;
     else if (deleted) this.spans.delete(span);
     else this.spans.set(span, { span, start, end, label, note, author: this.data.me, mine: true });
+  }
+
+  #settled() {
+    this.#edits++; // an answer that is under way may be from before this save
+    this.#announce("stored");
   }
 
   #announce(type) {
