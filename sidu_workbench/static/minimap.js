@@ -27,7 +27,10 @@ export class Minimap {
     this.node.addEventListener("pointermove", jump);
     grid.node.addEventListener("scroll", () => this.#moveWindow(), { passive: true });
     grid.addEventListener("filled", () => this.#moveWindow());
-    const resizing = new ResizeObserver(() => this.draw(...this.#last));
+    const resizing = new ResizeObserver(() => {
+      this.draw(...this.#last);
+      this.#moveWindow();
+    });
     resizing.observe(this.node);
     signal.addEventListener("abort", () => resizing.disconnect());
   }
