@@ -28,11 +28,12 @@ export class Annotations extends EventTarget {
     return this.outbox.drafts.filter((draft) => draft.author === this.data.me && draft.refusal);
   }
 
+  /** False if an edit or a save overtook the answer, which is then out of date and not used. */
   async load() {
     const { token, me, document, comparison } = this.data;
     const edits = ++this.#edits;
     const layers = await call(token, "layers", { document, only_mine: !comparison });
-    if (edits !== this.#edits) return; // overtaken by an edit, whose saving asks again
+    if (edits !== this.#edits) return false;
     const known = new Map(this.#revisions);
     this.spans.clear();
     this.labels = [];
@@ -54,6 +55,7 @@ export class Annotations extends EventTarget {
     this.undoable = this.undoable.filter(isOwn);
     this.redoable = this.redoable.filter(isOwn);
     this.#announce("change");
+    return true;
   }
 
   /** If the server is away, what is shown stays as it is. */

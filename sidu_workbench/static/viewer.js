@@ -222,8 +222,7 @@ class Viewer {
       try {
         this.text ??= new DocumentText(await call(this.data.token, "document", { document: this.data.document }));
         this.annotations ??= new Annotations(this.data, this.text, signal);
-        await this.annotations.load();
-        break;
+        if (await this.annotations.load()) break;
       } catch (error) {
         fill(this.node, element("p.sidu-failure", { role: "alert" }, `The document is not here yet: ${error.message}. Trying again…`));
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));

@@ -169,6 +169,21 @@ def test_a_document_is_not_shown_without_its_spans(page, annotate):
     expect(page.locator(".sidu-spans li")).to_have_count(1)
 
 
+def test_a_draft_saved_while_the_document_opens_hides_no_span(page, annotate):
+    annotate(REVIEW, spans=[{"start": 4, "end": 8, "label": "NEG", "annotator": "Ana"}])
+    page.route("**/_sidu/save", lambda route: route.abort())
+    drag(page, "falls apart")
+    held = []
+    page.route("**/_sidu/layers", lambda route: held.append(route), times=1)
+    page.on("dialog", lambda dialog: dialog.accept())
+    with page.expect_request("**/_sidu/layers"):
+        page.reload()
+    page.unroute("**/_sidu/save")
+    page.wait_for_function("!Object.keys(localStorage).some(key => key.startsWith('sidu-draft'))")
+    held[0].continue_()
+    expect(page.locator(".sidu-spans li")).to_have_count(2, timeout=8000)
+
+
 def test_an_answer_lost_on_the_way_back_doubles_nothing(page, annotate, store):
     document = annotate(REVIEW)
     page.route("**/_sidu/save", lambda route: (route.fetch(), route.abort()), times=1)
