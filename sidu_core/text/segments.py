@@ -1,31 +1,26 @@
-"""Split frozen text into words and sentences."""
+"""Split frozen text into words, sentences and paragraphs."""
 
 import re
-from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib.metadata import version
 
 import numpy as np
 import regex
-import sentencex
 
 from sidu_core.text.ranges import Ranges, as_ranges
+from sidu_core.text.sentence_breaks import sentence_breaks
 
-# Raise the first number when a rule here changes: stored explanations depend on it.
-SPLITTER_VERSION = f"1+sentencex-{version('sentencex')}"
+# Raise the first number when a rule changes: stored explanations depend on it.
+SPLITTER_VERSION = f"2+sentencex-{version('sentencex')}"
 
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 # Scripts written without spaces fall through to the second branch, a character at a time.
-_LETTER = r"[[\p{L}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
 _WORD = regex.compile(
     rf"{_LETTER}(?:{_LETTER}|\p{{M}}|\p{{Cf}}+(?={_LETTER}))*|(?![\s\p{{Cc}}\p{{Cf}}])\X",
     regex.VERSION1,
 )
-# A blank line, or a line that opens a heading or a list item, or the end of a heading.
-_LAYOUT_BREAK = re.compile(r"\n\s*\n|\n(?=[ \t]*(?:#+|[-*•]|\(?\w{1,2}\))[ \t])|^#+ .*$", re.M)
-_COMMON_WORDS = {
-    "en": ("the", "and", "of", "is", "to", "that", "with", "for", "not"),
-    "de": ("der", "die", "das", "und", "ist", "nicht", "mit", "für", "von"),
-}
 
 
 @lru_cache(maxsize=8)
@@ -42,19 +37,24 @@ def count_words(text: str) -> int:
 @lru_cache(maxsize=8)
 def sentences(text: str) -> Ranges:
     """Every word lies in exactly one sentence."""
+    return _read_only(_split_at(text, sentence_breaks(text)))
+
+
+def paragraphs(text: str) -> Ranges:
+    """They end at blank lines, or at line ends in a text that has none."""
+    by_blank_line, by_line = (
+        _split_at(text, [0, *(match.end() for match in re.finditer(end, text))])
+        for end in (r"\n\s*\n", r"\n")
+    )
+    return by_blank_line if len(by_blank_line) > 1 else by_line
+
+
+def _split_at(text: str, breaks: Sequence[int]) -> Ranges:
     word_ranges = words(text)
-    found = sentencex.get_sentence_boundaries(_language(text), text)
-    breaks = [0, *(sentence["start_index"] for sentence in found)]
-    breaks += [match.end() for match in _LAYOUT_BREAK.finditer(text)]
     firsts = np.unique(np.searchsorted(word_ranges[:, 0], breaks))
     firsts = firsts[firsts < len(word_ranges)]
     lasts = np.append(firsts[1:], len(word_ranges)) - 1
-    return _read_only(np.column_stack([word_ranges[firsts, 0], word_ranges[lasts, 1]]))
-
-
-def _language(text: str) -> str:
-    counts = Counter(text[:20_000].lower().split())
-    return max(_COMMON_WORDS, key=lambda code: sum(counts[w] for w in _COMMON_WORDS[code]))
+    return np.column_stack([word_ranges[firsts, 0], word_ranges[lasts, 1]])
 
 
 def _read_only(ranges: Ranges) -> Ranges:

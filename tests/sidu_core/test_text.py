@@ -10,7 +10,7 @@ from sidu_core import SiduError
 from sidu_core.text import files
 from sidu_core.text.freezing import OffsetMap, freeze
 from sidu_core.text.ranges import as_ranges, project, touched
-from sidu_core.text.segments import sentences, words
+from sidu_core.text.segments import paragraphs, sentences, words
 
 PIECES = [
     "a",
@@ -74,7 +74,14 @@ def test_words_keep_punctuation_and_emoji_apart():
     [
         ["Das gilt z. B. für Abs. 3 nach 5.3.2.3 der Norm.", "Die Prüfung ist nötig."],
         ["Mr. Lee appealed to the court.", "It is\nwrapped here."],
-        ["it is a bad film .", "i did n't like the plot ."],
+        ["it is a bad film .", "i did n't like the plot .", "why ?", "it is dull ."],
+        ["Siehe z. B. Abs. 3.", "Danach 5.3.2.3 prüfen."],
+        ["Das gilt gem. § 7 Abs. 1 Nr. 4 i. V. m. Anh. II der Norm.", "Die 2. Prüfung entfällt."],
+        ["Am 3. Oktober trat sie in Kraft (BGBl. I S. 1234).", "Es sind max. 5 bar, d. h. wenig."],
+        ["See Smith v. Jones, 347 U.S. 483 (1954).", "Acme Corp. and Beta Inc. agree to Art. IV."],
+        ["Cf. Baker v. Canada, [1999] 2 S.C.R. 817 at para. 12.", "See Fed. R. Civ. P. 12(b)(6)."],
+        ["It is 500 F. Supp. 2d 100 (S.D.N.Y. 2007).", "The claim fails under s. 97(1)."],
+        ["I call it a gem.", "The rest is noise."],
     ],
 )
 def test_sentences(expected):
@@ -86,6 +93,25 @@ def test_headings_and_list_items_end_sentences():
     text = "# Scope\nThis covers\n- pumps\n- valves\n\nNothing else"
     expected = ["# Scope", "This covers", "- pumps", "- valves", "Nothing else"]
     assert pieces(text, sentences(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Das regelt Art. 5.", "5.3.2.3 Prüfung der Gehäuse", "Das Gehäuse ist zu prüfen."],
+        ["Prüfen darf, wer Folgendes hat:", "1. Kenntnisse,", "2. die Mittel."],
+        ["Es gilt die Verordnung\n(EU) 2017/745 nach Abschnitt\n5.3.2 Satz 2 dieser Norm."],
+        ["The parties agree.", "1. Fees are due.", "2.1. Notice is given\nin writing."],
+    ],
+)
+def test_numbered_sections_start_sentences_and_keep_their_number(expected):
+    text = "\n".join(expected)
+    assert pieces(text, sentences(text)) == expected
+
+
+def test_paragraphs_end_at_blank_lines_or_else_at_line_ends():
+    assert pieces("a\nb\n \nc\n", paragraphs("a\nb\n \nc\n")) == ["a\nb", "c"]
+    assert pieces("\n\na\nb\n\n", paragraphs("\n\na\nb\n\n")) == ["a", "b"]
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"]), max_size=60))
