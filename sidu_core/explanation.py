@@ -1,6 +1,6 @@
 """What a classifier predicted and why, with all that produced it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from sidu_core.errors import SiduError
 from sidu_core.text import segments
-from sidu_core.text.ranges import Floats, Ranges, merge_overlapping, project
+from sidu_core.text.ranges import Floats, Ranges, as_ranges, inside, merge_overlapping, project
 
 Unit: TypeAlias = Literal["token", "word", "sentence"]
 UNITS: tuple[Unit, ...] = get_args(Unit)
@@ -20,14 +20,28 @@ class Prediction:
     model: str
     weights: str
     reading: str
+    reading_options: Mapping[str, int | bool]
     pooling: str
     device: str
     precision: str
+    half_error: float | None  # in log-odds; None unless half precision was asked for
     probabilities: Mapping[str, float]
-    predicted: tuple[str, ...]
-    token_count: int
+    thresholds: Mapping[str, float]  # empty when the labels exclude each other
+    unread: tuple[tuple[int, int], ...]
+    unread_share: float  # of the words
+    token_count: int  # that were read
     window_count: int
     seconds_per_pass: float
+
+    @property
+    def multi_label(self) -> bool:
+        return bool(self.thresholds)
+
+    @property
+    def predicted(self) -> tuple[str, ...]:
+        if not self.multi_label:
+            return (self.most_likely,)
+        return tuple(name for name, p in self.probabilities.items() if p >= self.thresholds[name])
 
     @property
     def most_likely(self) -> str:
@@ -35,13 +49,28 @@ class Prediction:
 
     def find_label(self, name: str) -> str:
         """The model's own spelling of a label."""
-        if name in self.probabilities:
-            return name
-        alike = [label for label in self.probabilities if label.casefold() == name.casefold()]
-        if len(alike) != 1:
-            known = ", ".join(self.probabilities)
-            raise SiduError(f"model {self.model} has no label {name}; its labels are {known}")
-        return alike[0]
+        return _find_label(self.model, self.probabilities, name)
+
+
+def check_thresholds(
+    model: str, usual: Mapping[str, float], changes: Mapping[str, float]
+) -> dict[str, float]:
+    """The usual thresholds with these changes."""
+    if changes and not usual:
+        raise SiduError(f"model {model} predicts its most likely label, and has no thresholds")
+    for name, value in changes.items():
+        if not (isinstance(value, int | float) and 0 <= value <= 1):
+            raise SiduError(f"the threshold of {name} must be a number from 0 to 1")
+    return {**usual, **{_find_label(model, usual, name): p for name, p in changes.items()}}
+
+
+def _find_label(model: str, labels: Collection[str], name: str) -> str:
+    if name in labels:
+        return name
+    alike = [label for label in labels if label.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise SiduError(f"model {model} has no label {name}; its labels are {', '.join(labels)}")
+    return alike[0]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -79,7 +108,12 @@ class Explanation:
             units, _ = merge_overlapping(self.token_ranges)  # byte-level tokens share characters
         else:
             units = segments.words(self.text) if unit == "word" else segments.sentences(self.text)
-        return units, project(self.ranges, self.scores, units, additive=self.additive)
+        was_read = ~inside(units, as_ranges(self.prediction.unread))
+        scores = np.full(len(units), np.nan)
+        scores[was_read] = project(
+            self.ranges, self.scores, units[was_read], additive=self.additive
+        )
+        return units, scores
 
     def words(self) -> list[tuple[int, int, float | None]]:
         """`(start, end, score)` for every word; the score is None if it was not read."""

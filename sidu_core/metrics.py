@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sidu_core.text.ranges import Flags, Floats, Indices, Ranges, touched
+from sidu_core.text.ranges import Flags, Floats, Indices, Ranges, inside, touched
 
 Scaling: TypeAlias = Literal["positive", "min-max"]
 _Ranks: TypeAlias = NDArray[np.int32]  # sorts twice as fast as 64 bits
@@ -73,6 +73,14 @@ def agreement(
         top_k_match(units, scores, rationales, k=k, w=w),
         shift_test(scores, gold),
     )
+
+
+def unread_evidence(units: Ranges, unread: Ranges, rationales: Ranges) -> float | Undefined:
+    """The share of the rationales' units that the model did not read."""
+    gold = units[touched(units, rationales)]
+    if not len(gold):
+        return Undefined("No rationale is marked for this label.")
+    return float(inside(gold, unread).mean())
 
 
 def scale(scores: Floats, scaling: Scaling) -> Floats:

@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from annotations.store import Store
 from sidu_core import SiduError, load_classifier
+from sidu_core.networks.batch import BatchBuilder
 from tests.tiny_models import save_tiny_model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -44,6 +45,20 @@ def sentiment():
         if "could not be downloaded" not in str(error):
             raise
         unavailable(str(error))
+
+
+@pytest.fixture
+def batches(monkeypatch):
+    """The rows and the width of every batch that a model is given."""
+    shapes, build = [], BatchBuilder.build
+
+    def noting(*arguments):
+        batch = build(*arguments)
+        shapes.append(tuple(batch.ids.shape))
+        return batch
+
+    monkeypatch.setattr(BatchBuilder, "build", noting)
+    return shapes
 
 
 @pytest.fixture

@@ -7,19 +7,27 @@ from transformers import AutoModelForSequenceClassification
 
 
 class PlainModel:
-    def __init__(self, folder, text, windows=None):
+    def __init__(self, folder, text, windows=None, pooling=None):
         self.model = AutoModelForSequenceClassification.from_pretrained(folder).eval()
         encoding = Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text)
         self.ids = torch.tensor(encoding.ids[1:-1])
         self.word_ids = np.array(encoding.word_ids[1:-1])
         self.windows = windows or [slice(0, len(self.ids))]
         self.multi_label = self.model.config.problem_type == "multi_label_classification"
+        self.pooling = pooling or ("max" if self.multi_label else "mean")
 
     def framed(self, ids):
         return torch.cat([torch.tensor([0]), ids, torch.tensor([2])])[None]
 
     def pool(self, logits):
-        return torch.stack(logits).amax(0) if self.multi_label else torch.stack(logits).mean(0)
+        return torch.stack(logits).amax(0) if self.pooling == "max" else torch.stack(logits).mean(0)
+
+    def run(self, part=None, **inputs):
+        if self.model.config.model_type == "longformer":
+            shape = inputs.get("input_ids", inputs.get("inputs_embeds")).shape[:2]
+            inputs["global_attention_mask"] = torch.zeros(shape, dtype=torch.long)
+            inputs["global_attention_mask"][:, 0] = 1
+        return (part or self.model)(**inputs)
 
     @torch.no_grad()
     def logits(self, keep=None, masking="attention"):
@@ -29,10 +37,10 @@ class PlainModel:
             ids = self.framed(self.ids[window])
             mask = torch.nn.functional.pad(keep[window], (1, 1), value=1)[None]
             if masking == "attention":
-                output = self.model(input_ids=ids, attention_mask=mask.long())
+                output = self.run(input_ids=ids, attention_mask=mask.long())
             else:
                 embeddings = self.model.get_input_embeddings()(ids) * mask[..., None].float()
-                output = self.model(inputs_embeds=embeddings)
+                output = self.run(inputs_embeds=embeddings)
             per_window.append(output.logits[0])
         return self.pool(per_window).double()
 
@@ -48,6 +56,9 @@ class PlainModel:
     def cosines(self):
         found = []
         for window in self.windows:
-            states = self.model.base_model(self.framed(self.ids[window])).last_hidden_state[0]
-            found += [float(h @ states[0] / h.norm() / states[0].norm()) for h in states[1:-1]]
+            ids = self.framed(self.ids[window])
+            states = self.run(self.model.base_model, input_ids=ids).last_hidden_state[0]
+            by_mean = getattr(self.model.config, "classifier_pooling", None) == "mean"
+            summary = states.mean(0) if by_mean else states[0]
+            found += [float(h @ summary / h.norm() / summary.norm()) for h in states[1:-1]]
         return np.array(found)

@@ -13,7 +13,7 @@ REVIEW = (
     "Do not pay for this one, unless it rains all day."
 )
 SHORT = "The music is good, but the plot is not good. I left early."
-ENCODERS = ("bert", "roberta", "distilbert", "xlm-roberta")
+ENCODERS = ("bert", "roberta", "distilbert", "xlm-roberta", "longformer", "modernbert")
 
 _SPECIALS = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
 _BERT_SPECIALS = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]"]
@@ -25,6 +25,13 @@ _CONFIGS = {
     "distilbert": {"hidden_dim": 32},
     "roberta": {"intermediate_size": 32, "max_position_embeddings": WINDOW + 2},
     "xlm-roberta": {"intermediate_size": 32, "max_position_embeddings": WINDOW + 2},
+    "longformer": {"intermediate_size": 32, "max_position_embeddings": WINDOW + 2}
+    | {"attention_window": 8},
+    "modernbert": {"intermediate_size": 32, "local_attention": 8, "classifier_pooling": "mean"}
+    | {"num_hidden_layers": 3, "global_attn_every_n_layers": 2, "initializer_cutoff_factor": 9.0}
+    | {"bos_token_id": 0, "cls_token_id": 0, "eos_token_id": 2, "sep_token_id": 2},
+    "albert": {"intermediate_size": 32, "embedding_size": 8},
+    "deberta-v2": {"intermediate_size": 32, "pooler_hidden_size": 16, "relative_attention": True},
     "electra": {"intermediate_size": 32, "embedding_size": 8},
     "gpt2": {"pad_token_id": None, "bos_token_id": 0, "eos_token_id": 2},
     "bart": {"decoder_layers": 1, "decoder_attention_heads": 2, "init_std": 0.3}
@@ -62,8 +69,8 @@ def _sentence_piece():
 
 
 def _tokenizer(kind):
-    makers = {"xlm-roberta": _sentence_piece} | dict.fromkeys(
-        ("roberta", "gpt2", "bart"), _byte_level
+    makers = dict.fromkeys(("xlm-roberta", "longformer"), _sentence_piece) | dict.fromkeys(
+        ("roberta", "modernbert", "gpt2", "bart"), _byte_level
     )
     backend, (first, pad, last, unknown, mask) = makers.get(kind, _word_piece)()
     if kind == "gpt2":
@@ -78,6 +85,7 @@ def _tokenizer(kind):
 def save_tiny_model(folder, kind="bert", labels=("NEGATIVE", "POSITIVE"), seed=0, **settings):
     """Its tokenizer declares no maximum length, as many real ones do not."""
     tokenizer = _tokenizer(kind)
+    settings = {name: list(v) if isinstance(v, tuple) else v for name, v in settings.items()}
     defaults = _SIZES | {"max_position_embeddings": WINDOW, "pad_token_id": 1}
     config = AutoConfig.for_model(
         kind,

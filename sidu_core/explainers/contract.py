@@ -48,13 +48,14 @@ class Explainer(Generic[OptionsT]):
     passes: Callable[[OptionsT, Prediction], float]  # the cost, in plain passes over the document
     run: Callable[[Scorer, int, OptionsT, int], Attribution]  # scorer, label, options, seed
     caveat: str = ""
+    covers_all_labels: bool = False  # after one label, the others cost next to nothing
     setup_seconds: float = 0.0  # importing and compiling its library
 
     def choose_options(self, preset: str, overrides: Mapping[str, OptionValue]) -> OptionsT:
         if preset not in PRESETS:
             raise SiduError(f"there is no preset {preset}; choose {' or '.join(PRESETS)}")
         if unknown := sorted(set(overrides) - set(self.options.model_fields)):
-            known = ", ".join(self.options.model_fields)
+            known = ", ".join(self.options.model_fields) or "none"
             raise SiduError(f"{self.name} has no option {unknown[0]}; its options are {known}")
         try:
             return self.options.model_validate(

@@ -7,7 +7,7 @@ needs a number per token in memory instead of a vector.
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,10 +15,12 @@ from pydantic import Field
 
 from sidu_core.explainers.contract import Attribution, Explainer, Options
 from sidu_core.explanation import Prediction
+from sidu_core.text.ranges import Floats
 
 if TYPE_CHECKING:
     from torch import Tensor
 
+    from sidu_core.models.gradients import Part
     from sidu_core.models.scorer import Scorer
 
 _TOLERATED_SHARE = 0.05
@@ -35,32 +37,49 @@ class GradientOptions(Options):
     )
 
 
-def _integrate(scorer: Scorer, part: list[slice], label: int, steps: int, batch: int) -> Tensor:
+def _integrate(part: Part, steps: int, watch: Callable[[Floats, int], None]) -> Floats:
+    """`watch` is given the sum of the gradients so far, and how many they are."""
+    import torch
     from captum.attr import IntegratedGradients
 
-    log_odds = partial(scorer.gated_log_odds, part=part, label=label)
-    gates = _gates(scorer, part, 1.0)
-    values: Tensor = IntegratedGradients(log_odds).attribute(
-        gates, baselines=0.0, n_steps=steps, internal_batch_size=batch
+    total, done = np.zeros(part.tokens.stop - part.tokens.start), 0
+
+    def tangent(gates: Tensor) -> Tensor:
+        """Captum wants only the gradient, which the scorer finds within its memory."""
+        nonlocal total, done
+        slopes = part.slopes(gates.detach().numpy())
+        total, done = total + slopes.sum(axis=0), done + len(slopes)
+        watch(total, done)
+        return (gates * torch.from_numpy(slopes)).sum(dim=1)
+
+    values = IntegratedGradients(tangent).attribute(
+        torch.ones(1, len(total), dtype=torch.float64),
+        baselines=0.0,
+        n_steps=steps,
+        internal_batch_size=part.points_at_once(),
     )
-    return values[0].detach().cpu()
-
-
-def _gates(scorer: Scorer, part: list[slice], value: float) -> Tensor:
-    import torch
-
-    return torch.full((1, part[-1].stop - part[0].start), value, device=scorer.device)
+    scores: Floats = values[0].detach().numpy()
+    return scores
 
 
 def _run(scorer: Scorer, label: int, options: GradientOptions, _seed: int) -> Attribution:
-    scorer.expect(options.steps + 1)
-    pieces = []
+    ranges = scorer.document.tokens.ranges
+    scores = np.zeros(len(ranges))
+    parts = scorer.gradient_parts(label)
+    scorer.expect(options.steps * parts[0].runs_per_point + 1)
     difference = float(scorer.head.log_odds(scorer.unmasked_logits(), label))
-    for part in scorer.gradient_parts():
-        integrate = partial(_integrate, scorer, part, label, options.steps)
-        pieces.append(scorer.with_gradient_batches(part, integrate).numpy())
-        difference -= float(scorer.gated_log_odds(_gates(scorer, part, 0.0), part, label))
-    scores = np.concatenate(pieces).astype(np.float64)
+
+    def watch(total: Floats, steps: int) -> None:
+        if len(parts) == 1 and steps < options.steps:
+            scorer.progress.show(
+                ranges, total / options.steps, f"{steps} of {options.steps} steps."
+            )
+
+    for done, part in enumerate(parts, 1):
+        scores[part.tokens] = _integrate(part, options.steps, watch)
+        difference -= float(part.log_odds(np.zeros_like(scores[None, part.tokens]))[0])
+        if done < len(parts):
+            scorer.progress.show(ranges, scores, f"{done:,} of {len(parts):,} windows.")
     error = float(scores.sum()) - difference
     warnings: tuple[str, ...] = ()
     if abs(error) > max(_TOLERATED_SHARE * abs(difference), _TOLERATED_LOG_ODDS):
@@ -69,12 +88,15 @@ def _run(scorer: Scorer, label: int, options: GradientOptions, _seed: int) -> At
             f"{difference:.2f} (completeness error {error:+.2f}). Raise the steps.",
         )
     diagnostics = {"completeness_error": error, "log_odds_difference": difference}
-    return Attribution(scorer.document.tokens.ranges, scores, warnings, diagnostics)
+    return Attribution(ranges, scores, warnings, diagnostics)
 
 
 def _passes(options: GradientOptions, prediction: Prediction) -> float:
-    together = prediction.pooling != "mean" or len(prediction.probabilities) > 2
-    return options.steps * (3.2 if together and prediction.window_count > 1 else 2.2) + 1
+    labels, windows = len(prediction.probabilities), prediction.window_count
+    if windows == 1 or (prediction.pooling == "mean" and (prediction.multi_label or labels == 2)):
+        return 2 * options.steps + 1
+    with_a_say = 1 if prediction.multi_label else labels if prediction.pooling == "max" else windows
+    return options.steps * (1 + 2 * min(with_a_say / windows, 1)) + 1
 
 
 INTEGRATED_GRADIENTS = Explainer(

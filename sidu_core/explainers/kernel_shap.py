@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from sidu_core.explainers.contract import Attribution, Explainer
-from sidu_core.explainers.removal import FeatureOptions, choose_features, sample_warnings
+from sidu_core.explainers.removal import FeatureOptions, choose_features, refine, sample_warnings
 
 if TYPE_CHECKING:
     from sidu_core.models.scorer import Scorer
@@ -32,26 +32,28 @@ def _run(scorer: Scorer, label: int, options: KernelShapOptions, seed: int) -> A
     from captum.attr import KernelShap
 
     features, warnings = choose_features(scorer, options)
-    scorer.expect(options.samples)
 
     def log_odds(masks: torch.Tensor) -> torch.Tensor:
         kept = masks.bool().numpy()
         return torch.from_numpy(scorer.log_odds(kept, label, options.masking, features))
 
-    if len(features) == 1:
-        return Attribution(features.ranges, log_odds(torch.tensor([[0], [1]])).diff().numpy())
-    with torch.random.fork_rng(devices=[]), catch_warnings():
-        filterwarnings("ignore", "Attempting to construct interpretable model")  # said below
-        torch.default_generator.manual_seed(seed)
-        values = KernelShap(log_odds).attribute(
-            torch.ones(1, len(features)),
-            baselines=0,
-            n_samples=options.samples,
-            perturbations_per_eval=_MASKS_AT_ONCE,
-            return_input_shape=False,
-        )
-    warnings += sample_warnings(options.samples, features)
-    return Attribution(features.ranges, values.flatten().numpy().astype(np.float64), warnings)
+    def attempt(samples: int) -> Attribution:
+        if len(features) == 1:
+            return Attribution(features.ranges, log_odds(torch.tensor([[0], [1]])).diff().numpy())
+        with torch.random.fork_rng(devices=[]), catch_warnings():
+            filterwarnings("ignore", "Attempting to construct interpretable model")  # said below
+            torch.default_generator.manual_seed(seed)
+            values = KernelShap(log_odds).attribute(
+                torch.ones(1, len(features)),
+                baselines=0,
+                n_samples=samples,
+                perturbations_per_eval=_MASKS_AT_ONCE,
+                return_input_shape=False,
+            )
+        scores = values.flatten().numpy().astype(np.float64)
+        return Attribution(features.ranges, scores, warnings + sample_warnings(samples, features))
+
+    return refine(scorer, options.samples, "samples", attempt)
 
 
 KERNEL_SHAP = Explainer(

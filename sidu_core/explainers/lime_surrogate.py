@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from sidu_core.explainers.contract import Attribution, Explainer
-from sidu_core.explainers.removal import FeatureOptions, choose_features, sample_warnings
+from sidu_core.explainers.removal import FeatureOptions, choose_features, refine, sample_warnings
 from sidu_core.text.ranges import Flags, Floats
 
 if TYPE_CHECKING:
@@ -48,21 +48,23 @@ def _run(scorer: Scorer, label: int, options: LimeOptions, seed: int) -> Attribu
     from lime.lime_base import LimeBase
 
     features, warnings = choose_features(scorer, options)
-    scorer.expect(options.samples)
-    random = np.random.RandomState(seed)
-    masks = _sample_masks(options.samples, len(features), random)
-    probabilities = scorer.probabilities(masks, label, options.masking, features)
+    masks = _sample_masks(options.samples, len(features), np.random.RandomState(seed))
     distances = 100 * (1 - np.sqrt(masks.mean(axis=1)))  # cosine distance to the whole text
 
     def kernel(distance: Floats) -> Floats:
         return np.sqrt(np.exp(-(distance**2) / options.kernel_width**2))
 
-    _, weights, fit, _ = LimeBase(kernel, random_state=random).explain_instance_with_data(
-        masks.astype(np.float64), probabilities[:, None], distances, 0, len(features), "none"
-    )
-    scores = np.array([weight for _, weight in sorted(weights)])
-    warnings += sample_warnings(options.samples, features)
-    return Attribution(features.ranges, scores, warnings, {"surrogate_r2": float(fit)})
+    def attempt(samples: int) -> Attribution:
+        some = masks[:samples]
+        probabilities = scorer.probabilities(some, label, options.masking, features)[:, None]
+        _, weights, fit, _ = LimeBase(kernel, random_state=seed).explain_instance_with_data(
+            some.astype(np.float64), probabilities, distances[:samples], 0, len(features), "none"
+        )
+        scores = np.array([weight for _, weight in sorted(weights)])
+        said = warnings + sample_warnings(samples, features)
+        return Attribution(features.ranges, scores, said, {"surrogate_r2": float(fit)})
+
+    return refine(scorer, options.samples, "samples", attempt)
 
 
 LIME = Explainer(

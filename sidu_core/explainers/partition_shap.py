@@ -10,11 +10,13 @@ import numpy as np
 from pydantic import Field
 
 from sidu_core.explainers.contract import Attribution, Explainer
-from sidu_core.explainers.removal import FeatureOptions, choose_features
+from sidu_core.explainers.removal import FeatureOptions, choose_features, refine
 from sidu_core.explanation import Prediction
 from sidu_core.text.ranges import Flags, Floats, Indices
 
 if TYPE_CHECKING:
+    from sidu_core.models.features import Features
+    from sidu_core.models.reading import ReadDocument
     from sidu_core.models.scorer import Scorer
 
 # shap refines its tree a batch at a time, so this affects the scores. It is shap's own default.
@@ -49,6 +51,15 @@ def partition_tree(count: int, boundaries: Sequence[Indices]) -> Floats:
     return np.array(merges, dtype=np.float64)
 
 
+def document_tree(document: ReadDocument, features: Features) -> Floats:
+    """Splitting at windows first leaves most windows unchanged from mask to mask, and cached."""
+    window_starts = [window.start for window in document.windows]
+    sentence_starts = document.features("sentence").edges[:-1]
+    return partition_tree(
+        len(features), [features.of_token[window_starts], features.of_token[sentence_starts]]
+    )
+
+
 def _cut(start: int, stop: int, boundaries: Sequence[Indices]) -> int:
     middle = (start + stop) // 2
     for places in boundaries:
@@ -74,39 +85,36 @@ def _run(scorer: Scorer, label: int, options: ShapOptions, seed: int) -> Attribu
     import shap
 
     features, warnings = choose_features(scorer, options)
-    scorer.expect(options.evaluations)
 
     def log_odds(masks: Flags) -> Floats:
         return scorer.log_odds(masks, label, options.masking, features)
 
     if len(features) == 1:
+        scorer.expect(2)
         return Attribution(features.ranges, np.diff(log_odds(np.array([[False], [True]]))))
-
-    # Splitting at windows first leaves most windows unchanged from mask to mask, and cached.
-    document = scorer.document
-    sentence_starts = np.flatnonzero(np.diff(document.features("sentence").of_token)) + 1
-    window_starts = [window.start for window in document.windows]
 
     def masker(mask: Flags, _features: Floats) -> tuple[Flags]:
         return (mask[None, :],)
 
     clustered_masker: Any = masker
-    clustered_masker.clustering = partition_tree(
-        len(features), [features.of_token[window_starts], features.of_token[sentence_starts]]
-    )
-    with _seeded_numpy(seed):
-        explanation = shap.PartitionExplainer(log_odds, clustered_masker)(
-            np.ones((1, len(features))),
-            max_evals=options.evaluations,
-            batch_size=SHAP_BATCH,
-            silent=True,
-        )
+    clustered_masker.clustering = document_tree(scorer.document, features)
     if options.evaluations < len(features):
         warnings += (
             f"{options.evaluations:,} evaluations cannot resolve {len(features):,} pieces of "
             "text, so neighbours share one score where the effect is small.",
         )
-    return Attribution(features.ranges, np.array(explanation.values[0], np.float64), warnings)
+
+    def attempt(evaluations: int) -> Attribution:
+        with _seeded_numpy(seed):
+            explanation = shap.PartitionExplainer(log_odds, clustered_masker)(
+                np.ones((1, len(features))),
+                max_evals=evaluations,
+                batch_size=SHAP_BATCH,
+                silent=True,
+            )
+        return Attribution(features.ranges, np.array(explanation.values[0], np.float64), warnings)
+
+    return refine(scorer, options.evaluations, "evaluations", attempt)
 
 
 def _passes(options: ShapOptions, prediction: Prediction) -> float:

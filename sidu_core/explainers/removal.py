@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from sidu_core.explainers.contract import Options
+from sidu_core.explainers.contract import Attribution, Options
 
 if TYPE_CHECKING:
-    from sidu_core.models.reading import Features
+    from sidu_core.models.features import Features
     from sidu_core.models.scorer import Scorer
+
+_PREVIEW_DIVISORS = (32, 8, 4, 2)
+_SMALLEST_ATTEMPT = 10
 
 
 class MaskingOptions(Options):
@@ -41,6 +45,22 @@ def choose_features(scorer: Scorer, options: FeatureOptions) -> tuple[Features, 
         warning = "The text is a single sentence, so its words were scored instead."
         return scorer.document.features("word"), (warning,)
     return features, ()
+
+
+def refine(
+    scorer: Scorer, budget: int, noun: str, attempt: Callable[[int], Attribution]
+) -> Attribution:
+    """Make an attempt with the whole budget, after smaller ones if someone is watching.
+
+    A smaller attempt's masks come first in the larger ones too, so the model runs no more often.
+    """
+    smaller = [budget // divisor for divisor in _PREVIEW_DIVISORS if scorer.progress.is_watched]
+    for size in filter(lambda size: size >= _SMALLEST_ATTEMPT, smaller):
+        scorer.expect(budget)
+        early = attempt(size)
+        scorer.progress.show(early.ranges, early.scores, f"From {size:,} of {budget:,} {noun}.")
+    scorer.expect(budget)
+    return attempt(budget)
 
 
 def sample_warnings(samples: int, features: Features) -> tuple[str, ...]:

@@ -16,6 +16,8 @@ from sidu_core.explanation import Prediction
 from sidu_core.text.ranges import Floats
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from sidu_core.models.scorer import Scorer
 
 CountOrAll: TypeAlias = Annotated[
@@ -29,6 +31,7 @@ SAME_FOR_EVERY_LABEL = (
 )
 _MASKS_AT_ONCE = 256
 _ROUNDING_NOISE = 1e-4  # in log-odds
+_SIGNAL_OVER_HALF_ERROR = 100
 
 
 class SiduOptions(MaskingOptions):
@@ -78,19 +81,37 @@ def attribute(
 ) -> Attribution:
     import torch
 
-    scorer.expect(len(thresholds))
-    chunks = np.split(thresholds, range(_MASKS_AT_ONCE, len(thresholds), _MASKS_AT_ONCE))
-    logits = torch.cat(
-        [scorer.logits(strengths >= chunk[:, None], options.masking) for chunk in chunks]
-    )
     ranges = scorer.document.tokens.ranges
-    if np.ptp(scorer.head.log_odds(logits, label).numpy()) < _ROUNDING_NOISE:
+    if scorer.progress.is_watched:
+        # The map that equal weights would give. With K = all, the real ones keep its ranking.
+        ranking = heatmap(strengths, thresholds, np.ones(len(thresholds)), None)
+        scorer.progress.show(ranges, ranking, "The ranking from one pass; masks are being weighed.")
+
+    def masked_logits(*, full_precision: bool) -> tuple[Tensor, float]:
+        scorer.expect(len(thresholds))
+        chunks = np.split(thresholds, range(_MASKS_AT_ONCE, len(thresholds), _MASKS_AT_ONCE))
+        logits = torch.cat(
+            [
+                scorer.logits(
+                    strengths >= c[:, None], options.masking, full_precision=full_precision
+                )
+                for c in chunks
+            ]
+        )
+        return logits, float(np.ptp(scorer.head.log_odds(logits, label).numpy()))
+
+    logits, spread = masked_logits(full_precision=False)
+    warnings: tuple[str, ...] = ()
+    if scorer.is_half and spread < _SIGNAL_OVER_HALF_ERROR * (scorer.half_error or 0):
+        logits, spread = masked_logits(full_precision=True)
+        warnings = ("The masks differ too little for half precision, so they ran in full.",)
+    if spread < _ROUNDING_NOISE:
         warning = "Every mask gave the same probability, so this map is uninformative."
         return Attribution(ranges, np.zeros(len(ranges)), (warning,))
     original = float(scorer.head.probabilities(scorer.unmasked_logits())[label])
     masked = scorer.head.probabilities(logits)[:, label].numpy()
     weights = mask_weights(original, masked, options.sigma)
-    return Attribution(ranges, heatmap(strengths, thresholds, weights, options.top_k))
+    return Attribution(ranges, heatmap(strengths, thresholds, weights, options.top_k), warnings)
 
 
 def passes(options: SiduOptions, prediction: Prediction) -> float:

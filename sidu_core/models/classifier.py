@@ -1,62 +1,72 @@
 """A classifier is a model, a reading and a pooling."""
 
-from typing import Any
+from collections.abc import Mapping
 
-from sidu_core.errors import SiduError
-from sidu_core.explanation import Prediction
+from sidu_core.explanation import Prediction, check_thresholds
 from sidu_core.models.head import Head
-from sidu_core.models.network import Network
-from sidu_core.models.reading import read
-from sidu_core.models.scorer import Progress, Scorer
-from sidu_core.models.tokens import TextEncoder
+from sidu_core.models.model import Model
+from sidu_core.models.progress import Progress, Report
+from sidu_core.models.scorer import Scorer
+from sidu_core.models.settings import Settings
 from sidu_core.text.freezing import freeze
+from sidu_core.text.ranges import inside
+from sidu_core.text.segments import words
 
 
 class Classifier:
     """Made by `load_classifier`. Use it from one thread at a time."""
 
-    def __init__(self, name: str, model: Any, tokenizer: Any, weights: str, reading: str) -> None:
-        config = model.config
-        self.name = name
-        self.labels = tuple(str(config.id2label[index]) for index in range(config.num_labels))
-        if len(set(self.labels)) < len(self.labels):
-            raise SiduError(f"model {name} gives two of its labels the same name")
-        self._weights = weights
-        self._reading = reading
-        self._head = Head(
-            config.problem_type == "multi_label_classification" or config.num_labels == 1
-        )
-        self._encoder = TextEncoder(tokenizer)
-        self._network = Network(model, self._encoder, tokenizer.model_max_length)
-        self._scorer: Scorer | None = None
+    def __init__(
+        self, model: Model, settings: Settings, thresholds: Mapping[str, float] | None = None
+    ) -> None:
+        self.name = model.name
+        self.labels = model.labels
+        self._model = model
+        self._settings = settings
+        self._thresholds = check_thresholds(model.name, model.thresholds, thresholds or {})
 
-    def predict(self, text: str, *, progress: Progress | None = None) -> Prediction:
-        scorer = open_scorer(self, freeze(text), progress)
+    def predict(self, text: str, *, progress: Report | None = None) -> Prediction:
+        scorer = open_scorer(self, freeze(text), Progress(progress))
         scorer.expect(1)
-        probabilities = scorer.head.probabilities(scorer.unmasked_logits())
-        return Prediction(
-            model=self.name,
-            weights=self._weights,
-            reading=scorer.document.reading,
-            pooling=self._head.pooling,
-            device=str(self._network.device),
-            precision="float32",
-            probabilities=dict(zip(self.labels, probabilities.tolist(), strict=True)),
-            predicted=tuple(self.labels[i] for i in self._head.predicted(probabilities)),
-            token_count=len(scorer.document.tokens.ids),
-            window_count=len(scorer.document.windows),
-            seconds_per_pass=scorer.seconds_per_pass,
-        )
+        return predict_with(self, scorer)
 
 
 def open_scorer(classifier: Classifier, text: str, progress: Progress | None = None) -> Scorer:
-    """The scorer for a frozen text. The latest one is kept, so that explainers share its cache."""
-    scorer = classifier._scorer
-    if scorer is None or scorer.document.text != text:
-        network = classifier._network
-        document = read(
-            text, classifier._encoder.encode(text), classifier._reading, network.capacity
-        )
-        scorer = classifier._scorer = Scorer(network, classifier._head, document)
-    scorer.progress = progress
-    return scorer
+    """A scorer for a frozen text."""
+    model, settings = classifier._model, classifier._settings
+    # One passage is enough for a free label to apply; exclusive classes are a vote.
+    usual = "max" if model.multi_label else "mean"
+    pooling = usual if settings.pooling == "auto" else settings.pooling
+    return Scorer(
+        model.network,
+        model.cache,
+        Head(len(model.labels), model.multi_label, pooling),
+        model.read(text, settings),
+        progress or Progress(),
+        wants_half=settings.precision == "float16",
+    )
+
+
+def predict_with(classifier: Classifier, scorer: Scorer) -> Prediction:
+    model, settings, document = classifier._model, classifier._settings, scorer.document
+    probabilities = scorer.head.probabilities(scorer.unmasked_logits())
+    reading: str = settings.reading
+    if reading in ("auto", "windows"):
+        reading = "whole" if len(document.windows) == 1 else "windows"
+    return Prediction(
+        model=model.name,
+        weights=model.weights,
+        reading=reading,
+        reading_options=settings.reading_options,
+        pooling=scorer.head.pooling,
+        device=str(model.network.device),
+        precision="float16" if scorer.is_half else "float32",
+        half_error=scorer.half_error,
+        probabilities=dict(zip(model.labels, probabilities.tolist(), strict=True)),
+        thresholds=dict(classifier._thresholds),
+        unread=tuple(map(tuple, document.unread.tolist())),
+        unread_share=float(inside(words(document.text), document.unread).mean()),
+        token_count=len(document.tokens.ids),
+        window_count=len(document.windows),
+        seconds_per_pass=sum(seen.seconds for seen in scorer.unmasked),
+    )

@@ -29,8 +29,8 @@ def choose_device(wanted: str) -> torch.device:
 
 def free_bytes(device: torch.device) -> int:
     if device.type == "cuda":
-        torch.cuda.empty_cache()
-        return torch.cuda.mem_get_info(device)[0]
+        held_unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+        return torch.cuda.mem_get_info(device)[0] + held_unused
     available = psutil.virtual_memory().available
     try:
         # In a container the host's figure says nothing: the kernel kills at this limit.

@@ -8,12 +8,14 @@ from torch import Tensor
 
 @dataclass(frozen=True)
 class Head:
+    label_count: int
     multi_label: bool
+    pooling: str
 
     @property
-    def pooling(self) -> str:
-        # One passage is enough for a free label to apply; exclusive classes are a vote.
-        return "max" if self.multi_label else "mean"
+    def is_linear(self) -> bool:
+        """Whether a document's log-odds are the mean of its windows'."""
+        return self.pooling == "mean" and (self.multi_label or self.label_count == 2)
 
     def pool(self, logits: Tensor) -> Tensor:
         """(..., windows, labels) to (..., labels)."""
@@ -27,8 +29,3 @@ class Head:
             return logits[..., label]
         others = torch.cat([logits[..., :label], logits[..., label + 1 :]], dim=-1)
         return logits[..., label] - others.logsumexp(dim=-1)
-
-    def predicted(self, probabilities: Tensor) -> list[int]:
-        if self.multi_label:
-            return [index for index, p in enumerate(probabilities.tolist()) if p >= 0.5]
-        return [int(probabilities.argmax())]

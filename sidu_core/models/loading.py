@@ -11,41 +11,37 @@ from transformers.utils import logging
 
 from sidu_core.errors import SiduError, first_line
 from sidu_core.models import sources
-from sidu_core.models.classifier import Classifier
 from sidu_core.models.devices import choose_device, free_bytes, is_out_of_memory
-from sidu_core.models.reading import check_reading
+from sidu_core.models.model import Model
 
 
-def load(name: str, *, device: str, reading: str) -> Classifier:
-    check_reading(reading)
+def load(name: str, device: str) -> Model:
     target = choose_device(device)
     folder = sources.locate(name)
     _check_fits(name, folder, target)
     try:
         with _quiet_transformers():
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            model, report = AutoModelForSequenceClassification.from_pretrained(
+            module, report = AutoModelForSequenceClassification.from_pretrained(
                 folder,
                 trust_remote_code=False,
                 weights_only=True,
                 dtype=torch.float32,
                 output_loading_info=True,
             )
-        if missing := sorted(report["missing_keys"]):
-            # transformers fills these with random numbers, and the model would seem to work.
-            raise SiduError(
-                f"model {name} has no trained classification head: its weights lack {missing[0]}"
-            )
-        weights = sources.fingerprint(folder)
-        classifier = Classifier(name, model.to(target), tokenizer, weights, reading)
-        classifier.predict("A trial run.")  # fails here, not mid-job, and warms the device up
+            if missing := sorted(report["missing_keys"]):
+                # transformers fills these with random numbers, and the model would seem to work.
+                raise SiduError(
+                    f"model {name} has no trained classification head: "
+                    f"its weights lack {missing[0]}"
+                )
+            return Model(name, module.to(target), tokenizer, sources.fingerprint(folder))
     except SiduError:
         raise
     except Exception as error:  # a damaged file can fail in any of a dozen parsers
         if is_out_of_memory(error):
             raise SiduError(f"model {name} does not fit in the memory of {target}") from error
         raise SiduError(f"model {name} could not be loaded: {first_line(error)}") from error
-    return classifier
 
 
 def _check_fits(name: str, folder: Path, device: torch.device) -> None:

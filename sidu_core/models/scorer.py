@@ -1,60 +1,89 @@
 """What does the classifier say when only these tokens are kept?
 
-The scorer alone owns batching, caching, progress, cancelling and running out of memory.
+Explainers ask a scorer and nothing else. It runs each distinct window once, and leaves the device
+and its memory to a `BatchRunner`.
 """
 
-import hashlib
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
-from typing import TypeAlias
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.checkpoint import checkpoint
 
-from sidu_core.errors import SiduError
-from sidu_core.models.devices import is_out_of_memory
+from sidu_core.models.batching import BatchRunner
+from sidu_core.models.features import Features
+from sidu_core.models.gradients import Part
 from sidu_core.models.head import Head
-from sidu_core.models.network import Masking, Network, Row
-from sidu_core.models.reading import Features, ReadDocument
-from sidu_core.text.ranges import Flags, Floats
+from sidu_core.models.progress import Progress
+from sidu_core.models.reading import ReadDocument
+from sidu_core.models.window_cache import Inspection, WindowCache, digest
+from sidu_core.networks.batch import Batch, Masking, Row
+from sidu_core.networks.network import Network
+from sidu_core.text.ranges import Flags, Floats, Indices
 
-# Called between batches with the share that is done. Whatever it raises stops the work.
-Progress: TypeAlias = Callable[[float], None]
-
-# A CPU gains nothing from large batches, and small ones let a cancel take effect soon.
-_BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 16384}
-_CACHED_WINDOWS = 500_000
+HALF_TOLERANCE = 0.05  # in log-odds
+_HALF_CHECK_TOKENS = 256
+_FLAGS_AT_ONCE = 4_000_000
 
 
 class Scorer:
-    def __init__(self, network: Network, head: Head, document: ReadDocument) -> None:
+    """Serves one prediction or explanation. The cache outlives it."""
+
+    def __init__(
+        self,
+        network: Network,
+        cache: WindowCache,
+        head: Head,
+        document: ReadDocument,
+        progress: Progress,
+        *,
+        wants_half: bool,
+    ) -> None:
         self.document = document
         self.head = head
-        self.device = network.device
-        self.progress: Progress | None = None
-        self.seconds_per_pass = 0.0
+        self.progress = progress
+        self.has_token_head = network.has_token_head
         self._network = network
-        self._token_count = len(document.tokens.ids)
-        self._batch_tokens = _BATCH_TOKENS[self.device.type]
-        self._cache: dict[bytes, Floats] = {}
-        self._unmasked: tuple[Tensor, Floats] | None = None
-        self._tokens_done = 0
-        self._tokens_expected = self._token_count
+        self._cache = cache
+        self._wants_half = wants_half
+        self._runner = BatchRunner(network, document.tokens.ids, progress)
 
-    def expect(self, passes: int) -> None:
+    def expect(self, passes: float) -> None:
         """Start counting progress towards this many passes over the document."""
-        self._tokens_done, self._tokens_expected = 0, passes * self._token_count
+        self.progress.expect(round(passes * len(self.document.tokens.ids)))
+
+    @cached_property
+    def half_error(self) -> float | None:
+        """The most that half precision moves any log-odds, on masked versions of the opening."""
+        if not self._wants_half:
+            return None
+        opening = slice(0, min(self.document.windows[0].stop, _HALF_CHECK_TOKENS))
+        places = np.arange(opening.stop)
+        masks = np.array([places > 0, places % 2 == 1, places % 4 == 1, places % 16 == 1])
+        half, full = (self._masked([opening], [masks], "attention", half=h) for h in (True, False))
+        error = half - full
+        return float(np.abs(error).max() if self.head.multi_label else np.ptp(error, axis=2).max())
+
+    @property
+    def is_half(self) -> bool:
+        return self.half_error is not None and self.half_error <= HALF_TOLERANCE
+
+    @cached_property
+    def unmasked(self) -> list[Inspection]:
+        """Always in full precision, so the prediction and SIDU's masks never depend on it."""
+        return self._inspect(self.document.windows, half=False)
 
     def unmasked_logits(self) -> Tensor:
-        return self._unmasked_pass()[0]
+        return self.head.pool(torch.from_numpy(np.stack([seen.logits for seen in self.unmasked])))
 
     def similarities(self) -> Floats:
         """Each token's cosine with the vector that the head reads in its window."""
-        return self._unmasked_pass()[1]
+        return np.concatenate([seen.cosines for seen in self.unmasked], dtype=np.float64)
+
+    def alone(self, stretches: Sequence[slice]) -> list[Inspection]:
+        """Each stretch of tokens read as if it were the whole document."""
+        return self._inspect(stretches, half=self.is_half)
 
     def probabilities(
         self, masks: Flags, label: int, masking: Masking, features: Features | None = None
@@ -66,113 +95,80 @@ class Scorer:
     ) -> Floats:
         return self.head.log_odds(self.logits(masks, masking, features), label).numpy()
 
-    def logits(self, masks: Flags, masking: Masking, features: Features | None = None) -> Tensor:
+    def logits(
+        self,
+        masks: Flags,
+        masking: Masking,
+        features: Features | None = None,
+        *,
+        full_precision: bool = False,
+    ) -> Tensor:
         """Pooled logits, (masks, labels). A mask has a flag per feature, or else per token."""
-        per_window = [
-            self._window_logits(
-                window, masks[:, window if features is None else features.of_token[window]], masking
-            )
-            for window in self.document.windows
-        ]
-        return self.head.pool(torch.from_numpy(np.stack(per_window, axis=1)))
+        windows, half = self.document.windows, self.is_half and not full_precision
+        columns = [w if features is None else features.of_token[w] for w in windows]
+        step = max(1, _FLAGS_AT_ONCE // len(self.document.tokens.ids))
+        pooled = []
+        for some in np.split(masks, range(step, len(masks), step)):
+            logits = self._masked(windows, [some[:, own] for own in columns], masking, half=half)
+            pooled.append(self.head.pool(torch.from_numpy(logits)))
+        return torch.cat(pooled)
 
-    def gradient_parts(self) -> list[list[slice]]:
-        """Groups of windows whose shares of the log-odds add up, and so integrate apart."""
+    def gradient_parts(self, label: int) -> list[Part]:
         windows = self.document.windows
-        is_linear = self.head.pooling == "mean" and (
-            self.head.multi_label or len(self.unmasked_logits()) == 2
-        )
-        return [[window] for window in windows] if is_linear else [windows]
+        groups = [[window] for window in windows] if self.head.is_linear else [windows]
+        shared = (label, self._network, self._runner, self.head, self.is_half)
+        return [Part(group, 1 / len(groups), *shared) for group in groups]
 
-    def gated_log_odds(self, gates: Tensor, part: list[slice], label: int) -> Tensor:
-        """The part's share of the log-odds, differentiable in a gate per token of the part."""
-        offset = part[0].start
-        logits = []
-        for window in part:
-            run = partial(self._network.gated_logits, self.document.tokens.ids[window])
-            own = gates[:, window.start - offset : window.stop - offset]
-            # Checkpointing keeps one window's activations at a time, for a second forward pass.
-            logits.append(run(own) if len(part) == 1 else checkpoint(run, own, use_reentrant=False))
-            self._advance(own.numel())
-        share = len(part) / len(self.document.windows)
-        return share * self.head.log_odds(self.head.pool(torch.stack(logits, dim=1)), label)
+    def _masked(
+        self, windows: Sequence[slice], masks: Sequence[Flags], masking: Masking, *, half: bool
+    ) -> Floats:
+        """Logits, (masks, windows, labels), given each window's own part of the masks."""
+        keys: list[bytes] = []
+        found: dict[bytes, Floats] = {}
+        rows: dict[bytes, Row] = {}
+        for window, own in zip(windows, masks, strict=True):
+            content = digest(self.document.tokens.ids[window])
+            prefix = content + f"{masking} {half}".encode()
+            for mask, bits in zip(own, np.packbits(own, axis=1), strict=True):
+                keys.append(key := content if mask.all() else prefix + bits.tobytes())
+                if (known := self._cache.logits.get(key)) is not None:
+                    found[key] = known
+                else:
+                    rows[key] = Row(window, mask)
+        self.progress.advance(sum(own.size for own in masks) - sum(map(len, rows.values())))
 
-    def with_gradient_batches(self, part: list[slice], work: Callable[[int], Tensor]) -> Tensor:
-        """Call `work` with a batch size that fits in memory."""
-        length = max(window.stop - window.start for window in part)
-        while True:
-            size = max(1, self._batch_tokens // 2 // length)
-            with self._shrinking_on_memory_error(size, size * length):
-                return work(size)
+        results = self._runner.logits(list(rows.values()), masking, half=half)
+        for (key, row), logits in zip(rows.items(), results, strict=True):
+            found[key] = logits
+            if not (half and np.all(row.keep)):  # a whole window's key stands for full precision
+                self._cache.logits.put(key, logits, logits.nbytes)
+        by_window = np.array([found[key] for key in keys]).reshape(len(windows), len(masks[0]), -1)
+        return by_window.swapaxes(0, 1)
 
-    def _unmasked_pass(self) -> tuple[Tensor, Floats]:
-        if self._unmasked is None:
-            logits, cosines, rates = [], [], []
-            for window in self.document.windows:
-                ids = self.document.tokens.ids[window]
-                started = time.perf_counter()
-                with self._shrinking_on_memory_error(1, len(ids)), torch.inference_mode():
-                    window_logits, window_cosines = map(_finite, self._network.similarities(ids))
-                rates.append((time.perf_counter() - started) / len(ids))
-                logits.append(window_logits)
-                cosines.append(window_cosines)
-                self._cache[_key(window, np.ones(len(ids), bool), "attention")] = window_logits
-                self._advance(len(ids))
-            self.seconds_per_pass = min(rates) * self._token_count  # the first may be a warm-up
-            pooled = self.head.pool(torch.from_numpy(np.stack(logits)))
-            self._unmasked = pooled, np.concatenate(cosines)
-        return self._unmasked
+    def _inspect(self, stretches: Sequence[slice], *, half: bool) -> list[Inspection]:
+        keys = [digest(self.document.tokens.ids[s]) + b"half" * half for s in stretches]
+        found = {key: seen for key in keys if (seen := self._cache.inspections.get(key))}
+        rows = {key: Row(s) for key, s in zip(keys, stretches, strict=True) if key not in found}
+        new_tokens = sum(map(len, rows.values()))
+        self.progress.advance(sum(s.stop - s.start for s in stretches) - new_tokens)
 
-    def _window_logits(self, window: slice, masks: Flags, masking: Masking) -> Floats:
-        if len(self._cache) > _CACHED_WINDOWS:
-            self._cache.clear()
-        ids = self.document.tokens.ids[window]
-        keys = [_key(window, mask, masking) for mask in masks]
-        new = {key: mask for key, mask in zip(keys, masks, strict=True) if key not in self._cache}
-        self._advance((len(keys) - len(new)) * len(ids))
-        waiting = [(key, self._network.row(ids, mask, masking)) for key, mask in new.items()]
-        waiting.sort(key=lambda entry: -len(entry[1]))
-        while waiting:
-            rows = self._next_batch([row for _, row in waiting])
-            with self._shrinking_on_memory_error(len(rows), len(rows) * len(rows[0])):
-                with torch.inference_mode():
-                    logits = _finite(self._network.logits(rows))
-                self._cache.update(zip((key for key, _ in waiting), logits, strict=False))
-                del waiting[: len(rows)]
-                self._advance(len(rows) * len(ids))
-        return np.stack([self._cache[key] for key in keys])
+        def work(batch: Batch, _indices: Indices) -> tuple[Tensor, ...]:
+            return self._network.inspect(batch, self._runner.steps)
 
-    def _next_batch(self, longest_first: list[Row]) -> list[Row]:
-        longest, *others = longest_first[: max(1, self._batch_tokens // len(longest_first[0]))]
-        return [longest, *(row for row in others if self._network.can_share_batch(longest, row))]
-
-    @contextmanager
-    def _shrinking_on_memory_error(self, rows: int, tokens: int) -> Iterator[None]:
-        """Swallow the error and halve the batch, for the caller's loop to try again."""
-        try:
-            yield
-        except (RuntimeError, MemoryError) as error:
-            if not is_out_of_memory(error):
-                raise
-            if rows == 1:
-                raise SiduError(
-                    f"{self.device} has too little memory to run this model on {tokens:,} tokens"
-                ) from error
-            self._batch_tokens = min(self._batch_tokens, tokens) // 2
-
-    def _advance(self, tokens: int) -> None:
-        self._tokens_done += tokens
-        if self.progress is not None:
-            self.progress(min(1.0, self._tokens_done / self._tokens_expected))
-
-
-def _key(window: slice, mask: Flags, masking: Masking) -> bytes:
-    place = f"{window.start} {'' if mask.all() else masking} ".encode()
-    return hashlib.blake2b(place + np.packbits(mask).tobytes(), digest_size=16).digest()
-
-
-def _finite(values: Tensor) -> Floats:
-    array = values.cpu().double().numpy()
-    if not np.isfinite(array).all():
-        raise SiduError("the model's output is not a number; its weights may be damaged")
-    return array
+        started = self.progress.seconds
+        results = self._runner.run(list(rows.values()), "attention", work, half=half)
+        rate = (self.progress.seconds - started) / max(new_tokens, 1)
+        first = len(self._network.frame.prefix)
+        for (key, row), (logits, cosines, by_token) in zip(rows.items(), results, strict=True):
+            own = slice(first, first + len(row))
+            seen = found[key] = Inspection(
+                logits.astype(np.float64),
+                cosines[own].copy(),
+                by_token[own].copy(),
+                rate * len(row),
+            )
+            self._cache.inspections.put(key, seen, seen.cosines.nbytes + seen.token_logits.nbytes)
+        if not half:
+            for key, seen in found.items():
+                self._cache.logits.put(key, seen.logits, seen.logits.nbytes)
+        return [found[key] for key in keys]

@@ -16,15 +16,18 @@ _SETTINGS = ("config.json", "tokenizer_config.json", "*_tokens*.json", "*.index.
 
 def locate(name: str) -> Path:
     """The folder that holds the model, downloaded if need be."""
-    folder = _local_folder(name)
-    if folder is None or (not _is_path(name) and not _is_complete(folder)):
-        folder = _download(name)
+    folder = _folder_at_hand(name) or _download(name)
     _check_config(name, folder / "config.json")
     if not weight_files(folder):
         raise SiduError(f"model {name} has no weights (model.safetensors)")
     if not _matching(folder, _TOKENIZER):
         raise SiduError(f"model {name} has no tokenizer files; save the tokenizer beside it")
     return folder
+
+
+def is_at_hand(name: str) -> bool:
+    """Whether `locate` would need no download."""
+    return _folder_at_hand(name) is not None
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -52,6 +55,11 @@ def _is_path(name: str) -> bool:
     if name in BUILT_IN:
         return False
     return name.startswith(("/", ".", "~")) or "\\" in name or os.path.exists(name)  # noqa: PTH110
+
+
+def _folder_at_hand(name: str) -> Path | None:
+    folder = _local_folder(name)
+    return folder if folder and (_is_path(name) or _is_complete(folder)) else None
 
 
 def _local_folder(name: str) -> Path | None:

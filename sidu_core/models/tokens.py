@@ -19,6 +19,18 @@ class Tokens:
     ranges: Ranges
 
 
+@dataclass(frozen=True)
+class Frame:
+    """The special tokens around each window."""
+
+    prefix: tuple[int, ...]
+    suffix: tuple[int, ...]
+    padding: int
+
+    def __len__(self) -> int:
+        return len(self.prefix) + len(self.suffix)
+
+
 class TextEncoder:
     def __init__(self, tokenizer: Any) -> None:
         if not hasattr(tokenizer, "backend_tokenizer"):
@@ -30,10 +42,9 @@ class TextEncoder:
         self._control_ids = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id}
         probe = self._backend.encode("a")
         own = [place for place, special in enumerate(probe.special_tokens_mask) if not special]
-        self.prefix: list[int] = probe.ids[: own[0]]
-        self.suffix: list[int] = probe.ids[own[-1] + 1 :]
         candidates = (tokenizer.pad_token_id, tokenizer.eos_token_id, 0)
-        self.padding_id: int = next(token for token in candidates if token is not None)
+        padding = next(token for token in candidates if token is not None)
+        self.frame = Frame(tuple(probe.ids[: own[0]]), tuple(probe.ids[own[-1] + 1 :]), padding)
 
     def encode(self, text: str) -> Tokens:
         encoding = self._backend.encode(text, add_special_tokens=False)

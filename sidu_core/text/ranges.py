@@ -31,6 +31,18 @@ def touched(units: Ranges, spans: Ranges) -> Flags:
     return depth[:-1] > 0
 
 
+def inside(units: Ranges, stretches: Ranges) -> Flags:
+    """Which units lie wholly within one of the disjoint `stretches`."""
+    ends = np.concatenate([[0], stretches[:, 1]])
+    return ends[np.searchsorted(stretches[:, 0], units[:, 0], side="right")] >= units[:, 1]
+
+
+def runs(ranges: Ranges, flags: Flags) -> Ranges:
+    """A range for each unbroken run of flagged ranges, with the gaps between them."""
+    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return np.column_stack([ranges[changes[::2], 0], ranges[changes[1::2] - 1, 1]])
+
+
 def merge_overlapping(ranges: Ranges) -> tuple[Ranges, Indices]:
     """Disjoint ranges, and for each given range the one that it went into."""
     reach = np.maximum.accumulate(ranges[:, 1])

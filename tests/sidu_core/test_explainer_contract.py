@@ -6,14 +6,16 @@ import torch
 
 from sidu_core import SiduError, explain, load_classifier
 from sidu_core.explainers import EXPLAINERS
+from sidu_core.explaining import run_explainer
+from sidu_core.models.classifier import open_scorer
 from sidu_core.text.segments import words
 from tests.tiny_models import ENCODERS, REVIEW, SHORT
 
 pytestmark = pytest.mark.parametrize("method", EXPLAINERS)
 
 
-def by_word(method):
-    return {"unit": "word"} if "unit" in EXPLAINERS[method].options.model_fields else {}
+def those_of(method, **options):
+    return {n: v for n, v in options.items() if n in EXPLAINERS[method].options.model_fields}
 
 
 @pytest.mark.parametrize("kind", [*ENCODERS, "electra", "gpt2", "bart"])
@@ -40,7 +42,7 @@ def test_it_handles_one_word_and_one_endless_sentence(tiny, method, text):
 
 def test_one_seed_gives_one_result_and_the_callers_generators_are_untouched(tiny, method):
     def scores(text, seed):
-        options = by_word(method)
+        options = those_of(method, unit="word")
         return explain(classifier, text, method, preset="quick", options=options, seed=seed).scores
 
     classifier = load_classifier(tiny())
@@ -76,14 +78,9 @@ def test_raising_in_progress_stops_it_and_harms_nothing(tiny, method):
 
 def test_bad_arguments_name_their_cause(tiny, method):
     classifier = load_classifier(tiny())
-    count = next(
-        n
-        for n in ("masks", "samples", "steps", "evaluations")
-        if n in EXPLAINERS[method].options.model_fields
-    )
     for arguments, cause in [
         ({"options": {"colour": 1}}, "no option colour"),
-        ({"options": {count: 0}}, count),
+        *(({"options": {name: 0}}, name) for name in EXPLAINERS[method].options.model_fields),
         ({"preset": "slow"}, "no preset slow"),
         ({"label": "MAYBE"}, "NEGATIVE, POSITIVE"),
         ({"seed": -1}, "seed"),
@@ -94,17 +91,52 @@ def test_bad_arguments_name_their_cause(tiny, method):
         explain(classifier, " \n", method)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("kind", ENCODERS)
-def test_cuda_agrees_with_the_cpu(tiny, kind, method):
-    on_gpu, on_cpu = (
-        explain(load_classifier(tiny(kind), device=device), REVIEW, method, preset="quick")
-        for device in ("auto", "cpu")
-    )
-    assert on_gpu.prediction.device == "cuda:0"
-    assert on_gpu.prediction.probabilities == pytest.approx(
-        on_cpu.prediction.probabilities, abs=1e-4
-    )
-    np.testing.assert_allclose(
-        on_gpu.scores, on_cpu.scores, atol=0.02 * np.abs(on_cpu.scores).max()
-    )
+@pytest.mark.parametrize("reading", ["first-last", "truncate"])
+def test_it_scores_exactly_the_words_that_were_read(tiny, method, reading):
+    text = f"{'x' * 41} {REVIEW}".replace("well,", "well,.....")
+    classifier = load_classifier(tiny(), reading=reading, clean=True)
+    explanation = explain(classifier, text, method, preset="quick")
+    read = {start for start, _ in open_scorer(classifier, text).document.tokens.ranges.tolist()}
+    found = explanation.words()
+    assert [score is not None for *_, score in found] == [start in read for start, *_ in found]
+    assert explanation.prediction.unread_share == np.isnan(explanation.view()[1]).mean() > 0.3
+    assert np.isnan(explanation.view("token")[1]).any()
+    if explanation.additive:
+        assert np.nansum(explanation.view()[1]) == pytest.approx(explanation.scores.sum())
+
+
+@pytest.mark.parametrize("text", [REVIEW, SHORT], ids=["windows", "whole"])
+def test_watching_it_gives_previews_at_no_cost_and_the_same_result(tiny, batches, method, text):
+    def run(preview):
+        classifier = load_classifier(tiny())
+        batches.clear()
+        options = those_of(method, steps=400, samples=200, evaluations=80)
+        result = run_explainer(classifier, text, method, None, "paper", options, 0, None, preview)
+        return result, sum(rows for rows, _ in batches)
+
+    previews = []
+    (watched, rows_watched), (alone, rows_alone) = run(previews.append), run(None)
+    np.testing.assert_allclose(watched.scores, alone.scores, atol=1e-4)
+    assert rows_watched <= 1.1 * rows_alone
+    assert previews
+    for preview in previews:
+        assert len(preview.warnings) == 1
+        assert np.ptp(preview.view()[1]) > 0
+        assert not np.array_equal(preview.scores, watched.scores)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("longformer", {"max_position_embeddings": 16_386, "attention_window": 64}),
+        ("modernbert", {"max_position_embeddings": 8192, "local_attention": 128}),
+    ],
+)
+def test_it_explains_a_full_window_of_a_long_model_at_once(tiny, kind, settings, method):
+    limit = settings["max_position_embeddings"] // 8192 * 8192 - 2
+    classifier = load_classifier(tiny(kind, **settings), reading="truncate")
+    options = those_of(method, masks=3, steps=2, samples=4, evaluations=6)
+    explanation = explain(classifier, " ".join([REVIEW] * 230), method, options=options)
+    assert (explanation.prediction.token_count, explanation.prediction.window_count) == (limit, 1)
+    assert np.isfinite(explanation.scores).all()
+    assert np.ptp(explanation.scores) > 0

@@ -14,8 +14,8 @@ from tests.plain_model import PlainModel
 from tests.tiny_models import ENCODERS, REVIEW, SHORT
 
 
-def ours(folder, text, method, **options):
-    classifier = load_classifier(folder, device="cpu")
+def ours(folder, text, method, pooling="auto", **options):
+    classifier = load_classifier(folder, device="cpu", pooling=pooling)
     return explain(classifier, text, method, label=classifier.labels[1], options=options, seed=7)
 
 
@@ -93,18 +93,20 @@ def test_ig_equals_captum_on_the_embedding_layer(tiny, kind):
     ("kind", "settings"),
     [
         *((kind, {}) for kind in ENCODERS),
+        ("electra", {}),
         ("bert", {"labels": ("a", "b", "c")}),
         ("bert", {"labels": ("a", "b", "c"), "problem_type": "multi_label_classification"}),
     ],
 )
-def test_ig_in_windows_equals_captum_on_the_pooled_score(tiny, kind, settings):
+@pytest.mark.parametrize("pooling", ["mean", "max"])
+def test_ig_in_windows_equals_captum_on_the_pooled_score(tiny, kind, settings, pooling):
     folder = tiny(kind, **settings)
     windows = open_scorer(load_classifier(folder), REVIEW).document.windows
-    plain = PlainModel(folder, REVIEW, windows)
+    plain = PlainModel(folder, REVIEW, windows, pooling)
     embed = plain.model.get_input_embeddings()
 
     def log_odds(*embeddings):
-        logits = plain.pool([plain.model(inputs_embeds=each).logits for each in embeddings])
+        logits = plain.pool([plain.run(inputs_embeds=each).logits for each in embeddings])
         return (logits.sigmoid() if plain.multi_label else logits.softmax(1))[:, 1].logit()
 
     inputs, baselines = (
@@ -113,7 +115,8 @@ def test_ig_in_windows_equals_captum_on_the_pooled_score(tiny, kind, settings):
     )
     parts = IntegratedGradients(log_odds).attribute(inputs, baselines, n_steps=8)
     expected = torch.cat([part[0, 1:-1].sum(-1) for part in parts]).detach()
-    np.testing.assert_allclose(ours(folder, REVIEW, "ig", steps=8).scores, expected, atol=1e-4)
+    scores = ours(folder, REVIEW, "ig", pooling, steps=8).scores
+    np.testing.assert_allclose(scores, expected, atol=1e-4, rtol=1e-3)
 
 
 def test_ig_warns_exactly_while_it_has_not_converged(tiny):

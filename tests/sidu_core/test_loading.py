@@ -12,7 +12,7 @@ from transformers import AutoModel
 from sidu_core import SiduError, explain, load_classifier
 from sidu_core.models import devices, loading, sources
 from tests.plain_model import PlainModel
-from tests.tiny_models import SHORT
+from tests.tiny_models import SHORT, save_tiny_model
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def refusal(name, **arguments):
 
 def test_importing_the_library_loads_nothing_heavy():
     heavy = {"torch", "transformers", "shap", "lime", "captum", "gudhi", "streamlit", "sqlalchemy"}
-    code = "import sys, sidu_core, sidu_core.metrics; print(*sys.modules)"
+    code = "import sys, sidu_core.explainers, sidu_core.metrics; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "sidu_core.explainers" in loaded.split()
     assert not heavy & set(loaded.split())
@@ -132,3 +132,18 @@ def test_the_real_sentiment_model_finds_the_verdict(sentiment):
 def test_a_downloaded_model_loads_without_the_network(sentiment, monkeypatch):
     monkeypatch.delattr(sources, "_download")
     assert (sources.locate("sentiment") / "model.safetensors").is_file()
+
+
+def test_each_label_has_the_models_threshold_or_the_callers(tmp_path):
+    folder = save_tiny_model(
+        tmp_path,
+        labels=("a", "b", "c"),
+        problem_type="multi_label_classification",
+        label_thresholds={"a": 0.0, "b": 0.0},
+    )
+    found = load_classifier(folder, thresholds={"B": 1}).predict(SHORT)
+    assert found.thresholds == {"a": 0, "b": 1, "c": 0.5}
+    assert found.predicted == (("a", "c") if found.probabilities["c"] >= 0.5 else ("a",))
+    for thresholds, cause in [({"d": 0.5}, "no label d"), ({"a": 2}, "from 0 to 1")]:
+        with pytest.raises(SiduError, match=cause):
+            load_classifier(folder, thresholds=thresholds)

@@ -4,7 +4,8 @@ import torch
 
 from sidu_core import SiduError, explain, load_classifier
 from sidu_core.models.classifier import open_scorer
-from sidu_core.models.network import Network
+from sidu_core.models.window_cache import Recent
+from sidu_core.networks.network import Network
 from sidu_core.text.segments import sentences
 from tests.plain_model import PlainModel
 from tests.tiny_models import ENCODERS, REVIEW, SHORT
@@ -20,7 +21,7 @@ def random_masks(scorer, count=6):
 
 
 @pytest.mark.parametrize("masking", ["attention", "zeroing"])
-@pytest.mark.parametrize("kind", [*ENCODERS, "electra"])
+@pytest.mark.parametrize("kind", [*ENCODERS, "electra", "albert", "deberta-v2"])
 def test_masked_logits_equal_the_plain_computation(tiny, kind, masking):
     scorer = scorer_for(tiny(kind), REVIEW)
     assert len(scorer.document.windows) > 1
@@ -101,37 +102,77 @@ def test_keeping_everything_reproduces_the_prediction_with_split_characters(tiny
     scorer = scorer_for(tiny("roberta"), text)
     words = scorer.document.features("word")
     logits = scorer.logits(np.ones((1, len(words)), bool), "attention", words)
-    torch.testing.assert_close(logits[0], PlainModel(tiny("roberta"), text).logits())
+    torch.testing.assert_close(
+        logits[0], PlainModel(tiny("roberta"), text).logits(), atol=1e-5, rtol=0
+    )
 
 
-def test_an_unchanged_window_is_not_run_again(tiny, monkeypatch):
+def test_an_unchanged_window_or_a_repeated_mask_is_not_run_again(tiny, batches):
     scorer = scorer_for(tiny(), REVIEW)
     scorer.unmasked_logits()
-    rows, original = [], Network.logits
-    monkeypatch.setattr(
-        Network, "logits", lambda net, batch: rows.extend(batch) or original(net, batch)
-    )
+    batches.clear()
     masks = np.ones((3, len(scorer.document.tokens.ids)), bool)
     masks[1:, 0] = False
     scorer.logits(masks, "attention")
     scorer.logits(masks, "attention")
-    assert len(rows) == 1
+    assert batches == [(1, scorer.document.windows[0].stop + 1)]
 
 
-def test_running_out_of_memory_halves_the_batch_or_says_so(tiny, monkeypatch):
-    scorer = scorer_for(tiny(), SHORT)
-    masks = random_masks(scorer, 20)
-    expected = scorer.logits(masks, "zeroing")
-    original, room = Network.logits, 2
+@pytest.mark.parametrize("method", ["passage", "sidu-csmc", "lime", "kernel-shap"])
+def test_a_second_label_needs_no_pass_and_equals_a_fresh_start(tiny, batches, method):
+    folder = tiny(labels=("a", "b", "c"), problem_type="multi_label_classification")
+    classifier = load_classifier(folder)
+    explain(classifier, REVIEW, method, label="a", preset="quick")
+    batches.clear()
+    second = explain(classifier, REVIEW, method, label="b", preset="quick")
+    assert batches == []
+    fresh = explain(load_classifier(folder), REVIEW, method, label="b", preset="quick")
+    np.testing.assert_allclose(second.scores, fresh.scores, atol=1e-6)
 
-    def cramped(network, rows):
-        if len(rows) > room:
+
+def test_an_edited_text_runs_only_the_window_that_changed(tiny, batches):
+    classifier = load_classifier(tiny())
+    assert classifier.predict(REVIEW).window_count == 2
+    batches.clear()
+    classifier.predict(REVIEW.replace("rains", "starts"))
+    assert [rows for rows, _ in batches] == [1]
+
+
+def test_the_cache_forgets_what_was_used_longest_ago():
+    cache = Recent(capacity=25_000)
+    for key in (b"a", b"b", b"b", b"a", b"c"):
+        cache.get(key) or cache.put(key, key, 10_000)
+    assert [cache.get(key) for key in (b"a", b"b", b"c")] == [b"a", None, b"c"]
+
+
+def test_batches_keep_to_the_token_budget_and_hold_little_padding(tiny, batches):
+    scorer = scorer_for(tiny(max_position_embeddings=256), " ".join([REVIEW, SHORT] * 6)[:-9])
+    masks = random_masks(scorer, 40)[1:-1]
+    batches.clear()
+    scorer.logits(masks, "attention")
+    needed = masks.sum() + 2 * len(masks) * len(scorer.document.windows)
+    sizes = [rows * width for rows, width in batches]
+    assert max(sizes) <= 1024
+    assert len(sizes) < len(masks)
+    assert 0.9 * needed < sum(sizes) < 1.1 * needed
+
+
+@pytest.mark.parametrize("method", ["lime", "ig"])
+def test_running_out_of_memory_halves_the_batch_or_says_so(tiny, monkeypatch, method):
+    def scores():
+        return explain(classifiers.pop(), SHORT, method, preset="quick").scores
+
+    classifiers = [load_classifier(tiny()) for _ in range(3)]
+    expected = scores()
+    original, room = Network.logits, 1
+
+    def cramped(network, batch, steps):
+        if len(batch.ids) > room:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return original(network, rows)
+        return original(network, batch, steps)
 
     monkeypatch.setattr(Network, "logits", cramped)
-    found = scorer_for(tiny(), SHORT).logits(masks, "zeroing")
-    torch.testing.assert_close(found, expected, atol=1e-5, rtol=0)
+    np.testing.assert_allclose(scores(), expected, atol=1e-5)
     room = 0
     with pytest.raises(SiduError, match="too little memory"):
-        scorer_for(tiny(), SHORT).logits(masks, "zeroing")
+        scores()

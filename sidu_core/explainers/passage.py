@@ -1,0 +1,119 @@
+"""Passage evidence: which sentences and clauses, in the model's own view, support a label?
+
+The classification head is applied to every token's state, once in its window and once with its
+sentence read alone. A passage is as strong as its strongest token. The constants were chosen on
+the validation reviews of ERASER Movies.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sidu_core.explainers.contract import Attribution, Explainer, Options
+from sidu_core.text.ranges import Floats, Indices
+
+if TYPE_CHECKING:
+    from sidu_core.models.reading import ReadDocument
+    from sidu_core.models.scorer import Scorer
+    from sidu_core.models.window_cache import Inspection
+
+_WEIGHT_IN_WINDOW = 0.25  # the rest is the sentence read alone
+_WEIGHT_OF_NEIGHBOURS = 0.3  # beside 1 for the sentence and 1 for the clause
+_NEIGHBOURS_SIGMA = 2.0  # in tokens
+_SHORTEST_CLAUSE = 4  # in tokens
+_CLAUSE_END = re.compile(r"[,;:](?!\d)")
+_SECONDS_PER_PREVIEW = 3.0
+_LARGEST_LOG_ODDS = 100.0
+
+
+def clause_starts(document: ReadDocument, sentence_edges: Indices) -> Indices:
+    """The first token of each sentence, and of each part after a comma, semicolon or colon."""
+    marks = [match.end() for match in _CLAUSE_END.finditer(document.text)]
+    after_marks = np.flatnonzero(np.isin(document.tokens.ranges[:, 1], marks)) + 1
+    after_marks = after_marks[after_marks < sentence_edges[-1]]
+    owners = np.searchsorted(sentence_edges, after_marks, side="right")
+    cuts = [0]
+    for cut, start, stop in zip(
+        after_marks, sentence_edges[owners - 1], sentence_edges[owners], strict=True
+    ):
+        if min(cut - max(start, cuts[-1]), stop - cut) >= _SHORTEST_CLAUSE:
+            cuts.append(cut)
+    return np.union1d(sentence_edges[:-1], cuts)
+
+
+def evidence(log_odds: Floats, sentence_starts: Indices, clauses: Indices) -> Floats:
+    """From each token's log-odds to the square root of its passage's odds."""
+
+    def strongest(starts: Indices) -> Floats:
+        lengths = np.diff(starts, append=len(log_odds))
+        return np.repeat(np.maximum.reduceat(log_odds, starts), lengths)
+
+    reach = int(4 * _NEIGHBOURS_SIGMA)
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / _NEIGHBOURS_SIGMA) ** 2)
+    nearby = np.convolve(np.pad(log_odds, reach, "symmetric"), kernel / kernel.sum(), "valid")
+    total = strongest(sentence_starts) + strongest(clauses) + _WEIGHT_OF_NEIGHBOURS * nearby
+    # Odds keep the order, and leave text that merely does not object to the label pale.
+    scores: Floats = np.exp(np.minimum(total / (2 + _WEIGHT_OF_NEIGHBOURS), _LARGEST_LOG_ODDS) / 2)
+    return scores
+
+
+def _rounds(scorer: Scorer) -> Iterator[Sequence[slice]]:
+    """All sentences at once, which batches best, unless someone is watching them come in."""
+    passages = scorer.document.passages
+    seconds = sum(seen.seconds for seen in scorer.unmasked) if scorer.progress.is_watched else 0
+    size = -(-len(passages) // max(1, round(seconds / _SECONDS_PER_PREVIEW)))
+    return (passages[start : start + size] for start in range(0, len(passages), size))
+
+
+def _run(scorer: Scorer, label: int, _options: Options, _seed: int) -> Attribution:
+    import torch
+
+    def token_log_odds(inspections: Sequence[Inspection]) -> Floats:
+        logits = np.concatenate([seen.token_logits for seen in inspections])
+        return scorer.head.log_odds(torch.from_numpy(logits), label).double().numpy()
+
+    document = scorer.document
+    edges = document.features("sentence").edges
+    clauses = clause_starts(document, edges)
+    log_odds = token_log_odds(scorer.unmasked)
+    scorer.expect(1)
+    for passages in _rounds(scorer):
+        tokens = slice(passages[0].start, passages[-1].stop)
+        if scorer.progress.is_watched:
+            done = (
+                f"{tokens.start / len(log_odds):.0%} of the text is final, the rest a first look."
+            )
+            scorer.progress.show(
+                document.tokens.ranges, evidence(log_odds, edges[:-1], clauses), done
+            )
+        alone = token_log_odds(scorer.alone(passages))
+        log_odds[tokens] = _WEIGHT_IN_WINDOW * log_odds[tokens] + (1 - _WEIGHT_IN_WINDOW) * alone
+
+    scores = evidence(log_odds, edges[:-1], clauses)
+    warnings = []
+    if not scorer.has_token_head:
+        warnings.append("This model's head cannot score single tokens, so sentences are flat.")
+    if scores.max() <= 1:
+        warnings.append("No passage supports this label. The map shows those that come closest.")
+    return Attribution(document.tokens.ranges, scores, tuple(warnings))
+
+
+PASSAGE = Explainer(
+    name="passage",
+    title="Passage evidence",
+    summary="Lets the model read each sentence on its own, and highlights the passages "
+    "that speak most clearly for the label.",
+    caveat="It shows what supports the label, which need not be what the model relied on.",
+    covers_all_labels=True,
+    version=1,
+    options=Options,
+    quick={},
+    signed=False,
+    additive=False,
+    passes=lambda _options, _prediction: 1.1,
+    run=_run,
+)

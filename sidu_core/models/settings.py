@@ -1,0 +1,56 @@
+"""How a classifier reads a document and joins what it found. Loads no torch."""
+
+from typing import Literal, Self, TypeAlias, get_args
+
+from pydantic import BaseModel, Field, ValidationError, model_validator
+
+from sidu_core.errors import SiduError, describe_invalid
+
+MAX_SEED = 2**32 - 1
+
+Reading: TypeAlias = Literal[
+    "auto", "whole", "windows", "first", "last", "random", "first-last", "truncate"
+]
+Pooling: TypeAlias = Literal["auto", "mean", "max"]
+Precision: TypeAlias = Literal["float32", "float16"]
+READINGS: tuple[Reading, ...] = get_args(Reading)
+PARAGRAPH_READINGS = ("first", "last", "random", "first-last")
+POOLINGS: tuple[Pooling, ...] = get_args(Pooling)
+PRECISIONS: tuple[Precision, ...] = get_args(Precision)
+
+
+class Settings(BaseModel, frozen=True):
+    reading: Reading = "auto"
+    pooling: Pooling = "auto"
+    clean: bool = False
+    paragraphs: int | None = Field(default=None, ge=1)
+    max_tokens: int | None = Field(default=None, ge=1)
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
+    precision: Precision = "float32"
+
+    @model_validator(mode="after")
+    def _options_fit_the_reading(self) -> Self:
+        if self.paragraphs and self.reading not in PARAGRAPH_READINGS:
+            raise ValueError(
+                f"paragraphs needs one of the readings {', '.join(PARAGRAPH_READINGS)}"
+            )
+        if self.max_tokens and self.reading != "truncate":
+            raise ValueError("max_tokens needs the reading truncate")
+        return self
+
+    @property
+    def reading_options(self) -> dict[str, int | bool]:
+        """Those that are set and have a say in what is read."""
+        given = {"clean": self.clean, "paragraphs": self.paragraphs, "max_tokens": self.max_tokens}
+        options = {name: value for name, value in given.items() if value}
+        return options | ({"seed": self.seed} if self.reading == "random" else {})
+
+
+def check_settings(**values: object) -> Settings:
+    for name, choices in (("reading", READINGS), ("pooling", POOLINGS), ("precision", PRECISIONS)):
+        if name in values and values[name] not in choices:
+            raise SiduError(f"there is no {name} {values[name]}; choose {', '.join(choices)}")
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise SiduError(describe_invalid(error)) from error

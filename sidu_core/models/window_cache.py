@@ -1,0 +1,57 @@
+"""What a model gave for a window, kept by content for all masks, labels and explainers."""
+
+import hashlib
+from collections import OrderedDict
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sidu_core.text.ranges import Floats, Indices
+
+ValueT = TypeVar("ValueT")
+
+_BYTES_KEPT = 256 * 1024**2
+_BYTES_PER_ENTRY = 400  # what Python needs around it
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """One unmasked window. The cosines and token logits leave out the special tokens."""
+
+    logits: Floats
+    cosines: NDArray[np.float32]
+    token_logits: NDArray[np.float32]
+    seconds: float
+
+
+class Recent(Generic[ValueT]):
+    """Forgets what was used longest ago once it is full."""
+
+    def __init__(self, capacity: int = _BYTES_KEPT) -> None:
+        self._entries: OrderedDict[bytes, tuple[ValueT, int]] = OrderedDict()
+        self._room = capacity
+
+    def get(self, key: bytes) -> ValueT | None:
+        if key not in self._entries:
+            return None
+        self._entries.move_to_end(key)
+        return self._entries[key][0]
+
+    def put(self, key: bytes, value: ValueT, size: int) -> None:
+        size += len(key) + _BYTES_PER_ENTRY
+        self._room += self._entries.pop(key, (value, 0))[1] - size
+        self._entries[key] = value, size
+        while self._room < 0:
+            self._room += self._entries.popitem(last=False)[1][1]
+
+
+class WindowCache:
+    def __init__(self) -> None:
+        self.logits: Recent[Floats] = Recent()
+        self.inspections: Recent[Inspection] = Recent()
+
+
+def digest(ids: Indices) -> bytes:
+    return hashlib.blake2b(ids.tobytes(), digest_size=16).digest()
