@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from annotations.store import Store
-from annotations.tables import Job, Result, Worker, now
+from annotations.tables import Job, Preview, Result, Worker, now
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
+PAUSED = "Paused for a quicker job"  # the message of a running job that has made way
 SILENCE_BEFORE_DEAD = timedelta(seconds=30)
 _CRASHES_BEFORE_FAILING = 2
 
@@ -21,6 +22,7 @@ class JobStatus:
     state: str
     progress: float
     message: str
+    preview: int  # counts up with each new one; 0 while there is none
 
 
 @dataclass(frozen=True)
@@ -29,21 +31,25 @@ class ClaimedJob:
     worker_id: str
     text_hash: str
     request: dict[str, Any]
+    estimate_seconds: float
 
 
 def statuses(store: Store, keys: Sequence[str]) -> dict[str, JobStatus]:
-    query = select(Job.key, Job.state, Job.progress, Job.message).where(Job.key.in_(keys))
+    columns = (Job.state, Job.progress, Job.message, func.coalesce(Preview.number, 0))
+    query = select(Job.key, *columns).outerjoin(Preview).where(Job.key.in_(keys))
     with store.reading() as session:
         return {row.key: JobStatus(*row[1:]) for row in session.execute(query)}
 
 
-def add(store: Store, key: str, text_hash: str, request: dict[str, Any], priority: float) -> bool:
+def add(
+    store: Store, key: str, text_hash: str, request: dict[str, Any], estimate_seconds: float
+) -> bool:
     """False if the same job is already waiting, running or done."""
     with store.writing() as session:
         job = session.get(Job, key) or Job(key=key, text_hash=text_hash)
         if job.state in (QUEUED, RUNNING, DONE):
             return False
-        job.request, job.priority, job.crashes = request, priority, 0
+        job.request, job.priority, job.crashes = request, -estimate_seconds, 0
         _requeue(job)
         session.add(job)
         return True
@@ -53,6 +59,7 @@ def cancel(store: Store, key: str) -> None:
     with store.writing() as session:
         unfinished = update(Job).where(Job.key == key, Job.state.in_((QUEUED, RUNNING)))
         session.execute(unfinished.values(state=CANCELLED, message=""))
+        _drop_preview(session, key)
 
 
 def claim(store: Store, key: str, worker_id: str) -> ClaimedJob | None:
@@ -61,7 +68,7 @@ def claim(store: Store, key: str, worker_id: str) -> ClaimedJob | None:
             update(Job)
             .where(Job.key == key, Job.state == QUEUED)
             .values(state=RUNNING, worker_id=worker_id, started_at=now())
-            .returning(Job.text_hash, Job.request)
+            .returning(Job.text_hash, Job.request, -Job.priority)
         ).first()
     return ClaimedJob(key, worker_id, *row) if row else None
 
@@ -72,15 +79,25 @@ def report(store: Store, job: ClaimedJob, progress: float, message: str = "") ->
         return _update_own(session, job, progress=progress, message=message)
 
 
+def save_preview(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: bytes) -> None:
+    with store.writing() as session:
+        if _update_own(session, job, state=RUNNING):
+            number = session.scalar(select(Preview.number).filter_by(job_key=job.key)) or 0
+            _drop_preview(session, job.key)
+            session.add(Preview(job_key=job.key, number=number + 1, record=record, arrays=arrays))
+
+
 def finish(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: bytes | None) -> None:
     with store.writing() as session:
         if _update_own(session, job, state=DONE, progress=1.0, message=""):
+            _drop_preview(session, job.key)
             session.add(Result(job_key=job.key, record=record, arrays=arrays))
 
 
 def fail(store: Store, job: ClaimedJob, message: str) -> None:
     with store.writing() as session:
-        _update_own(session, job, state=FAILED, message=message)
+        if _update_own(session, job, state=FAILED, message=message):
+            _drop_preview(session, job.key)
 
 
 def waiting(store: Store) -> dict[str, float]:
@@ -90,11 +107,18 @@ def waiting(store: Store) -> dict[str, float]:
         return {row.key: row.priority for row in session.execute(query)}
 
 
-def running(store: Store) -> list[tuple[str, dict[str, Any], float]]:
-    """Key, request and progress of the jobs that workers are busy with."""
-    query = select(Job.key, Job.request, Job.progress).filter_by(state=RUNNING)
+def quicker_than(store: Store, seconds: float) -> dict[str, dict[str, Any]]:
+    """Keys and requests of the waiting jobs that should take less, the quickest first."""
+    query = select(Job.key, Job.request).where(Job.state == QUEUED, Job.priority > -seconds)
     with store.reading() as session:
-        return [(row.key, row.request, row.progress) for row in session.execute(query)]
+        return {r.key: r.request for r in session.execute(query.order_by(Job.priority.desc()))}
+
+
+def running(store: Store) -> list[tuple[str, dict[str, Any], float, str]]:
+    """Key, request, progress and message of the jobs that workers are busy with."""
+    query = select(Job.key, Job.request, Job.progress, Job.message).filter_by(state=RUNNING)
+    with store.reading() as session:
+        return [(row.key, row.request, row.progress, row.message) for row in session.execute(query)]
 
 
 def beat(store: Store, worker_id: str, devices: dict[str, str]) -> None:
@@ -113,7 +137,8 @@ def retire(store: Store, worker_id: str, *, crashed: bool) -> None:
     with store.writing() as session:
         session.execute(delete(Worker).filter_by(id=worker_id))
         for job in session.scalars(select(Job).filter_by(state=RUNNING, worker_id=worker_id)):
-            job.crashes += crashed
+            _drop_preview(session, job.key)
+            job.crashes += crashed and job.message != PAUSED
             if job.crashes < _CRASHES_BEFORE_FAILING:
                 _requeue(job, "The worker stopped, so this starts again." if crashed else "")
             else:
@@ -142,6 +167,10 @@ def _is_alive() -> ColumnElement[bool]:
 def _requeue(job: Job, message: str = "") -> None:
     job.state, job.progress, job.message = QUEUED, 0.0, message
     job.worker_id, job.queued_at, job.started_at = None, now(), None
+
+
+def _drop_preview(session: Session, key: str) -> None:
+    session.execute(delete(Preview).filter_by(job_key=key))
 
 
 def _update_own(session: Session, job: ClaimedJob, **values: object) -> bool:

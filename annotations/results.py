@@ -5,9 +5,10 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
+from sqlalchemy.orm import Session
 
 from annotations.store import Store
-from annotations.tables import FrozenText, Job, Result
+from annotations.tables import FrozenText, Job, Preview, Result
 from sidu_core.errors import SiduError
 from sidu_core.explanation import Explanation, Prediction
 
@@ -17,11 +18,21 @@ _ARRAYS = ("ranges", "scores", "token_ranges")
 def pack(result: Prediction | Explanation) -> tuple[dict[str, Any], bytes | None]:
     if isinstance(result, Prediction):
         return {"prediction": asdict(result)}, None
-    record = {field.name: getattr(result, field.name) for field in fields(result)}
+    return pack_explanation(result)
+
+
+def pack_explanation(explanation: Explanation) -> tuple[dict[str, Any], bytes]:
+    record = {field.name: getattr(explanation, field.name) for field in fields(explanation)}
     del record["text"]
-    arrays = io.BytesIO()
-    np.savez_compressed(arrays, **{name: record.pop(name) for name in _ARRAYS})
-    return record | {"prediction": asdict(result.prediction)}, arrays.getvalue()
+    arrays = {name: record.pop(name) for name in _ARRAYS}
+    # As steps from one offset to the next, ranges pack several times smaller and quicker.
+    steps = {
+        f"{name}_steps": np.diff(arrays.pop(name).ravel(), prepend=0).astype(np.int32)
+        for name in ("ranges", "token_ranges")
+    }
+    packed = io.BytesIO()
+    np.savez_compressed(packed, **arrays, **steps)
+    return record | {"prediction": asdict(explanation.prediction)}, packed.getvalue()
 
 
 def load_prediction(store: Store, key: str) -> Prediction | None:
@@ -32,18 +43,34 @@ def load_prediction(store: Store, key: str) -> Prediction | None:
 
 def load_explanation(store: Store, key: str, text_hash: str) -> Explanation:
     with store.reading() as session:
-        result = session.get(Result, key)
-        if not result or not result.arrays or session.get_one(Job, key).text_hash != text_hash:
-            raise SiduError("this document has no such explanation")
-        record: dict[str, Any] = result.record | {
-            "text": session.get_one(FrozenText, text_hash).content,
-            "prediction": _prediction(result.record),
-            "warnings": tuple(result.record["warnings"]),
+        if found := _explanation(session, session.get(Result, key), text_hash):
+            return found
+    raise SiduError("this document has no such explanation")
+
+
+def load_preview(store: Store, key: str, text_hash: str) -> Explanation | None:
+    with store.reading() as session:
+        return _explanation(session, session.get(Preview, key), text_hash)
+
+
+def _explanation(
+    session: Session, row: Result | Preview | None, text_hash: str
+) -> Explanation | None:
+    if not row or not row.arrays or session.get_one(Job, row.job_key).text_hash != text_hash:
+        return None
+    record: dict[str, Any] = row.record | {
+        "text": session.get_one(FrozenText, text_hash).content,
+        "prediction": _prediction(row.record),
+        "warnings": tuple(row.record["warnings"]),
+    }
+    with np.load(io.BytesIO(row.arrays), allow_pickle=False) as arrays:
+        ranges = {
+            name: arrays[f"{name}_steps"].cumsum(dtype=np.int64).reshape(-1, 2)
+            for name in ("ranges", "token_ranges")
         }
-        with np.load(io.BytesIO(result.arrays), allow_pickle=False) as arrays:
-            return Explanation(**record, **{name: arrays[name] for name in _ARRAYS})
+        return Explanation(**record, **ranges, scores=arrays["scores"])
 
 
 def _prediction(record: dict[str, Any]) -> Prediction:
     values = record["prediction"]
-    return Prediction(**values | {"predicted": tuple(values["predicted"])})
+    return Prediction(**values | {"unread": tuple(map(tuple, values["unread"]))})

@@ -228,3 +228,13 @@ class Result(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     record: Mapped[dict[str, Any]]
     arrays: Mapped[bytes | None]
+
+
+class Preview(Base):
+    """The latest unfinished heatmap of a running job. It goes when the job ends."""
+
+    __tablename__ = "previews"
+    job_key: Mapped[str] = mapped_column(ForeignKey("jobs.key"), primary_key=True)
+    number: Mapped[int]
+    record: Mapped[dict[str, Any]]
+    arrays: Mapped[bytes]

@@ -5,7 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from sidu_workbench.widgets import notices, panes, prediction, view, worker_status
+from sidu_workbench.widgets import (
+    label_picker,
+    notices,
+    panes,
+    prediction,
+    reading_form,
+    shell,
+    view,
+    worker_status,
+)
 from sidu_workbench.widgets.document_picker import choose_document
 from sidu_workbench.widgets.explainer_form import choose_explainers
 from sidu_workbench.widgets.metric_form import choose_measuring
@@ -24,7 +33,8 @@ with st.sidebar:
     match_slot = st.container()
     worker_status.show_worker()
 
-predicted, waiting = panes.request_prediction(document.text_hash, model)
+predicted, waiting = panes.request_prediction(document, model)
+predicted = predicted and label_picker.with_saved_thresholds(predicted)
 shown, match = [waiting], None
 # One container whatever it holds, so that the viewer below keeps its place and its scroll.
 with st.container(gap="xsmall"):
@@ -35,8 +45,8 @@ with st.container(gap="xsmall"):
     if predicted:
         prediction.remember_model(model.name)
         with label_slot:
-            label = prediction.choose_label(predicted)
-        match = prediction.match_label(project, predicted, label, match_slot)
+            label = label_picker.choose_label(opened, predicted, [shell.me(), *measuring.authors])
+        match = label_picker.match_label(project, predicted, label, match_slot)
         shown = panes.plan_panes(document.text_hash, model, predicted, label, choices)
 with button_slot:
     panes.explain_button(shown)
@@ -47,13 +57,18 @@ show_viewer(
     {
         "panes": [pane.for_viewer() for pane in shown],
         "measuring": asdict(measuring) | {"label": label_id},
+        "prediction": waiting.job.key if predicted and predicted.unread else None,
+        "unread": [offset for stretch in predicted.unread for offset in stretch]
+        if predicted
+        else [],
         "authors": [str(author) for author in measuring.authors],
     },
     run=partial(panes.start, shown),
     go=opened.go,
     changed=lambda _: None,  # the rerun is all that is wanted
 )
+explaining = ("label", "methods", "preset", "options", "seed")
 view.mirror_in_url(
-    "doc", "model", "label", "methods", "preset", "options", "seed", "unit", "k", "w", "scaling"
+    "doc", "model", *reading_form.URL_NAMES, *explaining, "unit", "k", "w", "scaling"
 )
 show_score_plot(document, shown, label_id, measuring)

@@ -27,6 +27,16 @@ st.selectbox(
         "device", list(devices), wanted, lambda device: store.save_setting("device", device)
     ),
 )
+st.checkbox(
+    "Half precision for explanations",
+    help="Meant for a GPU; on a CPU it is slower. Scores change a little, so each document is "
+    "first checked against full precision, and each pane records what was used.",
+    **view.bound(
+        "precision",
+        worker_status.wanted_precision() == "float16",
+        lambda half: store.save_setting("precision", "float16" if half else "float32"),
+    ),
+)
 
 if project:
     st.subheader("Labels of this project")

@@ -5,14 +5,16 @@ import io
 import os
 import sys
 import uuid
+from functools import partial
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
-from sidu_core.api import DEFAULT_SEED, MAX_SEED
+from sidu_core.api import DEFAULT_SEED, load_classifier
 from sidu_core.errors import SiduError
 from sidu_core.explainers import EXPLAINERS
+from sidu_core.models.settings import MAX_SEED, READINGS
 
 app = typer.Typer(
     help="Compare explanations of transformer text classifiers with human rationales.",
@@ -28,6 +30,7 @@ Workspace = Annotated[
         help="Where projects are kept. Default: SIDU_WORKSPACE, else the user's data folder.",
     ),
 ]
+Device = Annotated[str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
 Project = Annotated[str, typer.Option("--project", help="The project's name.")]
 
 
@@ -80,8 +83,24 @@ def explain(
     label: Annotated[
         list[str] | None, typer.Option(help="Repeatable. Default: the predicted labels.")
     ] = None,
-    reading: Annotated[str, typer.Option(help="auto, whole or windows.")] = "auto",
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
+    reading: Annotated[str, typer.Option(help=f"{', '.join(READINGS)}.")] = "auto",
+    paragraphs: Annotated[
+        int | None,
+        typer.Option(min=1, help="For first, last, random and first-last. Default: all that fit."),
+    ] = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(min=1, help="For truncate. Default: the model's window.")
+    ] = None,
+    pooling: Annotated[str, typer.Option(help="Over windows: auto, mean or max.")] = "auto",
+    clean: Annotated[
+        bool, typer.Option("--clean", help="Hide overlong words and runs of dots or underscores.")
+    ] = False,
+    threshold: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LABEL=P", help="Repeatable; for a multi-label model."),
+    ] = None,
+    device: Device = "auto",
+    precision: Annotated[str, typer.Option(help="float32, or float16 for a GPU.")] = "float32",
     preset: Annotated[str, typer.Option(help="quick or paper.")] = "paper",
     option: Annotated[
         list[str] | None,
@@ -94,10 +113,37 @@ def explain(
     workspace: Workspace = None,
 ) -> None:
     """Explain what a model predicts for text files."""
-    from sidu_workbench.commands.explain import explain_files, options_by_method
+    from sidu_workbench.commands.explain import explain_files, options_by_method, parse_thresholds
 
     options = options_by_method(method, preset, option or [])
-    explain_files(files, model, device, reading, options, label or [], seed, as_json=as_json)
+    load = partial(
+        load_classifier,
+        model,
+        device=device,
+        precision=precision,
+        reading=reading,
+        pooling=pooling,
+        clean=clean,
+        paragraphs=paragraphs,
+        max_tokens=max_tokens,
+        seed=seed,
+        thresholds=parse_thresholds(threshold or []),
+    )
+    explain_files(files, load, options, label or [], seed, as_json=as_json)
+
+
+@app.command()
+def doctor(
+    model: Annotated[
+        str | None, typer.Option(help="Also load this model, time it and check half precision.")
+    ] = None,
+    device: Device = "auto",
+    workspace: Workspace = None,
+) -> None:
+    """Say which device models run on, and why."""
+    from sidu_workbench.commands.doctor import report
+
+    report(workspace, device, model)
 
 
 @app.command("import")

@@ -1,19 +1,26 @@
 """`sidu explain`."""
 
+from __future__ import annotations
+
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from textwrap import shorten
+from typing import TYPE_CHECKING
 
-from sidu_core import Explanation, SiduError, explain, load_classifier
+from sidu_core import Explanation, SiduError, explain
 from sidu_core.explainers import find_explainer
 from sidu_core.explanation import OptionValue
 from sidu_core.metrics import top_k
+from sidu_core.models.settings import Settings
 from sidu_core.text.files import naming, read_document
 from sidu_workbench.commands.progress import progress_bar, warning_about
+
+if TYPE_CHECKING:
+    from sidu_core.models.classifier import Classifier
 
 _TOP_SHOWN = 10
 
@@ -33,8 +40,10 @@ def options_by_method(
         name for explainer in explainers for name in explainer.options.model_fields
     )
     if unknown := [name for name in given if name not in known]:
+        if unknown[0] in Settings.model_fields:
+            raise SiduError(f"{unknown[0]} has a flag of its own: --{unknown[0].replace('_', '-')}")
         raise SiduError(
-            f"no chosen method has the option {unknown[0]}; they have {', '.join(known)}"
+            f"no chosen method has the option {unknown[0]}; they have {', '.join(known) or 'none'}"
         )
     return {
         explainer.name: explainer.choose_options(
@@ -44,11 +53,22 @@ def options_by_method(
     }
 
 
+def parse_thresholds(assignments: Sequence[str]) -> dict[str, float]:
+    thresholds = {}
+    for assignment in assignments:
+        label, _, value = assignment.rpartition("=")
+        try:
+            thresholds[label.strip()] = float(value)
+        except ValueError:
+            label = ""
+        if not label:
+            raise SiduError(f"write the threshold {assignment} as LABEL=P, such as Warranty=0.3")
+    return thresholds
+
+
 def explain_files(
     files: Sequence[Path],
-    model: str,
-    device: str,
-    reading: str,
+    load: Callable[[], Classifier],
     options: Mapping[str, Mapping[str, OptionValue]],
     labels: Sequence[str],
     seed: int,
@@ -57,12 +77,16 @@ def explain_files(
 ) -> None:
     # All at once, so that a bad last file does not wait for the first one's explanation.
     texts = [read_document(file, warning_about(file)) for file in files]
-    classifier = load_classifier(model, device=device, reading=reading)
+    classifier = load()
     for file, text in zip(files, texts, strict=True):
         with naming(file), progress_bar(f"Reading {file.name}") as progress:
             started = time.perf_counter()
             prediction = classifier.predict(text, progress=progress)
             reading_seconds = time.perf_counter() - started
+        if prediction.unread:
+            share = prediction.unread_share
+            amount = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
+            warning_about(file)(f"{amount} of the words were not read, and have no score")
         wanted = list(dict.fromkeys(map(prediction.find_label, labels))) or prediction.predicted
         if not wanted:
             warning_about(file)("no label is predicted; name one with --label")

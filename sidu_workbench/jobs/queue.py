@@ -26,10 +26,9 @@ class JobQueue:
         self._enqueue = self.huey.task()(run_job)
 
     def submit(self, job: PlannedJob) -> None:
-        priority = -job.estimate_seconds  # the quickest pane appears first
         request = job.request.model_dump()
-        if job_rows.add(self._store, job.key, job.text_hash, request, priority):
-            self._enqueue(job.key, priority=priority)
+        if job_rows.add(self._store, job.key, job.text_hash, request, job.estimate_seconds):
+            self._enqueue(job.key, priority=-job.estimate_seconds)  # the quickest first
 
     def recover(self) -> None:
         """Huey forgets a task when it starts, so what a dead worker held is enqueued again."""

@@ -9,13 +9,18 @@ from pydantic import BaseModel
 
 from sidu_core.explainers.contract import Explainer, Options
 from sidu_core.explanation import OptionValue, Prediction
+from sidu_core.models.settings import Settings
 from sidu_core.models.sources import stamp
 from sidu_core.text.segments import SPLITTER_VERSION
+
+# Until a prediction has timed the model, BERT-base's order of magnitude stands in.
+_WORDS_PER_SECOND = {"cpu": 600, "gpu": 30_000}
 
 
 class ModelChoice(BaseModel, frozen=True):
     name: str
     device: str
+    settings: Settings = Settings()
 
 
 class ExplanationOrder(BaseModel, frozen=True):
@@ -41,10 +46,13 @@ class PlannedJob:
     estimate_seconds: float
 
 
-def plan_prediction(text_hash: str, model: ModelChoice) -> PlannedJob:
+def plan_prediction(
+    text_hash: str, model: ModelChoice, word_count: int, *, on_cpu: bool
+) -> PlannedJob:
     # Hashing the weights is the worker's job; the stamp notices that they may have changed.
-    key = _key(text_hash, model.name, model.device, stamp(model.name))
-    return PlannedJob(key, text_hash, Request(model=model), 0.0)
+    key = _key(text_hash, model.model_dump(), stamp(model.name))
+    estimate = word_count / _WORDS_PER_SECOND["cpu" if on_cpu else "gpu"]
+    return PlannedJob(key, text_hash, Request(model=model), estimate)
 
 
 def plan_explanation(
@@ -63,7 +71,8 @@ def plan_explanation(
         options=options.model_dump(),
         seed=seed,
     )
-    how_read = (prediction.reading, prediction.pooling, prediction.precision)
+    pooling = prediction.pooling if prediction.window_count > 1 else None
+    how_read = (prediction.reading, prediction.reading_options, pooling, prediction.precision)
     key = _key(text_hash, order.model_dump(), how_read, explainer.version)
     estimate = explainer.estimate_seconds(options, prediction)
     return PlannedJob(key, text_hash, Request(model=model, order=order), estimate)

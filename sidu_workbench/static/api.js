@@ -18,3 +18,12 @@ export async function call(token, name, body) {
   const answer = await response.json().catch(() => ({}));
   throw new Error(answer.error ?? `the server answered with status ${response.status}`);
 }
+
+/** A typed array from the base64 of its bytes. */
+export function unpack(Type, base64) {
+  if (Uint8Array.fromBase64) return new Type(Uint8Array.fromBase64(base64).buffer);
+  const characters = atob(base64);
+  const bytes = new Uint8Array(characters.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(index);
+  return new Type(bytes.buffer);
+}

@@ -45,9 +45,12 @@ export class Grid extends EventTarget {
     const sameColumns = heatmaps.length === this.heatmaps.length;
     if (sameColumns && heatmaps.every(same)) return;
     const top = this.visibleRange().start;
+    const changed = [...heatmaps.keys()].filter((column) => !same(heatmaps[column], column));
     this.heatmaps = heatmaps;
-    this.filled.forEach((row) => this.#fill(row));
-    if (!sameColumns) {
+    if (sameColumns) {
+      for (const row of this.filled) for (const column of changed) row.children[column].replaceWith(this.#cell(row.block, heatmaps[column], column));
+    } else {
+      this.filled.forEach((row) => this.#fill(row));
       for (const row of this.#rows) row.style.removeProperty("height");
       this.#estimateHeights();
       this.scrollTo(top, 0);
@@ -58,6 +61,12 @@ export class Grid extends EventTarget {
   visibleRange() {
     const { top, bottom } = this.node.getBoundingClientRect();
     return { start: this.#offsetNear(top), end: this.#offsetNear(bottom) };
+  }
+
+  /** From the first to the last row that holds text. */
+  filledRange() {
+    const blocks = [...this.filled].map((row) => row.block);
+    return { start: Math.min(...blocks.map((block) => block.start)), end: Math.max(...blocks.map((block) => block.end)) };
   }
 
   /** Bring an offset to this share of the viewport's height. */
@@ -178,7 +187,7 @@ export class Grid extends EventTarget {
       append(cell, start);
       const unit = cell.appendChild(document.createElement("span"));
       unit.offset = reached;
-      if (share === null) unit.className = "unread";
+      if (Number.isNaN(share)) unit.className = "unread";
       else unit.style.background = heatColour(share);
       append(unit, Math.min(end, block.end));
     }

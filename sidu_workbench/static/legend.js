@@ -2,6 +2,7 @@
 
 import { button, element, fill, redraw } from "./dom.js";
 import { heatColour } from "./grid.js";
+import { percent } from "./metrics.js";
 
 export class Legend {
   node = element(".sidu-legend");
@@ -20,11 +21,12 @@ export class Legend {
     const { label } = data.comparison.measuring;
     const shown = panes.shown;
     const signed = shown.some((pane) => pane.signed);
-    const unread = shown.some(({ heatmap }) => (heatmap.hasUnread ??= heatmap.shares.includes(null)));
+    const unread = this.viewer.unread.count > 0 || shown.some(({ heatmap }) => (heatmap.hasUnread ??= heatmap.shares.includes(NaN)));
+    const { leftOut } = panes;
     const authors = (model) => [...new Set(spans.filter((span) => span.label === label && !!span.model === model).map((span) => span.author))].sort();
     const [people, models, others] = [authors(false), authors(true), !!label && spans.some((span) => span.label !== label)];
     const name = this.viewer.labelName(label);
-    redraw(this.node, [shown.length, signed, unread, people, models, others, name, panes.feet.hidden], () => {
+    redraw(this.node, [shown.length, signed, unread, leftOut, people, models, others, name, panes.feet.hidden], () => {
       const ramp = element("i.sidu-ramp");
       ramp.style.background = `linear-gradient(to right, ${(signed ? [-1, 0, 1] : [0, 1]).map((share) => heatColour(share)).join()})`;
       return [
@@ -32,7 +34,9 @@ export class Legend {
         people.length > 0 && element("span", {}, element("u.gold", {}, `${name} rationale`), ` by ${people.join(", ")}`),
         models.length > 0 && element("span", {}, element("u.model", {}, `${name} rationale`), ` by ${models.join(", ")}`),
         others && element("span", {}, element("u.other", {}, "another label"), ", not measured"),
-        unread && element("span.unread", {}, "not read by the model"),
+        unread && element("span.sidu-left-out", {}, element("span.unread", {}, "not read by the model"),
+          leftOut && `: ${percent(leftOut.words)} of the words`,
+          leftOut?.evidence != null && [", ", element(leftOut.evidence ? "b" : "span", {}, `${percent(leftOut.evidence)} of the evidence`)]),
         shown.length > 0 && button(panes.feet.hidden ? "Show metrics" : "Hide metrics", () => {
           panes.feet.hidden = !panes.feet.hidden;
           this.draw(this.viewer.spans);
@@ -45,10 +49,10 @@ export class Legend {
     const { offset } = target;
     this.tooltip.hidden = offset === undefined || buttons !== 0;
     if (this.tooltip.hidden) return;
-    const scores = this.viewer.panes.shown.map(({ title, heatmap: { units, shares, peak } }) => {
+    const scores = this.viewer.panes.shown.map(({ title, heatmap: { units, shares, peak, preview } }) => {
       const share = shares[units.from(offset)];
-      const cells = share == null ? ["not read", ""] : [(share * peak).toPrecision(3), `${Math.round(100 * share)}%`];
-      return element("tr", {}, element("th", {}, title), cells.map((cell) => element("td", {}, cell)));
+      const cells = share === undefined || Number.isNaN(share) ? ["not read", ""] : [(share * peak).toPrecision(3), `${Math.round(100 * share)}%`];
+      return element("tr", {}, element("th", {}, title, preview && " (preview)"), cells.map((cell) => element("td", {}, cell)));
     });
     const spans = this.viewer.spans.filter(({ start, end }) => start <= offset && offset < end);
     fill(this.tooltip,

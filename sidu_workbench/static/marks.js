@@ -12,9 +12,7 @@ const painted = new Map(); // by name, the DOM ranges that each highlight has no
 
 /** `marks` is a list of [name, ranges]. */
 export function paintMarks(grid, marks) {
-  const blocks = [...grid.filled].map((row) => row.block);
-  const from = Math.min(...blocks.map((block) => block.start));
-  const to = Math.max(...blocks.map((block) => block.end));
+  const { start: from, end: to } = grid.filledRange();
   const wanted = new Map(marks);
   for (const name of new Set([...painted.keys(), ...wanted.keys()])) {
     const near = (wanted.get(name) ?? []).filter((range) => range && range.start < to && range.end > from);

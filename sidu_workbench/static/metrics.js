@@ -43,7 +43,7 @@ function verdict({ p_value: p, significance }) {
   return element(`p.sidu-verdict${beats ? ".beats" : ""}`, { title }, beats ? "✓ Beats chance" : "Could be chance", ` (p\u00a0=\u00a0${p.toFixed(p < 0.1 ? 3 : 2)})`);
 }
 
-function percent(share) {
+export function percent(share) {
   if (share > 0 && share < 0.005) return "<1%";
   return share < 1 && share > 0.995 ? ">99%" : `${Math.round(100 * share)}%`;
 }

@@ -2,15 +2,17 @@
 
 import { element } from "./dom.js";
 import { heatColour } from "./grid.js";
+import { Units } from "./text.js";
 
 const EDGE = 5;
 const BAND = 2;
+const UNREAD = "rgb(128 128 128 / 0.22)";
 
 export class Minimap {
   #canvas = element("canvas");
   #window = element(".sidu-window");
   #bands = new WeakMap();
-  #last = [[], []];
+  #last = [[], [], new Units([])];
   #drawn = {};
 
   constructor(grid, signal) {
@@ -35,10 +37,10 @@ export class Minimap {
     signal.addEventListener("abort", () => resizing.disconnect());
   }
 
-  draw(rationales, matches) {
-    this.#last = [rationales, matches];
+  draw(rationales, matches, unread) {
+    this.#last = [rationales, matches, unread];
     const { clientWidth: width, clientHeight: height } = this.node;
-    const state = JSON.stringify([width, height, [...rationales, ...matches].map(({ start, end }) => [start, end]), matches.length]);
+    const state = JSON.stringify([width, height, [...rationales, ...matches].map(({ start, end }) => [start, end]), matches.length, unread.flat]);
     if (!height || (state === this.#drawn.state && this.grid.heatmaps === this.#drawn.heatmaps)) return;
     this.#drawn = { state, heatmaps: this.grid.heatmaps };
     Object.assign(this.#canvas, { width, height });
@@ -51,6 +53,8 @@ export class Minimap {
       }
     });
     const scale = height / this.grid.text.length;
+    context.fillStyle = UNREAD;
+    for (const { start, end } of unread.within({ start: 0, end: Infinity })) context.fillRect(EDGE, start * scale, width - 2 * EDGE, (end - start) * scale);
     for (const [ranges, x, colour] of [[rationales, 0, getComputedStyle(this.node).color], [matches, width - EDGE + 1, "#c2399b"]]) {
       context.fillStyle = colour;
       for (const { start, end } of ranges) context.fillRect(x, start * scale, EDGE - 1, Math.max(2, (end - start) * scale));
@@ -63,13 +67,13 @@ export class Minimap {
     if (this.#bands.get(heatmap)?.length === count) return this.#bands.get(heatmap);
     const [sums, sizes] = [new Float64Array(count), new Float64Array(count)];
     const scale = count / this.grid.text.length;
-    heatmap.shares.forEach((share, index) => {
-      const { start, end } = heatmap.units.at(index);
-      for (let band = Math.floor(start * scale); band < Math.min(end * scale, count); band++) {
-        sums[band] += share ?? 0;
+    const { shares, units: { flat } } = heatmap;
+    for (let index = 0; index < shares.length; index++) {
+      for (let band = Math.floor(flat[2 * index] * scale); band < Math.min(flat[2 * index + 1] * scale, count); band++) {
+        sums[band] += shares[index] || 0;
         sizes[band]++;
       }
-    });
+    }
     const means = sums.map((sum, band) => sum / (sizes[band] || 1));
     const peak = Math.max(...means.map(Math.abs)) || 1;
     this.#bands.set(heatmap, means.map((mean) => mean / peak));

@@ -2,8 +2,8 @@
 
 import { call } from "./api.js";
 import { button, element, fill, redraw } from "./dom.js";
+import { Heatmaps } from "./heatmaps.js";
 import { metricsOf } from "./metrics.js";
-import { Units } from "./text.js";
 
 const POLL_MS = 250;
 const RETRY_MS = 1500;
@@ -13,10 +13,11 @@ const ACTIVE = ["queued", "running"];
 export class Panes {
   heads = element(".sidu-heads");
   feet = element(".sidu-feet");
+  leftOut = null;
   #list = [];
   #jobs = {};
   #workerReady = true;
-  #heatmaps = new Map();
+  #heatmaps;
   #metrics = {};
   #metricsFor = null;
   #measured = "";
@@ -25,24 +26,24 @@ export class Panes {
 
   constructor(viewer, signal) {
     this.viewer = viewer;
+    this.#heatmaps = new Heatmaps(viewer);
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 
   /** The panes that show a heatmap, each with it. */
   get shown() {
-    return this.#list.flatMap((pane) => (this.#heatmapOf(pane) ? [{ ...pane, heatmap: this.#heatmapOf(pane) }] : []));
+    return this.#list.flatMap((pane) => (this.#heatmaps.of(pane.key) ? [{ ...pane, heatmap: this.#heatmaps.of(pane.key) }] : []));
   }
 
   update() {
-    const { panes, measuring } = this.viewer.data.comparison;
+    const { panes } = this.viewer.data.comparison;
     if (panes.map((pane) => pane.key).join() !== this.#list.map((pane) => pane.key).join() || !this.heads.children.length) {
       fill(this.heads, (panes.length ? panes : [null]).map((pane) => element(".sidu-head", { "data-method": pane?.method })));
       fill(this.feet, panes.map((pane) => element(".sidu-foot", { "data-method": pane.method })));
     }
     this.#list = panes;
     for (const { key, state } of panes) if (this.#jobs[key]?.state !== state) this.#jobs[key] = { state, progress: 0, message: "" };
-    const wanted = new Set(panes.map((pane) => `${pane.key} ${measuring.unit}`));
-    for (const name of this.#heatmaps.keys()) if (!wanted.has(name)) this.#heatmaps.delete(name);
+    this.#heatmaps.keepOnly(panes.map((pane) => pane.key));
     this.#draw();
     this.#follow();
   }
@@ -52,9 +53,10 @@ export class Panes {
     const turn = ++this.#asked;
     this.#measured = JSON.stringify(question);
     try {
-      const metrics = question.keys.length ? await this.#call("metrics", question) : {};
+      const { panes = {}, leftOut = null } = question.keys.length || question.prediction ? await this.#call("metrics", question) : {};
       if (turn !== this.#asked) return;
-      this.#metrics = metrics;
+      [this.#metrics, this.leftOut] = [panes, leftOut];
+      this.viewer.legend.draw(this.viewer.spans);
       this.#metricsFor = question;
       this.#draw();
     } catch {
@@ -65,11 +67,8 @@ export class Panes {
 
   #question() {
     const { document, comparison } = this.viewer.data;
-    return { document, keys: this.shown.map((pane) => pane.key), ...comparison.measuring };
-  }
-
-  #heatmapOf({ key }) {
-    return this.#heatmaps.get(`${key} ${this.viewer.data.comparison.measuring.unit}`)?.ready ?? null;
+    const keys = this.shown.filter(({ heatmap }) => !heatmap.preview).map((pane) => pane.key);
+    return { document, keys, prediction: comparison.prediction, ...comparison.measuring };
   }
 
   #call(name, body) {
@@ -85,7 +84,7 @@ export class Panes {
     const panes = this.#list;
     try {
       if (panes.some(({ state }) => state && state !== "done")) this.#accept(await this.#call("jobs", { keys: panes.map((pane) => pane.key) }));
-      await Promise.all(panes.filter((pane) => pane.method && this.#jobs[pane.key].state === "done").map((pane) => this.#load(pane)));
+      await Promise.all(panes.filter((pane) => pane.method).map(({ key }) => this.#heatmaps.load(key, this.#jobs[key])));
     } catch {
       return this.#followIn(RETRY_MS);
     }
@@ -101,38 +100,25 @@ export class Panes {
     this.#workerReady = workerReady;
   }
 
-  #load({ key }) {
-    const { text, data, annotations } = this.viewer;
-    const { unit } = data.comparison.measuring;
-    const name = `${key} ${unit}`;
-    if (!this.#heatmaps.has(name)) {
-      const entry = {};
-      // Drafts go first: once the heatmap is sent, spans count as made after seeing it.
-      entry.loading = annotations.outbox.send()
-        .then(() => this.#call("heatmap", { document: data.document, key, unit }))
-        .then((heatmap) => (entry.ready = { ...heatmap, units: heatmap.ranges ? new Units(heatmap.ranges) : text[unit] }));
-      entry.loading.catch(() => this.#heatmaps.delete(name));
-      this.#heatmaps.set(name, entry);
-    }
-    return this.#heatmaps.get(name).loading;
-  }
-
   #draw() {
     const { viewer } = this;
-    const heatmaps = this.#list.map((pane) => this.#heatmapOf(pane));
+    const heatmaps = this.#list.map((pane) => this.#heatmaps.of(pane.key));
     viewer.showHeatmaps(heatmaps.length ? heatmaps : [null]);
     if (!heatmaps.length) fill(this.heads.firstChild, element("span.sidu-hint", {}, "Choose an explainer in the sidebar."));
     this.#list.forEach((pane, column) => {
-      const [job, heatmap, head] = [this.#jobs[pane.key], heatmaps[column], this.heads.children[column]];
+      const [job, head, foot] = [this.#jobs[pane.key], this.heads.children[column], this.feet.children[column]];
+      const preview = heatmaps[column]?.preview ? heatmaps[column].warnings[0] : null;
+      const heatmap = preview ? null : heatmaps[column];
       head.dataset.state = heatmap ? "shown" : (job.state ?? "new");
-      redraw(head, [job.state, job.message, pane.estimate, this.#workerReady, heatmap?.details], () => this.#head(pane, job, heatmap));
+      redraw(head, [job.state, job.message, pane.estimate, this.#workerReady, heatmap?.details, !preview], () => this.#head(pane, job, heatmap, preview));
       head.querySelector("progress")?.setAttribute("value", job.progress);
       const metrics = heatmap && this.#metrics[pane.key];
-      redraw(this.feet.children[column], [metrics, this.#metricsFor], () => metrics && metricsOf(viewer, metrics, this.#metricsFor));
+      redraw(foot, [metrics, this.#metricsFor, preview], () =>
+        preview ? element("p.sidu-hint", {}, element("b", {}, "Preview. "), preview, " Metrics follow at the end.") : metrics && metricsOf(viewer, metrics, this.#metricsFor));
     });
   }
 
-  #head(pane, job, heatmap) {
+  #head(pane, job, heatmap, preview) {
     const id = `sidu-about-${pane.method}`;
     const facts = Object.entries(heatmap?.details ?? {}).map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
     const about = element(".sidu-popover", { popover: true, id },
@@ -144,6 +130,7 @@ export class Panes {
       element(".sidu-title", {},
         element("h2", { title: pane.summary }, pane.title),
         heatmap && element("span.sidu-hint", {}, `${heatmap.seconds.toFixed(1)} s`),
+        preview && element("span.sidu-preview", { title: "Not the finished heatmap" }, "Preview"),
         pane.method && [button("i", null, { class: "sidu-info", popovertarget: id, "aria-label": `About ${pane.title}` }), about]),
       heatmap
         ? note && button(note, null, { class: `sidu-caveat ${heatmap.warnings.length ? "warning" : ""}`, popovertarget: id, title: note })
@@ -155,7 +142,7 @@ export class Panes {
     const run = (label) => button(label, () => this.viewer.trigger("run", key));
     const cancel = async () => {
       this.#accept(await this.#call("cancel", { keys: [key] }));
-      this.#draw();
+      await this.#follow();
     };
     if (state === "done") return element("span.sidu-hint", {}, "Loading…");
     if (state === "failed") return [element("span.sidu-failure", { role: "alert" }, message[0]?.toUpperCase(), message.slice(1)), run("Try again")];

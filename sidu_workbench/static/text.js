@@ -1,6 +1,8 @@
 // The document's text. Every offset is in code points, as on the server; JavaScript's UTF-16
 // units appear only in `toUnits` and `toPoints`.
 
+import { unpack } from "./api.js";
+
 /** The first index in 0..count for which `reached` is true. */
 export function bisect(count, reached) {
   let low = 0;
@@ -29,6 +31,12 @@ export class Units {
     return bisect(this.count, (index) => this.flat[2 * index + 1] > offset);
   }
 
+  /** The units that overlap a range. */
+  within({ start, end }) {
+    const first = this.from(start);
+    return Array.from({ length: Math.max(0, this.before(end) + 1 - first) }, (_, index) => this.at(first + index));
+  }
+
   /** The last unit that starts before this offset. */
   before(offset) {
     return bisect(this.count, (index) => this.flat[2 * index] >= offset) - 1;
@@ -42,8 +50,8 @@ export class DocumentText {
     this.string = text;
     this.#astral = [...text.matchAll(/[\u{10000}-\u{10ffff}]/gu)].map((match) => match.index);
     this.length = text.length - this.#astral.length;
-    this.word = new Units(words);
-    this.sentence = new Units(sentences);
+    this.word = new Units(unpack(Int32Array, words));
+    this.sentence = new Units(unpack(Int32Array, sentences));
     this.blocks = new Units(blocks.flatMap((start, index) => [start, blocks[index + 1] ?? this.length]));
   }
 

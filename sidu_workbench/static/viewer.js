@@ -12,7 +12,7 @@ import { Minimap } from "./minimap.js";
 import { Panes } from "./panes.js";
 import { watchPointer } from "./pointer.js";
 import { SidePanel } from "./side_panel.js";
-import { DocumentText } from "./text.js";
+import { DocumentText, Units } from "./text.js";
 import { Toolbar } from "./toolbar.js";
 
 const RETRY_MS = 1500;
@@ -38,6 +38,7 @@ class Viewer {
   matches = [];
   match = 0;
   reselecting = false;
+  unread = new Units([]);
   #closing = new AbortController();
   #selectedId = null;
   #previewed = null;
@@ -83,6 +84,7 @@ class Viewer {
     this.annotations.data = data;
     const explained = data.comparison?.measuring.label;
     if (explained && explained !== this.#explainedLabel) preferences.label = this.#explainedLabel = explained;
+    this.unread = new Units(data.comparison?.unread ?? []);
     this.panes?.update();
     this.#draw();
   }
@@ -274,7 +276,7 @@ class Viewer {
     this.editor.draw();
     this.side?.draw(this.spans);
     this.legend?.draw(this.spans);
-    this.minimap.draw(this.spans.filter(({ label }) => label === (comparison?.measuring.label ?? label)), this.matches);
+    this.minimap.draw(this.spans.filter(({ label }) => label === (comparison?.measuring.label ?? label)), this.matches, this.unread);
     this.#paint();
   }
 
@@ -287,6 +289,7 @@ class Viewer {
     };
     paintMarks(this.grid, [
       ...Map.groupBy(this.spans, styleOf),
+      ["unread", this.unread.within(this.grid.filledRange())],
       ["overlap", measured ? [] : overlaps(this.spans)],
       ["selected", [this.selected]],
       ["match", this.matches],

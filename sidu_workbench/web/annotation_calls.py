@@ -12,6 +12,7 @@ from annotations.people import Author
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.text.segments import sentences, words
+from sidu_workbench.web.arrays import as_integers
 from sidu_workbench.web.blocks import block_starts
 
 
@@ -37,8 +38,8 @@ def document(store: Store, _me: Author, call: AboutDocument) -> object:
     text = documents.get_text(store, call.text_hash(store))
     return {
         "text": text,
-        "words": words(text).ravel().tolist(),
-        "sentences": sentences(text).ravel().tolist(),
+        "words": as_integers(words(text)),
+        "sentences": as_integers(sentences(text)),
         "blocks": block_starts(text),
     }
 

@@ -1,19 +1,22 @@
 """The viewer's requests for jobs, heatmaps and metrics."""
 
-import math
 from dataclasses import asdict
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from annotations import job_rows
+from annotations.documents import get_text
 from annotations.people import Author, record_heatmap_view
+from annotations.results import load_prediction, load_preview
 from annotations.store import Store
 from sidu_core import metrics
 from sidu_core.explanation import Unit
-from sidu_core.text.ranges import Ranges
+from sidu_core.text.ranges import Ranges, as_ranges
+from sidu_core.text.segments import words
 from sidu_workbench.comparison import Heatmap, load_heatmap, rationale_ranges
 from sidu_workbench.web.annotation_calls import AboutDocument
+from sidu_workbench.web.arrays import as_floats, as_integers
 
 MAX_K = 100
 MAX_W = 10_000
@@ -26,11 +29,13 @@ class JobsCall(BaseModel):
 class HeatmapCall(AboutDocument):
     key: str
     unit: Unit
+    preview: bool = False
 
 
 class MetricsCall(AboutDocument, JobsCall):
     unit: Unit
     label: int | None
+    prediction: str | None = None  # the key of one that left text out
     authors: list[Author]
     k: int = Field(ge=1, le=MAX_K)
     w: int = Field(ge=0, le=MAX_W)
@@ -54,13 +59,17 @@ def cancel(store: Store, me: Author, call: JobsCall) -> object:
 
 def heatmap(store: Store, me: Author, call: HeatmapCall) -> object:
     text_hash = call.text_hash(store)
-    found = load_heatmap(store, call.key, text_hash, call.unit)
+    if not call.preview:
+        found = load_heatmap(store, call.key, text_hash, call.unit)
+    elif unfinished := load_preview(store, call.key, text_hash):
+        found = Heatmap(unfinished, *unfinished.view(call.unit))
+    else:
+        return None  # the job has just ended
     record_heatmap_view(store, me, text_hash)
     peak = float(np.nanmax(np.abs(found.scores)))
-    shares = np.round(found.scores / (peak or 1), 6)
     return {
-        "ranges": found.units.ravel().tolist() if call.unit == "token" else None,
-        "shares": [None if math.isnan(share) else share for share in shares.tolist()],
+        "ranges": as_integers(found.units) if call.unit == "token" else None,
+        "shares": as_floats(found.scores / (peak or 1)),
         "peak": peak,
         "seconds": found.explanation.seconds,
         "bySentence": found.explanation.options.get("unit") == "sentence",
@@ -73,9 +82,22 @@ def measure(store: Store, me: Author, call: MetricsCall) -> object:
     text_hash = call.text_hash(store)
     gold = rationale_ranges(store, call.document, call.label, [me, *call.authors])
     return {
-        key: _measures(load_heatmap(store, key, text_hash, call.unit), gold, call)
-        for key in call.keys
+        "panes": {
+            key: _measures(load_heatmap(store, key, text_hash, call.unit), gold, call)
+            for key in call.keys
+        },
+        "leftOut": _left_out(store, call.prediction, text_hash, gold) if call.prediction else None,
     }
+
+
+def _left_out(store: Store, key: str, text_hash: str, gold: Ranges) -> object:
+    prediction = load_prediction(store, key)
+    if prediction is None:
+        return None
+    units = words(get_text(store, text_hash))
+    evidence = metrics.unread_evidence(units, as_ranges(prediction.unread), gold)
+    is_known = not isinstance(evidence, metrics.Undefined)
+    return {"words": prediction.unread_share, "evidence": evidence if is_known else None}
 
 
 def _measures(found: Heatmap, gold: Ranges, call: MetricsCall) -> object:
@@ -108,18 +130,21 @@ def _details(found: Heatmap) -> dict[str, str]:
     """How the explanation was made, for the pane's fine print."""
     explanation = found.explanation
     prediction = explanation.prediction
+    is_half = prediction.precision == "float16"
     options = {
         name: "all" if value is None else value for name, value in explanation.options.items()
     }
+    how_read = [f"{name} = {value}" for name, value in prediction.reading_options.items()]
+    checked = f", within {prediction.half_error:.1g} log-odds of float32" if is_half else ""
     return {
         "Options": ", ".join(f"{name} = {value}" for name, value in options.items()),
         **{
             name.replace("_", " ").capitalize(): f"{value:.3g}"
             for name, value in explanation.diagnostics.items()
         },
-        "Reading": f"{prediction.reading}, {prediction.pooling} pooling",
+        "Reading": ", ".join([prediction.reading, *how_read, f"{prediction.pooling} pooling"]),
         "Not read": f"{int(np.isnan(found.scores).sum()):,} of {len(found.scores):,}",
         "Seed": str(explanation.seed),
-        "Device": f"{prediction.device}, {prediction.precision}",
+        "Device": f"{prediction.device}, {prediction.precision}{checked}",
         "Weights": prediction.weights[:12],
     }

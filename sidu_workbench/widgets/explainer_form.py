@@ -7,15 +7,16 @@ from typing import Any
 
 import streamlit as st
 
-from sidu_core.api import DEFAULT_SEED, MAX_SEED
+from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explainers.contract import PRESETS, Explainer, Options
 from sidu_core.explanation import OptionValue
+from sidu_core.models.settings import MAX_SEED
 from sidu_workbench.widgets import view
 from sidu_workbench.widgets.notices import notice
 
-_DEFAULT_METHODS = "sidu-csmc"
+_DEFAULT_METHODS = "passage,sidu-csmc"
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,13 @@ def choose_explainers() -> list[Choice]:
     choices = [Choice(EXPLAINERS[name], _options(EXPLAINERS[name], preset), seed) for name in names]
     with options_form:
         for choice in choices:
-            _show_options(choice)
+            if choice.explainer.options.model_fields:
+                _show_options(choice)
         st.number_input(
             "Seed",
             0,
             MAX_SEED,
-            help="The same seed gives the same random samples.",
+            help="The same seed gives the same random samples and paragraphs.",
             width=160,
             **view.bound("seed", seed),
         )

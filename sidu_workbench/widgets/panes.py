@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from annotations import job_rows
+from annotations.documents import DocumentInfo
 from annotations.results import load_prediction
 from sidu_core.explainers.contract import Explainer
 from sidu_core.explanation import Prediction
@@ -14,6 +16,7 @@ from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, plan_explanation, plan_prediction
 from sidu_workbench.widgets.explainer_form import Choice
 from sidu_workbench.widgets.notices import duration
+from sidu_workbench.widgets.worker_status import runs_on_cpu
 from sidu_workbench.workspace import app_store
 
 
@@ -22,12 +25,8 @@ class Pane:
     """Without an explainer, it stands for the prediction that the others wait for."""
 
     job: PlannedJob
+    state: str | None
     explainer: Explainer[Any] | None = None
-
-    @property
-    def state(self) -> str | None:
-        status = job_rows.statuses(app_store(), [self.job.key]).get(self.job.key)
-        return status.state if status else None
 
     def for_viewer(self) -> dict[str, object]:
         described: dict[str, object] = {"key": self.job.key, "state": self.state}
@@ -43,11 +42,12 @@ class Pane:
         }
 
 
-def request_prediction(text_hash: str, model: ModelChoice) -> tuple[Prediction | None, Pane]:
-    pane = Pane(plan_prediction(text_hash, model))
-    if pane.state is None:
-        job_queue(app_store()).submit(pane.job)
-    return load_prediction(app_store(), pane.job.key), pane
+def request_prediction(
+    document: DocumentInfo, model: ModelChoice
+) -> tuple[Prediction | None, Pane]:
+    job = plan_prediction(document.text_hash, model, document.word_count, on_cpu=runs_on_cpu())
+    pane = Pane(job, _state(job) or _submit(job))
+    return load_prediction(app_store(), job.key), pane
 
 
 def plan_panes(
@@ -57,13 +57,20 @@ def plan_panes(
     label: str,
     choices: Sequence[Choice],
 ) -> list[Pane]:
-    return [
-        Pane(
-            plan_explanation(text_hash, model, prediction, c.explainer, c.options, label, c.seed),
-            c.explainer,
+    def pane(choice: Choice) -> Pane:
+        plan = partial(
+            plan_explanation, text_hash, model, prediction, choice.explainer, choice.options
         )
-        for c in choices
-    ]
+        job = plan(label, choice.seed)
+        state = _state(job)
+        if state is None and choice.explainer.covers_all_labels:
+            others = [plan(other, choice.seed).key for other in prediction.probabilities]
+            known = job_rows.statuses(app_store(), others).values()
+            if any(status.state == job_rows.DONE for status in known):
+                state = _submit(job)  # its passes are made, so there is nothing to ask about
+        return Pane(job, state, choice.explainer)
+
+    return list(map(pane, choices))
 
 
 def explain_button(panes: Sequence[Pane]) -> None:
@@ -87,4 +94,14 @@ def explain_button(panes: Sequence[Pane]) -> None:
 def start(panes: Sequence[Pane], only_key: str | None = None) -> None:
     for pane in sorted(panes, key=lambda pane: pane.job.estimate_seconds):
         if only_key in (None, pane.job.key):
-            job_queue(app_store()).submit(pane.job)
+            _submit(pane.job)
+
+
+def _state(job: PlannedJob) -> str | None:
+    status = job_rows.statuses(app_store(), [job.key]).get(job.key)
+    return status.state if status else None
+
+
+def _submit(job: PlannedJob) -> str:
+    job_queue(app_store()).submit(job)
+    return job_rows.QUEUED

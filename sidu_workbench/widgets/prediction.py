@@ -1,24 +1,20 @@
-"""Choose a model, show what it predicts, and match its labels to the project's."""
+"""Choose a model, and show what it predicts."""
 
 import json
-from functools import partial
 from html import escape
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from annotations.label_mapping import map_labels, save_mapping
-from annotations.projects import LabelInfo, LabelSpec, ProjectInfo, add_labels
 from sidu_core.explanation import Prediction
 from sidu_core.models.sources import BUILT_IN
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.widgets import view, worker_status
-from sidu_workbench.widgets.notices import count, notice
+from sidu_workbench.widgets.notices import count
+from sidu_workbench.widgets.reading_form import choose_settings
 from sidu_workbench.workspace import app_store
 
 _RECENT_MODELS = 12
 _LABELS_SHOWN = 4
-_NO_LABEL = 0
 
 
 def choose_model() -> ModelChoice:
@@ -31,7 +27,7 @@ def choose_model() -> ModelChoice:
         help="Choose one, or type the Hugging Face name or the folder of a sequence classifier.",
         **view.bound_select("model", known, name),
     )
-    return ModelChoice(name=name, device=worker_status.wanted_device())
+    return ModelChoice(name=name, device=worker_status.wanted_device(), settings=choose_settings())
 
 
 def remember_model(name: str) -> None:
@@ -41,66 +37,38 @@ def remember_model(name: str) -> None:
 
 
 def show_prediction(prediction: Prediction) -> None:
-    ranked = sorted(prediction.probabilities.items(), key=lambda item: -item[1])
-    shown = ranked[: max(_LABELS_SHOWN, len(prediction.predicted))]
-    bars = "".join(
-        f'<span class="sidu-probability{" predicted" if label in prediction.predicted else ""}">'
-        f"{escape(label)} <b>{_percent(p)}</b><i><i style='width:{p:.1%}'></i></i></span>"
-        for label, p in shown
+    predicted = prediction.predicted
+    ranked = sorted(
+        prediction.probabilities,
+        key=lambda label: (label not in predicted, -prediction.probabilities[label]),
     )
-    how = count(prediction.token_count, "token") + (
-        f" in {prediction.window_count:,} windows" if prediction.window_count > 1 else ""
+    bars = "".join(_bar(prediction, label, label in predicted) for label in ranked[:_LABELS_SHOWN])
+    more = ""
+    if hidden := len(ranked[_LABELS_SHOWN:]):
+        also = len(predicted[_LABELS_SHOWN:])
+        more = count(hidden, "more label") + (f", {also:,} of them predicted; " if also else "; ")
+    lead = "Prediction" if predicted else "No label is predicted"
+    note = f"<small>{more}{_what_was_read(prediction)}</small>"
+    st.html(f'<div class="sidu-prediction">{lead} {bars}{note}</div>')
+
+
+def _bar(prediction: Prediction, label: str, is_predicted: bool) -> str:
+    probability, threshold = prediction.probabilities[label], prediction.thresholds.get(label)
+    tick = "" if threshold is None else f"<s style='left:{threshold:.1%}'></s>"
+    hint = "" if threshold is None else f" title='Predicted from {threshold:.0%}'"
+    return (
+        f'<span class="sidu-probability{" predicted" * is_predicted}"{hint}>{escape(label)} '
+        f"<b>{_percent(probability)}</b><i><i style='width:{probability:.1%}'></i>{tick}</i></span>"
     )
-    more = f"{count(len(ranked) - len(shown), 'more label')}; " if len(ranked) > len(shown) else ""
-    lead = "Prediction" if prediction.predicted else "No label is predicted"
-    st.html(f'<div class="sidu-prediction">{lead} {bars}<small>{more}read all {how}</small></div>')
 
 
-def choose_label(prediction: Prediction) -> str:
-    label = view.pick("label", list(prediction.probabilities), prediction.most_likely)
-    view.put("label", label)
-    st.selectbox(
-        "Label to explain", **view.bound_select("label", list(prediction.probabilities), label)
-    )
-    return label
-
-
-def match_label(
-    project: ProjectInfo, prediction: Prediction, label: str, aside: DeltaGenerator
-) -> LabelInfo | None:
-    """The project's label for the explained one: asked for here, or open to change `aside`."""
-    if not project.labels:
-        notice("info", "This project has no labels yet, so no rationale can be marked.")
-        st.button("Use the model's labels", on_click=_adopt_labels, args=(project, prediction))
-        return None
-    mapping = map_labels(app_store(), project, prediction.model, list(prediction.probabilities))
-    if label not in mapping:
-        notice("info", f"Which of this project's labels does the model's {label} stand for?")
-    names = {item.id: item.name for item in project.labels} | {_NO_LABEL: "(none of them)"}
-    match = mapping.get(label)
-    current = match.id if match else _NO_LABEL if label in mapping else None
-    (aside if label in mapping else st.container(width=320)).selectbox(
-        "Matching project label",
-        format_func=names.__getitem__,
-        help="Rationales of this label are what the heatmaps are measured against.",
-        **view.bound_select(
-            "match", list(names), current, partial(_save_match, project, prediction, label)
-        ),
-    )
-    return match
-
-
-def _save_match(
-    project: ProjectInfo, prediction: Prediction, label: str, choice: int | None
-) -> None:
-    save_mapping(app_store(), project.id, prediction.model, label, choice or None)
-
-
-def _adopt_labels(project: ProjectInfo, prediction: Prediction) -> None:
-    group = "Class" if prediction.pooling == "mean" else None
-    add_labels(
-        app_store(), project.id, [LabelSpec(name, group) for name in prediction.probabilities]
-    )
+def _what_was_read(prediction: Prediction) -> str:
+    amount = count(prediction.token_count, "token")
+    if prediction.window_count > 1:
+        amount += f" in {prediction.window_count:,} windows"
+    if not prediction.unread:
+        return f"read all {amount}"
+    return f"read {amount}; <b>{_percent(prediction.unread_share)} of the words left out</b>"
 
 
 def _recent_models() -> list[str]:

@@ -12,6 +12,16 @@ def wanted_device() -> str:
     return app_store().setting("device") or "auto"
 
 
+def wanted_precision() -> str:
+    return app_store().setting("precision") or "float32"
+
+
+def runs_on_cpu() -> bool:
+    wanted = wanted_device()
+    best = next(iter(job_rows.live_devices(app_store())), "cpu")
+    return (best if wanted == "auto" else wanted) == "cpu"
+
+
 @st.fragment(run_every=3)
 def show_worker() -> None:
     """A job goes on when its pane is left, so it can be seen and cancelled from here too."""
@@ -21,15 +31,15 @@ def show_worker() -> None:
         st.caption(":material/hourglass_empty: The worker is starting")
     elif wanted == "auto" or wanted in devices:
         device = devices.get(wanted, next(iter(devices.values())))
-        st.caption(f":material/memory: Models run on {device}")
+        in_half = ", in half precision" * (wanted_precision() == "float16")
+        st.caption(f":material/memory: Models run on {device}{in_half}")
     else:
         st.caption(":material/warning: The chosen device is missing; see Settings")
-    for key, request, progress in job_rows.running(store):
+    for key, request, progress, message in job_rows.running(store):
         order = Request.model_validate(request).order
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(
-                f"{EXPLAINERS[order.method].title if order else 'Prediction'}: {progress:.0%}"
-            )
+            title = EXPLAINERS[order.method].title if order else "Prediction"
+            st.caption(f"{title}: {progress:.0%}{', paused' * (message == job_rows.PAUSED)}")
             st.button(
                 "Stop", f"stop-{key}", type="tertiary", on_click=job_rows.cancel, args=(store, key)
             )

@@ -1,4 +1,5 @@
 import shutil
+import threading
 from dataclasses import replace
 from datetime import timedelta
 from unittest.mock import DEFAULT, Mock
@@ -7,12 +8,13 @@ import numpy as np
 import pytest
 
 from annotations import job_rows
-from annotations.results import load_explanation, load_prediction
+from annotations.results import load_explanation, load_prediction, load_preview
 from annotations.store import StoreUnavailableError
 from sidu_core import explain, load_classifier
 from sidu_core.explainers import EXPLAINERS
+from sidu_core.models import sources
 from sidu_core.text.freezing import text_hash
-from sidu_workbench.jobs import runner
+from sidu_workbench.jobs import monitor, runner
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.requests import ModelChoice, plan_explanation, plan_prediction
 from tests.stored import add_document
@@ -56,7 +58,7 @@ def status(store, job):
 
 
 def test_a_stored_result_equals_the_direct_one_and_is_reused(store, queue, plan, tiny):
-    predicting, job = plan_prediction(HASH, plan().request.model), plan()
+    predicting, job = plan_prediction(HASH, plan().request.model, 0, on_cpu=True), plan()
     for each in (job, job, predicting):
         queue.submit(each)
     assert work(queue) == [predicting.key, job.key]  # the quicker one first
@@ -76,6 +78,7 @@ def test_a_stored_result_equals_the_direct_one_and_is_reused(store, queue, plan,
 def test_the_key_follows_all_that_affects_a_result_and_nothing_else(plan):
     changes = [{}, {"method": "lime"}, {"preset": "paper"}, {"label": "NEGATIVE"}, {"seed": 1}]
     changes += [{name: "other"} for name in ("weights", "reading", "pooling", "precision")]
+    changes += [{"reading_options": {"clean": True}}]
     assert len({plan(**change).key for change in changes}) == len(changes)
     assert plan(name="moved", device="cuda:0", seconds_per_pass=9.0).key == plan().key
 
@@ -109,7 +112,7 @@ def test_a_running_job_can_be_cancelled_and_run_again(store, queue, plan, monkey
 
     queue.submit(job)
     with monkeypatch.context() as patch:
-        patch.setattr(runner, "_REPORT_SECONDS", 0)
+        patch.setattr(monitor, "_REPORT_SECONDS", 0)
         patch.setattr(job_rows, "report", cancel_midway)
         work(queue)
     assert (status(store, job).state, sum(share > 0 for share in reports)) == ("cancelled", 1)
@@ -158,3 +161,116 @@ def test_a_task_that_the_queue_lost_is_enqueued_again_once(store, queue, plan):
     queue.recover()
     queue.recover()
     assert work(queue) == [plan().key]
+
+
+@pytest.fixture
+def on_report(monkeypatch):
+    """on_report(act) calls act(job, share, message) whenever a job is about to report."""
+    monkeypatch.setattr(monitor, "_REPORT_SECONDS", 0)
+    monkeypatch.setattr(monitor, "_PROGRESS_STEP", 0)
+    report = job_rows.report
+
+    def install(act):
+        def reporting(store, job, share, message):
+            act(job.key, share, message)
+            return report(store, job, share, message)
+
+        monkeypatch.setattr(job_rows, "report", reporting)
+
+    return install
+
+
+@pytest.mark.parametrize("kind", ["bert", "electra"])
+@pytest.mark.parametrize(("slow", "quick"), [("ig", "ig"), ("ig", "lime"), ("shap", "shap")])
+def test_a_quick_job_runs_inside_a_slow_one_and_neither_result_changes(
+    store, queue, plan, tiny, on_report, kind, slow, quick
+):
+    folder = str(tiny(kind))
+    weights = load_classifier(folder).predict(REVIEW).weights
+    long = replace(plan(slow, "paper", name=folder, weights=weights), estimate_seconds=3600)
+    short = plan(quick, label="NEGATIVE", seed=1, name=folder, weights=weights)
+    states, reports = [], iter(range(10**6))
+
+    def submit_inside_the_model(key, _share, message):
+        if key == long.key and next(reports) == 6:
+            queue.submit(short)
+        if key == short.key:
+            states.append(status(store, long).message)
+
+    on_report(submit_inside_the_model)
+    queue.submit(long)
+    queue.huey.execute(queue.huey.dequeue())
+    assert set(states) == {job_rows.PAUSED}
+    for job in (long, short):
+        order = job.request.order
+        alone = explain(
+            load_classifier(folder),
+            REVIEW,
+            order.method,
+            label=order.label,
+            options=order.options,
+            seed=order.seed,
+        )
+        found = load_explanation(store, job.key, HASH)
+        np.testing.assert_allclose(found.scores, alone.scores, atol=1e-4)
+
+
+def test_a_job_does_not_make_way_for_one_that_is_as_slow(store, queue, plan, on_report):
+    first, second = (replace(plan(seed=seed), estimate_seconds=3600) for seed in (0, 1))
+    on_report(lambda *_: queue.submit(second))
+    queue.submit(first)
+    queue.huey.execute(queue.huey.dequeue())
+    assert (status(store, first).state, status(store, second).state) == ("done", "queued")
+
+
+def test_a_paused_job_is_not_blamed_for_a_crash(store, queue, plan):
+    queue.submit(plan())
+    for _ in range(3):
+        job_rows.report(store, job_rows.claim(store, plan().key, "doomed"), 0.5, job_rows.PAUSED)
+        job_rows.retire(store, "doomed", crashed=True)
+    assert status(store, plan()).state == "queued"
+
+
+def test_a_download_holds_up_no_job_and_can_be_cancelled(
+    store, queue, plan, on_report, monkeypatch
+):
+    downloading, other, released = plan(name="far/away", seed=1), plan(), threading.Event()
+    monkeypatch.setattr(sources, "_download", lambda _name: released.wait(60))
+
+    def act(_key, _share, message):
+        if message.startswith("Downloading"):
+            queue.submit(other)
+        if status_of_other() == "done":
+            job_rows.cancel(store, downloading.key)
+
+    def status_of_other():
+        return getattr(job_rows.statuses(store, [other.key]).get(other.key), "state", None)
+
+    on_report(act)
+    queue.submit(downloading)
+    queue.huey.execute(queue.huey.dequeue())
+    released.set()
+    assert (status(store, downloading).state, status_of_other()) == ("cancelled", "done")
+
+
+@pytest.mark.parametrize("ending", ["done", "cancelled"])
+def test_csmc_previews_its_ranking_until_the_job_ends(store, queue, plan, on_report, ending):
+    job, previews = replace(plan("sidu-csmc"), estimate_seconds=60), []
+
+    def look(*_):
+        if status(store, job).preview:
+            previews.append(load_preview(store, job.key, HASH))
+            if ending == "cancelled":
+                job_rows.cancel(store, job.key)
+
+    on_report(look)
+    queue.submit(job)
+    work(queue)
+    assert "one pass" in previews[0].warnings[0]
+    assert (status(store, job).state, load_preview(store, job.key, HASH)) == (ending, None)
+    if ending == "done":
+        final = load_explanation(store, job.key, HASH).scores
+        ranks = [
+            np.unique(scores, return_inverse=True)[1] for scores in (previews[0].scores, final)
+        ]
+        np.testing.assert_array_equal(*ranks)

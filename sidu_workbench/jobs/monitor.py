@@ -1,0 +1,88 @@
+"""Between a running job and the store: progress, previews, cancelling and making way."""
+
+import time
+from collections.abc import Callable
+
+from annotations import job_rows, results
+from annotations.job_rows import ClaimedJob
+from annotations.store import Store
+from sidu_core import Explanation
+from sidu_core.models.sources import is_at_hand
+from sidu_workbench.jobs.requests import Request
+
+_REPORT_SECONDS = 0.3
+_PROGRESS_STEP = 0.005
+_PREVIEW_SECONDS = 1.0
+_PREVIEW_SHARE_OF_TIME = 0.05
+_BEARABLE_WAIT_SECONDS = 2.0
+_DOWNLOAD_SECONDS = 120.0  # a guess; it only decides who waits for whom
+_SHARE_THAT_TELLS_THE_PACE = 0.05
+
+
+class WithdrawnError(Exception):
+    """The job was cancelled, or is no longer this worker's."""
+
+
+class JobMonitor:
+    """Writes seldom: the worker runs last, and saves wait while it holds the write lock."""
+
+    def __init__(self, store: Store, job: ClaimedJob, run_other: Callable[[str], None]) -> None:
+        self._store = store
+        self._job = job
+        self._run_other = run_other
+        self._next_report = 0.0
+        self._next_preview = 0.0
+        self.start_clock()
+
+    def start_clock(self) -> None:
+        self._started = time.monotonic()
+
+    def say(self, message: str) -> None:
+        self._write(0.0, message)
+
+    def downloading(self) -> None:
+        message = "Downloading the model"
+        self._report(0.0, message, _DOWNLOAD_SECONDS)
+
+    def report(self, share: float) -> None:
+        worked = time.monotonic() - self._started
+        if share >= _SHARE_THAT_TELLS_THE_PACE:
+            self._report(share, "", worked * (1 - share) / share)
+        else:
+            self._report(share, "", max(self._job.estimate_seconds, worked))
+
+    def preview(self, explanation: Explanation) -> None:
+        started = time.monotonic()
+        is_quick = max(self._job.estimate_seconds, started - self._started) < _PREVIEW_SECONDS
+        if is_quick or started < self._next_preview:
+            return
+        job_rows.save_preview(self._store, self._job, *results.pack_explanation(explanation))
+        taken = time.monotonic() - started
+        self._next_preview = started + max(_PREVIEW_SECONDS, taken / _PREVIEW_SHARE_OF_TIME)
+
+    def _report(self, share: float, message: str, seconds_left: float) -> None:
+        if time.monotonic() < self._next_report:
+            return
+        while seconds_left > _BEARABLE_WAIT_SECONDS and (key := self._quicker(seconds_left / 2)):
+            paused = time.monotonic()
+            self._write(share, job_rows.PAUSED)
+            self._run_other(key)
+            self._started += time.monotonic() - paused
+        status = job_rows.statuses(self._store, [self._job.key])[self._job.key]
+        if status.state != job_rows.RUNNING:
+            raise WithdrawnError
+        if status.message != message or share - status.progress >= _PROGRESS_STEP:
+            self._write(share, message)
+        self._next_report = time.monotonic() + _REPORT_SECONDS
+
+    def _quicker(self, seconds: float) -> str | None:
+        for key, request in job_rows.quicker_than(self._store, seconds).items():
+            if seconds > _DOWNLOAD_SECONDS or is_at_hand(
+                Request.model_validate(request).model.name
+            ):
+                return key
+        return None
+
+    def _write(self, share: float, message: str) -> None:
+        if not job_rows.report(self._store, self._job, share, message):
+            raise WithdrawnError
