@@ -1,0 +1,193 @@
+"""Time the explainers beside their baselines. Nothing else should run meanwhile.
+
+    python -m benchmarks.speed [--device cuda] [--precision float16] [--random] [--only PART]
+
+It needs only what `sidu_core` needs, and with `--random` no network. Each part runs in a process
+of its own, so that its peak memory is its own, and every run starts with cold caches.
+"""
+
+import argparse
+import resource
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+import transformers
+
+from benchmarks.baselines import Plain
+from benchmarks.random_models import save_random_model
+from benchmarks.texts import long_text
+from sidu_core import explain, load_classifier
+from sidu_core.explainers import EXPLAINERS
+from sidu_core.models.classifier import open_scorer
+from sidu_core.models.devices import available_devices, choose_device
+from sidu_core.text import segments
+
+
+class Bench:
+    def __init__(self, arguments: argparse.Namespace, folder: Path, kind: str | None) -> None:
+        self.arguments = arguments
+        name = save_random_model(kind, folder) if kind else "sentiment"
+        self.classifier = load_classifier(
+            name, device=arguments.device, precision=arguments.precision
+        )
+        self.on_cuda = self.classifier._model.network.device.type == "cuda"
+
+    def text(self, tokens: int) -> str:
+        text = long_text(tokens)
+        ranges = open_scorer(self.classifier, text).document.tokens.ranges
+        return text[: ranges[tokens - 1, 1]]
+
+    def timed(self, work: Callable[[], object], runs: int = 1) -> tuple[float, object]:
+        """The median time, and the last result. Every result here ends up on the host."""
+        seconds = []
+        for _ in range(runs):
+            self.classifier._model.forget()
+            segments.words.cache_clear()
+            segments.sentences.cache_clear()
+            started = time.perf_counter()
+            result = work()
+            seconds.append(time.perf_counter() - started)
+        return statistics.median(seconds), result
+
+    def explaining(self, text: str, method: str, runs: int = 1, **settings) -> tuple[float, object]:
+        run = partial(explain, self.classifier, method=method, label=self.classifier.labels[1])
+        run(text if self.on_cuda else text[:300], preset="quick")  # imports, compiles, warms up
+        return self.timed(lambda: run(text, **settings), runs)
+
+    def peak_memory(self) -> float:
+        """In GB: of the process, or on CUDA of the device if that is more."""
+        unit = 1 if sys.platform == "darwin" else 1024
+        host = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+        return max(host, torch.cuda.max_memory_allocated() if self.on_cuda else 0) / 1e9
+
+
+def row(what: str, figure: str, target: str = "", is_met: bool = False) -> None:
+    verdict = f"{target}: {'met' if is_met else 'MISSED'}" if target else ""
+    print(f"| {what} | {figure} | {verdict} |", flush=True)
+
+
+def compare(what: str, ours: tuple, plain: tuple, least: float) -> None:
+    ratio = plain[0] / ours[0]
+    error = np.abs(ours[1].scores - plain[1]).max() / np.abs(plain[1]).max()
+    figure = f"{ours[0]:.2f} s against {plain[0]:.2f} s, {ratio:.1f} times faster"
+    row(what, figure, f"at least {least}", ratio >= least)
+    row("… largest difference in a score", f"{error:.0e} of the peak", "same", error < 0.001)
+
+
+def passage(bench: Bench) -> None:
+    text = bench.text(6000)
+    plain = Plain(bench.classifier, text)
+    plain.log_odds()
+    one_pass, ours = bench.timed(plain.log_odds, 5)[0], bench.explaining(text, "passage", 5)[0]
+    figure = f"{ours:.2f} s against {one_pass:.2f} s, {ours / one_pass:.2f} passes"
+    row(
+        "`passage` against a plain pass, 6,000 tokens",
+        figure,
+        "at most 2.5",
+        ours <= 2.5 * one_pass,
+    )
+    captum = bench.timed(lambda: plain.captum_ig(50))[0]
+    figure = f"{captum:.2f} s, so {captum / ours:.0f} times faster"
+    row("`passage` against Captum's IG at 50 steps", figure, "at least 40", captum >= 40 * ours)
+
+
+def csmc(bench: Bench) -> None:
+    text = bench.text(6000)
+    plain, ours = Plain(bench.classifier, text), bench.explaining(text, "sidu-csmc")
+    similarities = open_scorer(bench.classifier, text).similarities()
+    baseline = bench.timed(lambda: plain.csmc(similarities, 32))
+    compare("SIDU-CSMC against a plain loop, 32 masks, 6,000 tokens", ours, baseline, 1.5)
+
+
+def shap(bench: Bench) -> None:
+    text, preset = bench.text(6000), bench.arguments.shap_preset
+    plain, options = Plain(bench.classifier, text), EXPLAINERS["shap"].choose_options(preset, {})
+    ours = bench.explaining(text, "shap", preset=preset)
+    Plain(bench.classifier, text[:300]).shap(10, "word")  # compiles shap's own functions
+    baseline = bench.timed(lambda: plain.shap(options.evaluations, options.unit))
+    compare(f"SHAP against the library alone, {preset} preset, 6,000 tokens", ours, baseline, 5)
+
+
+def scaling(bench: Bench) -> None:
+    short, long = bench.text(6000), bench.text(60_000)
+    for method in ("passage", "sidu-csmc"):
+        before = bench.explaining(short, method, 3, preset="quick")[0]
+        after = bench.explaining(long, method, preset="quick")[0]
+        figure = f"{after:.2f} s against {before:.2f} s, {after / before:.1f} times"
+        row(
+            f"Quick `{method}`, 60,000 against 6,000 tokens",
+            figure,
+            "at most 12",
+            after <= 12 * before,
+        )
+    seconds = bench.explaining(long, "ig", options={"steps": 2})[0]
+    row("`ig` at 2 steps, 60,000 tokens", f"{seconds:.2f} s")
+    peak = bench.peak_memory()
+    row("Peak memory over these three", f"{peak:.1f} GB", "under 4 GB", peak < 4)
+
+
+def long_window(bench: Bench, title: str, tokens: int, targets: dict[str, float]) -> None:
+    """The paper preset would take hours on a CPU, which gets quicker settings and no target."""
+    text = bench.text(tokens)
+    plans = {method: {} for method in ("passage", "sidu-csmc", "ig", "kernel-shap")}
+    if not bench.on_cuda:
+        plans, targets = {"passage": {}, "sidu-csmc": {"masks": 8}, "ig": {"steps": 2}}, {}
+    for method, options in plans.items():
+        seconds, result = bench.explaining(text, method, 3 if bench.on_cuda else 1, options=options)
+        how = [*(f"{n} {name}" for name, n in options.items()), result.prediction.precision]
+        limit = targets.get(method, 0)
+        what = f"{title}, {tokens:,} tokens: `{method}`, {', '.join(how)}"
+        row(what, f"{seconds:.2f} s", f"under {limit} s" if limit else "", seconds < limit)
+    row("… peak memory", f"{bench.peak_memory():.1f} GB")
+    plain = Plain(bench.classifier, text)
+    seconds = bench.timed(plain.log_odds, 3 if bench.on_cuda else 1)[0]
+    row("… one plain pass through transformers", f"{seconds:.2f} s")
+
+
+H100 = {"passage": 0.25, "sidu-csmc": 10, "ig": 10, "kernel-shap": 10}
+PARTS = {
+    "passage": passage,
+    "csmc": csmc,
+    "shap": shap,
+    "scaling": scaling,
+    "bert": partial(long_window, title="BERT-base in windows", tokens=16_384, targets=H100),
+    "longformer": partial(long_window, title="Longformer-base", tokens=16_382, targets={}),
+    "modernbert": partial(long_window, title="ModernBERT-base", tokens=8190, targets={}),
+}
+
+
+def run_part(name: str, arguments: argparse.Namespace) -> None:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    usual = "distilbert" if arguments.random else None
+    with TemporaryDirectory() as folder:
+        kind = name if isinstance(PARTS[name], partial) else usual
+        PARTS[name](Bench(arguments, Path(folder), kind))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--precision", default="float32", choices=["float32", "float16"])
+    parser.add_argument("--random", action="store_true", help="random weights for `sentiment`")
+    parser.add_argument("--only", action="append", choices=PARTS, help="repeatable")
+    parser.add_argument("--shap-preset", default="quick", choices=["quick", "paper"])
+    arguments = parser.parse_args()
+    device = available_devices()[str(choose_device(arguments.device))]
+    print(f"{device}, {arguments.precision}, torch {torch.__version__}\n")
+    print("| What | Measured | Target |\n|---|---|---|", flush=True)
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for name in arguments.only or PARTS:
+            pool.submit(run_part, name, arguments).result()
+
+
+if __name__ == "__main__":
+    main()
