@@ -24,6 +24,7 @@ from benchmarks.texts import long_text
 from tests.browser.chromium import launch
 from tests.browser.harness import Server, drag, expect_panes, wait_until
 from tests.stored import add_document, import_lines
+from tests.tiny_models import save_tiny_model
 
 Row = tuple[str, list[float], float | None]  # what, seconds, target
 
@@ -117,7 +118,7 @@ def long_document(page: Page, server: Server, store: Store, folder: Path) -> Ite
     painting = []
     for _ in range(REPEATS):
         page.reload()
-        painting.append(page.evaluate("painted"))
+        painting.append(page.evaluate("painted")[0])
     yield "Four panes of 16,000 words painted, from their data's first byte", painting, 0.5
 
     phrases = iter(f"Clause {number}." for number in range(1, 400))
@@ -159,6 +160,33 @@ def long_document(page: Page, server: Server, store: Store, folder: Path) -> Ite
         )
 
 
+def six_long_panes(page: Page, folder: Path) -> Iterator[Row]:
+    """A tiny model computes them, which changes nothing about painting."""
+    model = save_tiny_model(folder / "tiny", max_position_embeddings=512)
+    server, text = Server(folder / "six"), long_text(160_000)
+    options = CHEAP | {"ig": {"steps": 2}, "passage": {}}
+    gold = [{"start": at, "end": at + 200, "label": "NEG"} for at in range(0, len(text), 20_000)]
+    with server:
+        document = add_document(Store(server.workspace), text, "Longest", spans=gold)
+        view = f"{server.url}/compare?doc={document}&model={model}&label=NEGATIVE"
+        page.goto(view := f"{view}&methods={','.join(options)}&options={json.dumps(options)}")
+        page.get_by_role("button", name="Explain (about").click(timeout=600_000)
+        expect_panes(page, 6, 900)
+        page.goto("about:blank")
+    with server:  # started afresh, so that the first run finds nothing in its memory
+        server.wait_for_worker()
+        runs = []
+        for _ in range(REPEATS + 1):
+            page.goto(view)
+            runs.append(page.evaluate("painted"))
+            page.locator(".sidu-foot table").nth(5).wait_for()
+        what = "Six panes of 160,000 words painted"
+        yield f"{what}, from their data's first byte", [run[0] for run in runs], 1.0
+        yield f"{what}, from asking for the text", [run[1] for run in runs[1:]], 1.0
+        yield f"{what}, from asking a server that has just started", [runs[0][1]], 1.0
+        yield "A frame while they scroll", page.evaluate("timeScrolling(600, 40)"), None
+
+
 def is_staging(store: Store) -> bool:
     with store.reading() as session:
         return session.query(Import).filter_by(published=False).count() > 0
@@ -168,10 +196,11 @@ def measure(page: Page, folder: Path) -> Iterator[Row]:
     yield from first_page(page, folder)
     with Server(folder / "workspace") as server:
         store = Store(server.workspace)
-        wait_until(lambda: job_rows.live_devices(store))
+        server.wait_for_worker()
         yield from job_start(page, server, store)
         yield from document_list(page, server, store)
         yield from long_document(page, server, store, folder)
+    yield from six_long_panes(page, folder)
 
 
 def main() -> None:
@@ -187,7 +216,7 @@ def main() -> None:
         for what, seconds, target in measure(context.new_page(), Path(folder)):
             over = sum(each > target for each in seconds) if target else 0
             verdict = f"{target} s, {f'missed in {over}' if over else 'met'}" if target else ""
-            figures = f"{statistics.median(seconds):.2f} s | {max(seconds):.2f} s"
+            figures = f"{statistics.median(seconds):.2g} s | {max(seconds):.2g} s"
             print(f"| {what} | {len(seconds)} | {figures} | {verdict} |", flush=True)
 
 

@@ -17,8 +17,22 @@ function paintedWhen(shown) {
   });
 }
 
-window.painted = paintedWhen(() => document.querySelector('.sidu-cell[data-column="3"] span') && document.querySelectorAll('[data-state="shown"]').length === 4)
-  .then((time) => (time - answers.find(({ name }) => name === "heatmap").answered) / 1000);
+const first = (wanted) => answers.find(({ name }) => name === wanted);
+const allShown = () => document.querySelector(".sidu-cell:last-child span") && !document.querySelector('.sidu-head:not([data-state="shown"])');
+
+/** Seconds until every pane is painted: from the first heatmap's response, and from asking for the text. */
+window.painted = paintedWhen(allShown).then((time) => [first("heatmap").answered, first("document").asked].map((start) => (time - start) / 1000));
+
+/** The seconds between frames while the text scrolls by so many pixels a frame. */
+window.timeScrolling = async (frames, pixels) => {
+  const scroller = document.querySelector(".sidu-scroller");
+  const times = [];
+  for (let frame = 0; frame <= frames; frame++) {
+    times.push(await new Promise(requestAnimationFrame));
+    scroller.scrollTop += pixels;
+  }
+  return times.slice(1).map((time, index) => (time - times[index]) / 1000);
+};
 
 /** Seconds from releasing the mouse until the span is saved and, for "metrics", they are redrawn. */
 window.timeSpan = async (lastStep) => {

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from sidu_core.models.window_cache import Inspection
 
 _WEIGHT_IN_WINDOW = 0.25  # the rest is the sentence read alone
-_WEIGHT_OF_NEIGHBOURS = 0.3  # beside 1 for the sentence and 1 for the clause
 _NEIGHBOURS_SIGMA = 2.0  # in tokens
 _SHORTEST_CLAUSE = 4  # in tokens
 _CLAUSE_END = re.compile(r"[,;:](?!\d)")
@@ -55,9 +54,9 @@ def evidence(log_odds: Floats, sentence_starts: Indices, clauses: Indices) -> Fl
     reach = int(4 * _NEIGHBOURS_SIGMA)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / _NEIGHBOURS_SIGMA) ** 2)
     nearby = np.convolve(np.pad(log_odds, reach, "symmetric"), kernel / kernel.sum(), "valid")
-    total = strongest(sentence_starts) + strongest(clauses) + _WEIGHT_OF_NEIGHBOURS * nearby
+    mean = (strongest(sentence_starts) + strongest(clauses) + nearby) / 3
     # Odds keep the order, and leave text that merely does not object to the label pale.
-    scores: Floats = np.exp(np.minimum(total / (2 + _WEIGHT_OF_NEIGHBOURS), _LARGEST_LOG_ODDS) / 2)
+    scores: Floats = np.exp(np.minimum(mean, _LARGEST_LOG_ODDS) / 2)
     return scores
 
 

@@ -24,7 +24,7 @@ Results: TypeAlias = list[tuple[NDArray[np.float32], ...]]
 # A CPU gains nothing from large batches, and a GPU nothing beyond this.
 _MOST_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 131_072}
 # As many padding tokens cost about as much as starting another batch.
-_SPARE_TOKENS = {"cpu": 48, "mps": 512, "cuda": 4096}
+_SPARE_TOKENS = {"cpu": 24, "mps": 512, "cuda": 4096}
 _SHARE_OF_FREE_MEMORY = 0.5
 
 
@@ -36,7 +36,8 @@ class BatchRunner:
         self._builder = BatchBuilder(ids, network.frame, self._device, drops=network.drops_tokens)
         self._ceilings = dict.fromkeys((False, True), _MOST_TOKENS[self._device.type])
         # A GPU's backward passes share one thread, which a pause would hold for every job.
-        self.steps = LayerSteps(progress.advance if self._device.type == "cpu" else None)
+        self.steps = LayerSteps(self._pass_layer if self._device.type == "cpu" else None)
+        self._unreported = self._per_layer = 0  # tokens of the batch that is running
 
     def batch_tokens(self, length: int, *, gradients: bool = False) -> int:
         ceiling = self._ceilings[gradients]
@@ -95,6 +96,10 @@ class BatchRunner:
         while len(waiting):
             indices = waiting[: self._rows_that_fit(widths, waiting, budget)]
             chosen = [rows[index] for index in indices]
+            self._unreported = sum(map(len, chosen))
+            self._per_layer = self._unreported // (
+                self._network.depth * (2 if gradients else 1) + 1
+            )
             try:
                 with (
                     torch.inference_mode(not gradients),
@@ -113,8 +118,13 @@ class BatchRunner:
                 budget = self._ceilings[gradients] = tokens // 2
                 continue
             waiting = waiting[len(indices) :]
-            self.progress.advance(sum(map(len, chosen)))
+            self.progress.advance(self._unreported)
         return launched
+
+    def _pass_layer(self) -> None:
+        tokens = min(self._per_layer, self._unreported)
+        self._unreported -= tokens
+        self.progress.advance(tokens)
 
     def _rows_that_fit(self, widths: Indices, longest_first: Indices, budget: int) -> int:
         longest = widths[longest_first[0]]

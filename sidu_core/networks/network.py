@@ -25,6 +25,7 @@ class Network:
         self._config = model.config
         self.frame = frame
         self.device: torch.device = model.device
+        self.depth: int = getattr(self._config, "num_hidden_layers", 24)
         positions = getattr(self._config, "max_position_embeddings", 0) or 0
         limits = (positions - first_position(model), declared_length)
         length = min((n for n in limits if 0 < n < 10**9), default=_UNDECLARED_LENGTH)
@@ -87,14 +88,13 @@ class Network:
     def bytes_per_token(self, length: int, *, gradients: bool) -> int:
         """A generous guess at the activations. Running out of memory corrects it."""
         width = getattr(self._config, "hidden_size", 1024)
-        layers = getattr(self._config, "num_hidden_layers", 24)
         scores = (
             0 if self.is_direct else 3 * length * getattr(self._config, "num_attention_heads", 16)
         )
         one_layer = 4 * (28 * width + scores)
         if gradients and length <= CHECKPOINT_ABOVE_TOKENS:
-            return int(layers * one_layer)
-        return int((2 if gradients else 1) * one_layer + 4 * width * layers)
+            return int(self.depth * one_layer)
+        return int((2 if gradients else 1) * one_layer + 4 * width * self.depth)
 
     def _checked_direct(self, model: Any, padding: Tensor, trial: Indices) -> DirectEncoder | None:
         kind = DIRECT_ENCODERS.get(self._config.model_type)

@@ -45,12 +45,13 @@ def choose_label(opened: OpenDocument, prediction: Prediction, authors: Collecti
     titles = {
         name: f"{'✓ ' * (name in predicted)}{'✎ ' * (name in marked)}{name}" for name in labels
     }
+    name = f"label-{hash(titles[label])}"  # a box that stays would keep its old title
     st.selectbox(
-        "Label to explain",
+        "Label (✓ predicted, ✎ marked)",
+        help="The label to explain. ✓: the model predicts it. ✎: it has evidence in this document.",
         format_func=titles.__getitem__,
-        **view.bound_select("label", labels, label),
+        **view.bound_select(name, labels, label, partial(view.put, "label")),
     )
-    st.caption("✓ predicted &ensp; ✎ has marked evidence")
     if prediction.multi_label:
         st.number_input(
             "Its threshold",

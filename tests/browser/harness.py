@@ -9,6 +9,9 @@ import urllib.request
 import psutil
 from playwright.sync_api import expect
 
+from annotations import job_rows
+from annotations.store import Store
+
 # The box of a phrase's first or last character, found by its text and not by the app's offsets.
 _CHARACTER_BOX = """([phrase, column, last]) => {
   for (const cell of document.querySelectorAll(`.sidu-cell[data-column="${column}"]`)) {
@@ -73,6 +76,10 @@ class Server:
 
     def worker(self):
         return wait_until(psutil.Process(self.process.pid).children)[0]
+
+    def wait_for_worker(self):
+        store = Store(self.workspace)
+        wait_until(lambda: job_rows.live_devices(store))
 
     def _answers(self):
         assert self.process.poll() is None, self.log.read_text()

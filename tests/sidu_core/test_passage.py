@@ -29,7 +29,7 @@ def test_it_equals_the_plain_computation(tiny):
         np.concatenate([np.full(len(part), part.max()) for part in np.split(mixed, cuts)])
         for cuts in ([12], [5, 12])
     )
-    expected = np.sqrt(np.exp((sentences + clauses + 0.3 * gaussian_filter1d(mixed, 2)) / 2.3))
+    expected = np.sqrt(np.exp((sentences + clauses + gaussian_filter1d(mixed, 2)) / 3))
     found = explain(load_classifier(tiny("roberta")), SHORT, "passage", label="POSITIVE")
     np.testing.assert_allclose(found.scores, expected, rtol=1e-4)
 

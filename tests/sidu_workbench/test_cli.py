@@ -78,6 +78,55 @@ def test_explain_defaults_to_the_predicted_label_and_warns_on_standard_error(sid
     assert "Not converged" in err
 
 
+def test_explain_takes_a_reading_and_says_what_it_left_out(sidu, tiny, tmp_path):
+    (tmp_path / "b.txt").write_text("The music is good.\n\nI left..... early.")
+    command = "explain b.txt --method passage --reading last --paragraphs 1 --clean --json"
+    _, out, err = sidu(*command.split(), "--model", tiny())
+    line = json.loads(out)
+    scored = [line["text"][start:end] for start, end, score in line["words"] if score is not None]
+    assert scored == ["I", "left", "early", "."]
+    assert "71.4% of the words were not read" in err
+
+
+def test_explain_covers_every_label_that_reaches_its_threshold(sidu, tiny):
+    model = tiny(labels=("a", "b=c", "d"), problem_type="multi_label_classification")
+    thresholds = [part for given in ("a=0", "b=c=0", "d=1") for part in ("--threshold", given)]
+    _, out, _ = sidu(
+        "explain", "a.txt", "--model", model, "--method", "passage", "--json", *thresholds
+    )
+    assert [json.loads(line)["label"] for line in out.splitlines()] == ["a", "b=c"]
+
+
+@pytest.mark.parametrize(
+    ("build", "driver", "visible", "reason"),
+    [
+        (None, None, None, "no CUDA. No NVIDIA driver"),
+        (None, "nvidia-smi", None, "install a CUDA build"),
+        ("13.0", "nvidia-smi", "", "CUDA_VISIBLE_DEVICES"),
+        ("13.0", "nvidia-smi", None, "at least that CUDA version"),
+    ],
+)
+def test_doctor_says_why_it_is_the_cpu(sidu, monkeypatch, build, driver, visible, reason):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.backends.mps.is_available", lambda: False)
+    monkeypatch.setattr("torch.version.cuda", build)
+    monkeypatch.setattr("shutil.which", lambda _name: driver)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible is not None:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    status, out, _ = sidu("doctor")
+    findings = {name: value.strip() for name, value in (x.split(":", 1) for x in out.splitlines())}
+    assert (status, findings["Device"][:3]) == (0, "cpu")
+    assert reason in findings["Why"]
+
+
+def test_doctor_tries_a_model(sidu, tiny):
+    out = sidu("doctor", "--model", tiny("electra"))[1]
+    assert "46 tokens at once" in out
+    assert "through transformers" in out
+    assert "within 0.05" in out
+
+
 def test_import_then_export(sidu, tmp_path):
     line = {"name": "n", "text": "Größe 😀", "spans": [{"start": 6, "end": 7, "label": "x"}]}
     (tmp_path / "in.jsonl").write_text(json.dumps(line))
@@ -109,6 +158,12 @@ def test_import_then_export(sidu, tmp_path):
         ("explain a.txt --model M --method ig --option steps", "NAME=VALUE"),
         ("explain a.txt --model M --method ig --device tpu", "tpu"),
         ("explain a.txt --model M --method ig --seed -1", "--seed"),
+        ("explain a.txt --model M --method ig --reading middle", "no reading middle"),
+        ("explain a.txt --model M --method ig --paragraphs 1", "paragraphs needs"),
+        ("explain a.txt --model M --method ig --option pooling=max", "--pooling"),
+        ("explain a.txt --model M --method ig --threshold 0.3", "LABEL=P"),
+        ("explain a.txt --model M --method ig --threshold POSITIVE=0.3", "no thresholds"),
+        ("explain a.txt --model M --method passage --option steps=3", "they have none"),
         ("import missing --project P", "No such file"),
         ("import a.txt --project P --format xml", "no format xml"),
         ("import a.txt --project P --format eraser", "archive"),
