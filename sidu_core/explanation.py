@@ -108,6 +108,8 @@ class Explanation:
             units, _ = merge_overlapping(self.token_ranges)  # byte-level tokens share characters
         else:
             units = segments.words(self.text) if unit == "word" else segments.sentences(self.text)
+        if units.shape == self.ranges.shape and (units == self.ranges).all():
+            return units, self.scores.copy()
         was_read = ~inside(units, as_ranges(self.prediction.unread))
         scores = np.full(len(units), np.nan)
         scores[was_read] = project(

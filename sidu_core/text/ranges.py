@@ -1,6 +1,7 @@
 """Arrays of half-open ranges of code points, shaped (n, 2) and in reading order."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 
 def as_ranges(pairs: Iterable[tuple[int, int]]) -> Ranges:
-    return np.array(list(pairs), dtype=np.int64).reshape(-1, 2)
+    return np.fromiter(chain.from_iterable(pairs), dtype=np.int64).reshape(-1, 2)
 
 
 def overlap_bounds(ranges: Ranges, units: Ranges) -> tuple[Indices, Indices]:

@@ -13,6 +13,12 @@ export function heatColour(share, strongest = "var(--sidu-heat)") {
   return `rgb(${share > 0 ? "240 138 24" : "56 132 222"} / calc(${Math.abs(share).toFixed(3)} * ${strongest}))`;
 }
 
+// Thousands of words that share a few classes are styled far quicker than with a colour each.
+const HEAT_LEVELS = 48;
+const heatRules = Array.from({ length: 2 * HEAT_LEVELS + 1 }, (_, index) => index - HEAT_LEVELS)
+  .map((level) => `.sidu-heat${level} { background-color: ${heatColour(level / HEAT_LEVELS)}; }`);
+document.head.append(element("style", {}, heatRules.join("\n")));
+
 /** Fires "filled" when the rows that hold text have changed. */
 export class Grid extends EventTarget {
   /** Per column: {units, shares}, or null for plain text. */
@@ -187,8 +193,7 @@ export class Grid extends EventTarget {
       append(cell, start);
       const unit = cell.appendChild(document.createElement("span"));
       unit.offset = reached;
-      if (Number.isNaN(share)) unit.className = "unread";
-      else unit.style.background = heatColour(share);
+      unit.className = Number.isNaN(share) ? "unread" : `sidu-heat${Math.round(share * HEAT_LEVELS)}`;
       append(unit, Math.min(end, block.end));
     }
     append(cell, block.end);

@@ -1,6 +1,7 @@
 """The viewer's requests for a document and its annotations."""
 
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -35,7 +36,12 @@ class SaveCall(BaseModel):
 
 
 def document(store: Store, _me: Author, call: AboutDocument) -> object:
-    text = documents.get_text(store, call.text_hash(store))
+    return _laid_out(store, call.text_hash(store))
+
+
+@lru_cache(maxsize=4)
+def _laid_out(store: Store, text_hash: str) -> object:
+    text = documents.get_text(store, text_hash)
     return {
         "text": text,
         "words": as_integers(words(text)),

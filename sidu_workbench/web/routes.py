@@ -55,7 +55,9 @@ def _route(
 ) -> Route:
     def respond(me: Author, body: bytes) -> Response:
         try:
-            return JSONResponse(answer(app_store(), me, shape.model_validate_json(body)))
+            content = answer(app_store(), me, shape.model_validate_json(body))
+            # Compressing a long heatmap takes longer than sending it, and holds up the server.
+            return JSONResponse(content, headers={"content-encoding": "identity"})
         except ValidationError as error:
             return JSONResponse({"error": describe_invalid(error)}, 400)
         except SiduError as error:
