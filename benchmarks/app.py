@@ -20,16 +20,18 @@ from playwright.sync_api import Page, sync_playwright
 from annotations import job_rows
 from annotations.store import Store
 from annotations.tables import Import, Job
+from benchmarks.random_models import save_random_model
 from benchmarks.texts import long_text
+from sidu_core.text.freezing import text_hash
 from tests.browser.chromium import launch
 from tests.browser.harness import Server, drag, expect_panes, wait_until
 from tests.stored import add_document, import_lines
-from tests.tiny_models import save_tiny_model
 
 Row = tuple[str, list[float], float | None]  # what, seconds, target
 
 REPEATS = 5
 SPANS = 20
+LATE_FRAME = 0.04
 # Painting and measuring cost the same whatever the scores, so these are computed cheaply.
 CHEAP = {
     "sidu-csmc": {"masks": 3},
@@ -162,13 +164,15 @@ def long_document(page: Page, server: Server, store: Store, folder: Path) -> Ite
 
 def six_long_panes(page: Page, folder: Path) -> Iterator[Row]:
     """A tiny model computes them, which changes nothing about painting."""
-    model = save_tiny_model(folder / "tiny", max_position_embeddings=512)
+    model = save_random_model("distilbert", folder, dim=12, hidden_dim=12, n_layers=2, n_heads=1)
     server, text = Server(folder / "six"), long_text(160_000)
     options = CHEAP | {"ig": {"steps": 2}, "passage": {}}
-    gold = [{"start": at, "end": at + 200, "label": "NEG"} for at in range(0, len(text), 20_000)]
+    gold = [
+        {"start": at, "end": at + 200, "label": "LABEL_0"} for at in range(0, len(text), 20_000)
+    ]
     with server:
         document = add_document(Store(server.workspace), text, "Longest", spans=gold)
-        view = f"{server.url}/compare?doc={document}&model={model}&label=NEGATIVE"
+        view = f"{server.url}/compare?doc={document}&model={model}&label=LABEL_0"
         page.goto(view := f"{view}&methods={','.join(options)}&options={json.dumps(options)}")
         page.get_by_role("button", name="Explain (about").click(timeout=600_000)
         expect_panes(page, 6, 900)
@@ -184,7 +188,29 @@ def six_long_panes(page: Page, folder: Path) -> Iterator[Row]:
         yield f"{what}, from their data's first byte", [run[0] for run in runs], 1.0
         yield f"{what}, from asking for the text", [run[1] for run in runs[1:]], 1.0
         yield f"{what}, from asking a server that has just started", [runs[0][1]], 1.0
-        yield "A frame while they scroll", page.evaluate("timeScrolling(600, 40)"), None
+        frames = page.evaluate("timeScrolling(600, 40)")
+        late = sum(frame > LATE_FRAME for frame in frames)
+        yield f"A frame while they scroll ({late} over {LATE_FRAME} s)", frames, None
+
+
+def quick_behind_slow(page: Page, server: Server, store: Store) -> Iterator[Row]:
+    """Each slow job is at work on 16,000 words when another document is opened."""
+    long = add_document(store, long_text(16_000), "Slow")
+    seconds = []
+    for method in ("lime", "ig"):
+        page.goto(f"{server.url}/compare?doc={long}&methods={method}&preset=paper&seed=1")
+        page.get_by_role("button", name="Explain (about").click(timeout=600_000)
+        [(slow, *_)] = wait_until(lambda: job_rows.running(store))
+        for number in range(REPEATS):
+            text = f"A short text beside {method}, number {number}."
+            page.goto(f"{server.url}/compare?doc={add_document(store, text, 'Slow')}")
+            page.locator(".sidu-prediction").wait_for(timeout=600_000)
+            with store.reading() as session:
+                job = session.query(Job).filter_by(text_hash=text_hash(text)).one()
+            seconds.append((job.started_at - job.queued_at).total_seconds())
+        assert job_rows.statuses(store, [slow])[slow].state == job_rows.RUNNING
+        job_rows.cancel(store, slow)
+    yield "A quick job starts while a slow one runs", seconds, 3.0
 
 
 def is_staging(store: Store) -> bool:
@@ -200,6 +226,7 @@ def measure(page: Page, folder: Path) -> Iterator[Row]:
         yield from job_start(page, server, store)
         yield from document_list(page, server, store)
         yield from long_document(page, server, store, folder)
+        yield from quick_behind_slow(page, server, store)
     yield from six_long_panes(page, folder)
 
 

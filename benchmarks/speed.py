@@ -59,7 +59,8 @@ class Bench:
 
     def explaining(self, text: str, method: str, runs: int = 1, **settings) -> tuple[float, object]:
         run = partial(explain, self.classifier, method=method, label=self.classifier.labels[1])
-        run(text if self.on_cuda else text[:300], preset="quick")  # imports, compiles, warms up
+        # Imports, compiles and warms up, on a text of another length.
+        run(text[len(text) // 3 :] if self.on_cuda else text[:300], preset="quick")
         return self.timed(lambda: run(text, **settings), runs)
 
     def peak_memory(self) -> float:

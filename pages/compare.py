@@ -41,11 +41,12 @@ with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
         notices.heading(document.name, notices.count(document.word_count, "word"))
         if predicted:
-            prediction.show_prediction(predicted)
+            with label_slot:
+                authors = [shell.me(), *measuring.authors]
+                label = label_picker.choose_label(opened, predicted, authors)
+            prediction.show_prediction(predicted, label)
     if predicted:
         prediction.remember_model(model.name)
-        with label_slot:
-            label = label_picker.choose_label(opened, predicted, [shell.me(), *measuring.authors])
         match = label_picker.match_label(project, predicted, label, match_slot)
         shown = panes.plan_panes(document.text_hash, model, predicted, label, choices)
 with button_slot:

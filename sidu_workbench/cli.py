@@ -86,7 +86,7 @@ def explain(
     reading: Annotated[str, typer.Option(help=f"{', '.join(READINGS)}.")] = "auto",
     paragraphs: Annotated[
         int | None,
-        typer.Option(min=1, help="For first, last, random and first-last. Default: all that fit."),
+        typer.Option(min=1, help="For first, last, random and, per end, first-last."),
     ] = None,
     max_tokens: Annotated[
         int | None, typer.Option(min=1, help="For truncate. Default: the model's window.")

@@ -84,6 +84,7 @@ def _seeded_numpy(seed: int) -> Iterator[None]:
 def _run(scorer: Scorer, label: int, options: ShapOptions, seed: int) -> Attribution:
     import shap
 
+    scorer.progress.advance()  # importing took seconds, and compiling will
     features, warnings = choose_features(scorer, options)
 
     def log_odds(masks: Flags) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from sidu_core.errors import SiduError
-from sidu_core.models.devices import free_bytes, is_out_of_memory
+from sidu_core.models.devices import free_bytes, is_out_of_memory, without_cudnn_attention
 from sidu_core.models.progress import Progress
 from sidu_core.networks.batch import Batch, BatchBuilder, Masking, Row
 from sidu_core.networks.layer_steps import LayerSteps
@@ -62,7 +62,8 @@ class BatchRunner:
         gradients: bool = False,
     ) -> Results:
         """Each row's results, in the rows' order. They are fetched from the device at the end."""
-        launched = self._launch(rows, masking, work, half=half, gradients=gradients)
+        with without_cudnn_attention():
+            launched = self._launch(rows, masking, work, half=half, gradients=gradients)
         results: Results = [()] * len(rows)
         failed: list[int] = []
         for indices, tensors in launched:

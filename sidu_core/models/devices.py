@@ -1,5 +1,7 @@
 """Choose the device that a model runs on, and know its memory."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -16,7 +18,8 @@ def available_devices() -> dict[str, str]:
     }
     if torch.backends.mps.is_available():
         found["mps"] = "Apple GPU (MPS)"
-    return found | {"cpu": f"CPU, {torch.get_num_threads()} threads"}
+    threads = torch.get_num_threads()
+    return found | {"cpu": f"CPU, {threads} thread{'s' * (threads > 1)}"}
 
 
 def choose_device(wanted: str) -> torch.device:
@@ -38,6 +41,17 @@ def free_bytes(device: torch.device) -> int:
     except (OSError, ValueError):
         return available
     return min(available, limit - psutil.Process().memory_info().rss)
+
+
+@contextmanager
+def without_cudnn_attention() -> Iterator[None]:
+    """cuDNN makes a plan for each new shape, and nearly every batch here has a new one."""
+    was_enabled = torch.backends.cuda.cudnn_sdp_enabled()
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    try:
+        yield
+    finally:
+        torch.backends.cuda.enable_cudnn_sdp(was_enabled)
 
 
 def is_out_of_memory(error: BaseException) -> bool:

@@ -21,7 +21,10 @@ _NO_DRIVER = "No NVIDIA driver was found (nvidia-smi is missing)."
 
 
 def about_device(wanted: str) -> Iterator[Finding]:
-    device, available = choose_device(wanted), available_devices()
+    available = available_devices()
+    if wanted.startswith("cuda") and "cuda:0" not in available:
+        raise SiduError(f"device {wanted} is not available. {_why_no_cuda()}")
+    device = choose_device(wanted)
     yield "Device", f"{device}: {available[str(device)]}"
     if wanted != "auto":
         yield "Why", f"It was asked for. Available: {', '.join(available)}."
@@ -43,21 +46,22 @@ def about_device(wanted: str) -> Iterator[Finding]:
 def about_model(name: str, device: str) -> Iterator[Finding]:
     model = load(name, device)
     network = model.network
-    kind = "multi-label" if model.multi_label else "exclusive"
-    yield (
-        "Model",
-        f"{name}: {len(model.labels)} labels, {kind}; {network.capacity:,} tokens at once",
-    )
-    way = "with every shortcut" if network.is_direct else "through transformers, with few shortcuts"
-    yield "Runs", way
+    kind = "any number apply" if model.multi_label else "one applies"
+    yield "Model", f"{name}, with {len(model.labels)} labels of which {kind}"
+    yield "Window", f"{network.capacity:,} tokens at once"
+    if network.is_direct:
+        yield "Runs", "layer by layer, with no work spent on masked tokens"
+    else:
+        yield "Runs", "through transformers' own forward pass, which is slower"
     text = " ".join(f"Clause {n} of this trial is not a bad one." for n in range(_TRIAL_SENTENCES))
     prediction = Classifier(model, Settings(precision="float16")).predict(text)
     yield (
         "Speed",
         f"{prediction.token_count / prediction.seconds_per_pass:,.0f} tokens/s in float32",
     )
-    verdict = "within" if prediction.precision == "float16" else "float32 is used, as that exceeds"
-    yield "float16", f"moves log-odds by {prediction.half_error:.2g}; {verdict} {HALF_TOLERANCE}"
+    verdict = "usable" if prediction.precision == "float16" else "not usable"
+    moved = f"it moves log-odds by {prediction.half_error:.2g}, and {HALF_TOLERANCE} is allowed"
+    yield "Half precision", f"{verdict}: {moved}"
 
 
 def _why_no_cuda() -> str:

@@ -57,7 +57,7 @@ def read(text: str, encoder: TextEncoder, settings: Settings, capacity: int) -> 
     if settings.reading == "whole" and len(tokens.ids) > capacity:
         raise SiduError(
             f"the text has {len(tokens.ids):,} tokens and the model reads {capacity:,} at once; "
-            "use the reading windows"
+            "choose the reading 'windows'"
         )
     chosen = select(text, tokens.ranges, settings, capacity)
     if not chosen.any():

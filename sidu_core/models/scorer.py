@@ -5,7 +5,6 @@ and its memory to a `BatchRunner`.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import torch
@@ -48,16 +47,22 @@ class Scorer:
         self._cache = cache
         self._wants_half = wants_half
         self._runner = BatchRunner(network, document.tokens.ids, progress)
+        # Not `cached_property`: in Python 3.11 a job that paused inside one would lock others out.
+        self._unmasked: list[Inspection] | None = None
+        self._half_error: float | None = None
 
     def expect(self, passes: float) -> None:
         """Start counting progress towards this many passes over the document."""
         self.progress.expect(round(passes * len(self.document.tokens.ids)))
 
-    @cached_property
+    @property
     def half_error(self) -> float | None:
+        if self._wants_half and self._half_error is None:
+            self._half_error = self._measure_half_error()
+        return self._half_error
+
+    def _measure_half_error(self) -> float:
         """The most that half precision moves any log-odds, on masked versions of the opening."""
-        if not self._wants_half:
-            return None
         opening = slice(0, min(self.document.windows[0].stop, _HALF_CHECK_TOKENS))
         places = np.arange(opening.stop)
         masks = np.array([places > 0, places % 2 == 1, places % 4 == 1, places % 16 == 1])
@@ -69,10 +74,12 @@ class Scorer:
     def is_half(self) -> bool:
         return self.half_error is not None and self.half_error <= HALF_TOLERANCE
 
-    @cached_property
+    @property
     def unmasked(self) -> list[Inspection]:
         """Always in full precision, so the prediction and SIDU's masks never depend on it."""
-        return self._inspect(self.document.windows, half=False)
+        if self._unmasked is None:
+            self._unmasked = self._inspect(self.document.windows, half=False)
+        return self._unmasked
 
     def unmasked_logits(self) -> Tensor:
         return self.head.pool(torch.from_numpy(np.stack([seen.logits for seen in self.unmasked])))

@@ -1,6 +1,7 @@
 """Split frozen text into words, sentences and paragraphs."""
 
 import re
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 from importlib.metadata import version
@@ -21,12 +22,26 @@ _WORD = regex.compile(
     rf"{_LETTER}(?:{_LETTER}|\p{{M}}|\p{{Cf}}+(?={_LETTER}))*|(?![\s\p{{Cc}}\p{{Cf}}])\X",
     regex.VERSION1,
 )
+_JOINS_ITS_NEIGHBOUR = regex.compile(
+    r"[\p{M}\p{Cf}\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=Prepend}\p{GCB=Regional_Indicator}]"
+)
+_IN_A_RUN, _ALONE = 1, 2
 
 
 @lru_cache(maxsize=8)
 def words(text: str) -> Ranges:
     """Runs of letters and digits. Each punctuation mark or emoji is a word of its own."""
-    return _read_only(as_ranges(match.span() for match in _WORD.finditer(text)))
+    characters = "".join(set(text))
+    if _JOINS_ITS_NEIGHBOUR.search(characters):
+        return _read_only(as_ranges(match.span() for match in _WORD.finditer(text)))
+    # Most texts have no such character, and a lookup table splits those ten times faster.
+    kinds = np.zeros(sys.maxunicode + 1, dtype=np.int8)
+    for character in filter(_WORD.match, characters):
+        kinds[ord(character)] = _IN_A_RUN if _WORD.fullmatch(2 * character) else _ALONE
+    kind = kinds[np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype="<u4")]
+    joined = np.pad((kind[1:] == _IN_A_RUN) & (kind[:-1] == _IN_A_RUN), 1)[: len(kind) + 1]
+    starts, lasts = (np.flatnonzero((kind > 0) & ~side) for side in (joined[:-1], joined[1:]))
+    return _read_only(np.column_stack([starts, lasts + 1]))
 
 
 def count_words(text: str) -> int:

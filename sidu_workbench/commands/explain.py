@@ -86,7 +86,7 @@ def explain_files(
         if prediction.unread:
             share = prediction.unread_share
             amount = f"{share:.1%}" if share >= 0.001 else "under 0.1%"
-            warning_about(file)(f"{amount} of the words were not read, and have no score")
+            warning_about(file)(f"{amount} of the text was not read, and has no score")
         wanted = list(dict.fromkeys(map(prediction.find_label, labels))) or prediction.predicted
         if not wanted:
             warning_about(file)("no label is predicted; name one with --label")
@@ -103,7 +103,7 @@ def explain_files(
                 )
             explanation = replace(explanation, seconds=explanation.seconds + reading_seconds)
             for warning in explanation.warnings:
-                warning_about(f"{file}: {method}")(warning)
+                warning_about(f"{file}: {method} for {label}")(warning)
             print((_json_line if as_json else _summary)(file, explanation), flush=True)
 
 
@@ -130,7 +130,7 @@ def _summary(file: Path, explanation: Explanation) -> str:
         f"{file}: {explanation.label} (p = {probability:.3f}), {explanation.method}, "
         f"{explanation.seconds:.1f} s"
     ]
-    by_sentence = explanation.options.get("unit") == "sentence"
+    by_sentence = explanation.method == "passage" or explanation.options.get("unit") == "sentence"
     ranges, scores = explanation.view("sentence" if by_sentence else "word")
     for index in top_k(scores, _TOP_SHOWN):
         start, end = ranges[index]

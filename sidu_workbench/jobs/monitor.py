@@ -16,7 +16,7 @@ _PREVIEW_SECONDS = 1.0
 _PREVIEW_SHARE_OF_TIME = 0.05
 _BEARABLE_WAIT_SECONDS = 2.0
 _DOWNLOAD_SECONDS = 120.0  # a guess; it only decides who waits for whom
-_SHARE_THAT_TELLS_THE_PACE = 0.05
+_PACE_SECONDS = 1.0
 
 
 class WithdrawnError(Exception):
@@ -36,20 +36,24 @@ class JobMonitor:
 
     def start_clock(self) -> None:
         self._started = time.monotonic()
+        self._mark = (0.0, 0.0)  # seconds worked and share done, when the pace was last taken
+        self._seconds_left = self._job.estimate_seconds
 
     def say(self, message: str) -> None:
         self._write(0.0, message)
 
     def downloading(self) -> None:
-        message = "Downloading the model"
-        self._report(0.0, message, _DOWNLOAD_SECONDS)
+        self._report(0.0, "Downloading the model", _DOWNLOAD_SECONDS)
 
     def report(self, share: float) -> None:
+        # By the latest pace alone: cached work makes the share leap, and repeated work stall.
         worked = time.monotonic() - self._started
-        if share >= _SHARE_THAT_TELLS_THE_PACE:
-            self._report(share, "", worked * (1 - share) / share)
-        else:
-            self._report(share, "", max(self._job.estimate_seconds, worked))
+        seconds, gained = worked - self._mark[0], share - self._mark[1]
+        if seconds >= _PACE_SECONDS:
+            unknown = max(self._job.estimate_seconds, worked)
+            self._seconds_left = seconds * (1 - share) / gained if gained > 0 else unknown
+            self._mark = worked, share
+        self._report(share, "", self._seconds_left)
 
     def preview(self, explanation: Explanation) -> None:
         started = time.monotonic()

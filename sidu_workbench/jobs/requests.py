@@ -9,12 +9,13 @@ from pydantic import BaseModel
 
 from sidu_core.explainers.contract import Explainer, Options
 from sidu_core.explanation import OptionValue, Prediction
-from sidu_core.models.settings import Settings
+from sidu_core.models.settings import PARAGRAPH_READINGS, Settings
 from sidu_core.models.sources import stamp
 from sidu_core.text.segments import SPLITTER_VERSION
 
 # Until a prediction has timed the model, BERT-base's order of magnitude stands in.
 _WORDS_PER_SECOND = {"cpu": 600, "gpu": 30_000}
+_WORDS_IN_A_WINDOW = 600
 
 
 class ModelChoice(BaseModel, frozen=True):
@@ -51,6 +52,9 @@ def plan_prediction(
 ) -> PlannedJob:
     # Hashing the weights is the worker's job; the stamp notices that they may have changed.
     key = _key(text_hash, model.model_dump(), stamp(model.name))
+    settings = model.settings
+    if settings.reading in (*PARAGRAPH_READINGS, "truncate"):
+        word_count = min(word_count, settings.max_tokens or _WORDS_IN_A_WINDOW)
     estimate = word_count / _WORDS_PER_SECOND["cpu" if on_cpu else "gpu"]
     return PlannedJob(key, text_hash, Request(model=model), estimate)
 

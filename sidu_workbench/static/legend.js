@@ -34,8 +34,8 @@ export class Legend {
         people.length > 0 && element("span", {}, element("u.gold", {}, `${name} rationale`), ` by ${people.join(", ")}`),
         models.length > 0 && element("span", {}, element("u.model", {}, `${name} rationale`), ` by ${models.join(", ")}`),
         others && element("span", {}, element("u.other", {}, "another label"), ", not measured"),
-        unread && element("span.sidu-left-out", {}, element("span.unread", {}, "not read by the model"),
-          leftOut && `: ${percent(leftOut.words)} of the words`,
+        unread && element("span.sidu-left-out", { title: "Shares count words and punctuation marks." }, element("span.unread", {}, "grey"), " was not read by the model",
+          leftOut && `: ${percent(leftOut.words)} of the text`,
           leftOut?.evidence != null && [", ", element(leftOut.evidence ? "b" : "span", {}, `${percent(leftOut.evidence)} of the evidence`)]),
         shown.length > 0 && button(panes.feet.hidden ? "Show metrics" : "Hide metrics", () => {
           panes.feet.hidden = !panes.feet.hidden;

@@ -84,9 +84,11 @@ class Viewer {
     this.annotations.data = data;
     const explained = data.comparison?.measuring.label;
     if (explained && explained !== this.#explainedLabel) preferences.label = this.#explainedLabel = explained;
+    const before = this.unread.flat.join();
     this.unread = new Units(data.comparison?.unread ?? []);
     this.panes?.update();
     this.#draw();
+    if (this.unread.count && this.unread.flat.join() !== before) this.#showReadText();
   }
 
   close() {
@@ -208,6 +210,14 @@ class Viewer {
     this.node.dataset.panes = heatmaps.length;
     this.grid.show(heatmaps);
     if (this.grid.heatmaps !== before) this.#draw();
+  }
+
+  /** A reading may leave all that is on the screen grey. */
+  #showReadText() {
+    const seen = this.grid.visibleRange();
+    const [grey] = this.unread.within(seen);
+    if (!grey || grey.start > Math.max(seen.start, this.text.word.at(0).start) || grey.end < seen.end) return;
+    this.grid.scrollTo(grey.end < this.text.word.at(Infinity).end ? grey.end : grey.start);
   }
 
   /** Redrawing the plot would hold up the next span, so it waits until it is scrolled into view. */

@@ -135,15 +135,15 @@ def _details(found: Heatmap) -> dict[str, str]:
         name: "all" if value is None else value for name, value in explanation.options.items()
     }
     how_read = [f"{name} = {value}" for name, value in prediction.reading_options.items()]
-    checked = f", within {prediction.half_error:.1g} log-odds of float32" if is_half else ""
+    checked = f" (a check moved log-odds by {prediction.half_error:.1g})" if is_half else ""
     return {
-        "Options": ", ".join(f"{name} = {value}" for name, value in options.items()),
+        "Options": ", ".join(f"{name} = {value}" for name, value in options.items()) or "none",
         **{
             name.replace("_", " ").capitalize(): f"{value:.3g}"
             for name, value in explanation.diagnostics.items()
         },
         "Reading": ", ".join([prediction.reading, *how_read, f"{prediction.pooling} pooling"]),
-        "Not read": f"{int(np.isnan(found.scores).sum()):,} of {len(found.scores):,}",
+        "Not read": f"{prediction.unread_share:.1%} of the text",
         "Seed": str(explanation.seed),
         "Device": f"{prediction.device}, {prediction.precision}{checked}",
         "Weights": prediction.weights[:12],

@@ -58,6 +58,7 @@ def choose_label(opened: OpenDocument, prediction: Prediction, authors: Collecti
             0.0,
             1.0,
             step=0.05,
+            format="%g",
             help="The label is predicted from this probability upward. The workspace keeps "
             "the value, for this model and all documents.",
             **view.bound(

@@ -1,7 +1,7 @@
 """The jobs behind Compare's panes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -67,7 +67,8 @@ def plan_panes(
             others = [plan(other, choice.seed).key for other in prediction.probabilities]
             known = job_rows.statuses(app_store(), others).values()
             if any(status.state == job_rows.DONE for status in known):
-                state = _submit(job)  # its passes are made, so there is nothing to ask about
+                # Its passes are made, so there is nothing to ask about or to wait for.
+                state = _submit(replace(job, estimate_seconds=0.0))
         return Pane(job, state, choice.explainer)
 
     return list(map(pane, choices))

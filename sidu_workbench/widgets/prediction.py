@@ -36,16 +36,18 @@ def remember_model(name: str) -> None:
         app_store().save_setting("recent_models", json.dumps([name, *recent][:_RECENT_MODELS]))
 
 
-def show_prediction(prediction: Prediction) -> None:
+def show_prediction(prediction: Prediction, explained: str) -> None:
     predicted = prediction.predicted
     ranked = sorted(
         prediction.probabilities,
         key=lambda label: (label not in predicted, -prediction.probabilities[label]),
     )
+    if explained not in ranked[:_LABELS_SHOWN]:
+        ranked.insert(_LABELS_SHOWN - 1, ranked.pop(ranked.index(explained)))
     bars = "".join(_bar(prediction, label, label in predicted) for label in ranked[:_LABELS_SHOWN])
     more = ""
     if hidden := len(ranked[_LABELS_SHOWN:]):
-        also = len(predicted[_LABELS_SHOWN:])
+        also = len({*predicted} & {*ranked[_LABELS_SHOWN:]})
         more = count(hidden, "more label") + (f", {also:,} of them predicted; " if also else "; ")
     lead = "Prediction" if predicted else "No label is predicted"
     note = f"<small>{more}{_what_was_read(prediction)}</small>"
@@ -66,13 +68,19 @@ def _what_was_read(prediction: Prediction) -> str:
     amount = count(prediction.token_count, "token")
     if prediction.window_count > 1:
         amount += f" in {prediction.window_count:,} windows"
+    if prediction.precision == "float16":
+        amount += ", explained in half precision"
     if not prediction.unread:
         return f"read all {amount}"
-    return f"read {amount}; <b>{_percent(prediction.unread_share)} of the words left out</b>"
+    return f"read {amount}; <b>{_whole_percent(prediction.unread_share)} of the text left out</b>"
 
 
 def _recent_models() -> list[str]:
     return list(json.loads(app_store().setting("recent_models") or "[]"))
+
+
+def _whole_percent(share: float) -> str:
+    return "&lt;1%" if share < 0.005 else "&gt;99%" if share > 0.995 else f"{share:.0%}"
 
 
 def _percent(probability: float) -> str:

@@ -44,12 +44,13 @@ def choose_settings() -> Settings:
             "What the model reads",
             format_func=lambda name: f"{name}: {_READINGS[name]}",
             help="A model takes a limited number of tokens at once, its window. The last five "
-            "choices fill one window, as the two papers do. What they leave out is greyed.",
+            "choices read only a part, as the two papers do. What they leave out is greyed.",
             width=400,
             **view.bound_select("reading", READINGS, reading),
         )
         if reading in PARAGRAPH_READINGS:
-            paragraphs = _count("paragraphs", "Paragraphs at most", "The SIDU paper takes one.")
+            title = f"Paragraphs at most{' from each end' * (reading == 'first-last')}"
+            paragraphs = _count("paragraphs", title, "The SIDU paper takes one.")
         if reading == "truncate":
             max_tokens = _count("max_tokens", "Tokens", "The standards paper takes 16,384.")
         st.selectbox(

@@ -39,7 +39,9 @@ def test_a_reading_greys_what_it_leaves_out_and_counts_it(page, compare):
     page.keyboard.press("Enter")
     # Of 36 words and punctuation marks, the first paragraph has 8.
     left_out = page.locator(".sidu-left-out")
-    expect(left_out).to_have_text("not read by the model: 22% of the words, 0% of the evidence")
+    expect(left_out).to_have_text(
+        "grey was not read by the model: 22% of the text, 0% of the evidence"
+    )
     page.keyboard.press("Escape")
     assert marked(page, "unread") == 2 * ["Short..... start."]
     explain(page)
@@ -52,7 +54,7 @@ def test_a_reading_greys_what_it_leaves_out_and_counts_it(page, compare):
     page.get_by_text("Clean the text").click()
     page.wait_for_url(lambda url: "clean=True" in url)
     page.reload()
-    expect(page.locator(".sidu-prediction")).to_contain_text("13.9% of the words left out")
+    expect(page.locator(".sidu-prediction")).to_contain_text("14% of the text left out")
     expect(left_out).to_be_visible()
     assert marked(page, "unread") == 2 * ["....."]
 
@@ -73,7 +75,7 @@ def test_the_picker_marks_predicted_and_marked_labels_and_thresholds_are_kept(pa
     page.reload()
     expect(picker).to_have_value("✎ Notice")
     choose(page, "Label (✓", f"{'✓ ' * (probabilities['<b>*Term*'] >= 0.5)}<b>*Term*")
-    expect(page.get_by_role("spinbutton", name="Its threshold")).to_have_value("0.50")
+    expect(page.get_by_role("spinbutton", name="Its threshold")).to_have_value("0.5")
     expect(page.locator(".sidu-foot")).to_contain_text("not matched")  # explained unasked
 
 
@@ -94,3 +96,8 @@ def test_a_slow_pane_shows_a_preview_and_makes_way_for_a_quick_job(page, compare
     expect(page.locator(".sidu-head")).to_have_attribute("data-state", "running")
     page.get_by_role("button", name="Cancel SIDU-CSMC").click()
     expect(page.locator(".sidu-preview, .sidu-cell span")).to_have_count(0)
+
+
+def test_the_last_paragraphs_are_brought_into_view(page, compare):
+    compare("\n\n".join(f"Part {number}. {FIRST}" for number in range(90)), {"reading": "last"})
+    expect(page.locator(".sidu-cell", has_text="Part 89.").first).to_be_in_viewport(timeout=90_000)

@@ -8,6 +8,7 @@ from sidu_core import explain, load_classifier
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.models import batching, scorer
 from sidu_core.models.classifier import open_scorer
+from sidu_core.networks.layer_steps import CHECKPOINT_ABOVE_TOKENS
 from sidu_core.networks.network import Network
 from tests.tiny_models import ENCODERS, REVIEW, SHORT
 
@@ -79,6 +80,15 @@ def test_on_cuda_the_batch_size_follows_the_free_memory(tiny, monkeypatch):
     assert np.allclose(sizes[1], 2 * np.array(sizes[0]), atol=1)
 
 
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("kind", ["longformer", "modernbert"])
+def test_checkpointed_gradients_survive_half_precision(tiny, kind, device):
+    half, full = both(tiny(kind, max_position_embeddings=1400), device, "ig", REVIEW * 16)
+    assert half.prediction.token_count > CHECKPOINT_ABOVE_TOKENS
+    assert (half.prediction.window_count, half.prediction.precision) == (1, "float16")
+    np.testing.assert_allclose(half.scores, full.scores, atol=0.03 * np.abs(full.scores).max())
+
+
 @cuda
 @pytest.mark.parametrize("method", EXPLAINERS)
 @pytest.mark.parametrize("kind", [*ENCODERS, "electra", "gpt2"])
@@ -118,4 +128,4 @@ def test_on_cuda_batches_launch_without_waiting_and_with_fused_attention(
 
     monkeypatch.setattr(batching.BatchRunner, "_launch", strictly)
     for method in ("passage", "sidu-csmc", "ig"):
-        assert np.ptp(explain(classifier, REVIEW * 8, method, preset="quick").scores) > 0
+        assert np.ptp(explain(classifier, REVIEW * 16, method, preset="quick").scores) > 0

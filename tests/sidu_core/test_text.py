@@ -10,7 +10,7 @@ from sidu_core import SiduError
 from sidu_core.text import files
 from sidu_core.text.freezing import OffsetMap, freeze
 from sidu_core.text.ranges import as_ranges, project, touched
-from sidu_core.text.segments import paragraphs, sentences, words
+from sidu_core.text.segments import _WORD, paragraphs, sentences, words
 
 PIECES = [
     "a",
@@ -62,6 +62,11 @@ def test_an_edge_inside_a_composed_character_moves_outward():
     assert OffsetMap("Cafe\u0301 x").range(4, 7) == (3, 6)
 
 
+@given(st.text() | st.text("aß5٣ .,_\n\t\x01法ไ한\u1100\u1161😀"))
+def test_the_quick_way_to_words_equals_the_full_rule(text):
+    assert words(text).tolist() == [list(match.span()) for match in _WORD.finditer(text)]
+
+
 def test_words_keep_punctuation_and_emoji_apart():
     text = "Größe § 5, isn't 👩‍⚖️ Prüf\u00adgemisch 法院"
     assert pieces(text, words(text)) == [
@@ -81,6 +86,10 @@ def test_words_keep_punctuation_and_emoji_apart():
         ["See Smith v. Jones, 347 U.S. 483 (1954).", "Acme Corp. and Beta Inc. agree to Art. IV."],
         ["Cf. Baker v. Canada, [1999] 2 S.C.R. 817 at para. 12.", "See Fed. R. Civ. P. 12(b)(6)."],
         ["It is 500 F. Supp. 2d 100 (S.D.N.Y. 2007).", "The claim fails under s. 97(1)."],
+        ["Die Prüfung ist gem. DIN 123 nötig.", "Das gilt nicht für die Pumpe."],
+        ["(1) Er kam und ist da.", "Das ist gut.", "Die Sache endet im 14. und 16. Jahr."],
+        ["* He came.", "He saw.", "6.3. Fees are due.", "They are high."],
+        ["He left the country.5", "The panel agrees.6", "[6] It said “he was afraid.", "So am I.”"],
         ["I call it a gem.", "The rest is noise."],
     ],
 )
@@ -101,6 +110,7 @@ def test_headings_and_list_items_end_sentences():
         ["Das regelt Art. 5.", "5.3.2.3 Prüfung der Gehäuse", "Das Gehäuse ist zu prüfen."],
         ["Prüfen darf, wer Folgendes hat:", "1. Kenntnisse,", "2. die Mittel."],
         ["Es gilt die Verordnung\n(EU) 2017/745 nach Abschnitt\n5.3.2 Satz 2 dieser Norm."],
+        ["He came", "[5] They allege harm.", "It is so.", "**3.** **Prüfung**"],
         ["The parties agree.", "1. Fees are due.", "2.1. Notice is given\nin writing."],
     ],
 )

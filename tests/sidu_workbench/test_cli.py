@@ -85,7 +85,7 @@ def test_explain_takes_a_reading_and_says_what_it_left_out(sidu, tiny, tmp_path)
     line = json.loads(out)
     scored = [line["text"][start:end] for start, end, score in line["words"] if score is not None]
     assert scored == ["I", "left", "early", "."]
-    assert "71.4% of the words were not read" in err
+    assert "71.4% of the text was not read" in err
 
 
 def test_explain_covers_every_label_that_reaches_its_threshold(sidu, tiny):
@@ -120,11 +120,18 @@ def test_doctor_says_why_it_is_the_cpu(sidu, monkeypatch, build, driver, visible
     assert reason in findings["Why"]
 
 
+def test_doctor_says_why_a_device_that_was_asked_for_is_missing(sidu, monkeypatch):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.version.cuda", None)
+    status, _, err = sidu("doctor", "--device", "cuda")
+    assert (status, "This build of torch has no CUDA" in err) == (2, True)
+
+
 def test_doctor_tries_a_model(sidu, tiny):
     out = sidu("doctor", "--model", tiny("electra"))[1]
     assert "46 tokens at once" in out
-    assert "through transformers" in out
-    assert "within 0.05" in out
+    assert "transformers' own" in out
+    assert "usable" in out
 
 
 def test_import_then_export(sidu, tmp_path):

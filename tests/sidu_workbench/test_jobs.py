@@ -13,12 +13,13 @@ from annotations.store import StoreUnavailableError
 from sidu_core import explain, load_classifier
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.models import sources
+from sidu_core.models.settings import Settings
 from sidu_core.text.freezing import text_hash
 from sidu_workbench.jobs import monitor, runner
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.requests import ModelChoice, plan_explanation, plan_prediction
 from tests.stored import add_document
-from tests.tiny_models import REVIEW
+from tests.tiny_models import REVIEW, SHORT
 
 HASH = text_hash(REVIEW)
 
@@ -213,6 +214,45 @@ def test_a_quick_job_runs_inside_a_slow_one_and_neither_result_changes(
         )
         found = load_explanation(store, job.key, HASH)
         np.testing.assert_allclose(found.scores, alone.scores, atol=1e-4)
+
+
+@pytest.mark.parametrize("precision", ["float32", "float16"])
+def test_a_prediction_can_pause_for_another_at_any_point(store, queue, tiny, on_report, precision):
+    model = ModelChoice(name=str(tiny()), device="cpu", settings=Settings(precision=precision))
+    slow, quick = plan_prediction(HASH, model, 10**6, on_cpu=True), []
+
+    def submit_another(key, _share, message):
+        if key == slow.key and not message and len(quick) < 30:
+            text = f"{SHORT} Number {len(quick)}."
+            add_document(store, text)
+            quick.append(plan_prediction(text_hash(text), model, 10, on_cpu=True))
+            queue.submit(quick[-1])
+
+    on_report(submit_another)
+    queue.submit(slow)
+    worker = threading.Thread(target=queue.huey.execute, args=[queue.huey.dequeue()], daemon=True)
+    worker.start()
+    worker.join(60)
+    assert len(quick) > 2
+    assert {status(store, job).state for job in [slow, *quick[:-1]]} == {"done"}
+
+
+@pytest.mark.parametrize("shares", [(0.95, 0.9501), (1.0, 1.0)], ids=["cached", "repeated"])
+def test_a_job_that_only_seems_nearly_done_makes_way(store, queue, plan, monkeypatch, shares):
+    queue.submit(replace(plan(), estimate_seconds=300))
+    now, ran = [1000.0], []
+    monkeypatch.setattr(monitor, "time", Mock(monotonic=lambda: now[0]))
+    watcher = monitor.JobMonitor(
+        store,
+        job_rows.claim(store, plan().key, "worker"),
+        lambda key: ran.append(job_rows.claim(store, key, "worker").key),
+    )
+    now[0] += 1.1
+    watcher.report(shares[0])
+    queue.submit(replace(plan(seed=1), estimate_seconds=5))
+    now[0] += 1.1
+    watcher.report(shares[1])
+    assert ran == [plan(seed=1).key]
 
 
 def test_a_job_does_not_make_way_for_one_that_is_as_slow(store, queue, plan, on_report):
