@@ -140,7 +140,7 @@ def long_window(bench: Bench, title: str, tokens: int, targets: dict[str, float]
     text = bench.text(tokens)
     plans = {method: {} for method in ("passage", "sidu-csmc", "ig", "kernel-shap")}
     if not bench.on_cuda:
-        plans, targets = {"passage": {}, "sidu-csmc": {"masks": 8}, "ig": {"steps": 2}}, {}
+        plans, targets = {"passage": {}, "ig": {"steps": 2}}, {}
     for method, options in plans.items():
         seconds, result = bench.explaining(text, method, 3 if bench.on_cuda else 1, options=options)
         how = [*(f"{n} {name}" for name, n in options.items()), result.prediction.precision]
@@ -182,11 +182,12 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=PARTS, help="repeatable")
     parser.add_argument("--shap-preset", default="quick", choices=["quick", "paper"])
     arguments = parser.parse_args()
-    device = available_devices()[str(choose_device(arguments.device))]
-    print(f"{device}, {arguments.precision}, torch {torch.__version__}\n")
+    device = choose_device(arguments.device)
+    usual = [name for name in PARTS if name != "bert" or device.type == "cuda"]
+    print(f"{available_devices()[str(device)]}, {arguments.precision}, torch {torch.__version__}\n")
     print("| What | Measured | Target |\n|---|---|---|", flush=True)
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for name in arguments.only or PARTS:
+        for name in arguments.only or usual:
             pool.submit(run_part, name, arguments).result()
 
 

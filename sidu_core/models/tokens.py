@@ -48,16 +48,16 @@ class TextEncoder:
 
     def encode(self, text: str) -> Tokens:
         encoding = self._backend.encode(text, add_special_tokens=False)
-        tokens: list[tuple[int, tuple[int, int]]] = []
-        for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-            if token in self._control_ids:
-                tokens += self._spelled_out(text, start, end)
-            else:
-                tokens.append((token, (start, end)))
-        if not tokens:
+        ids, offsets = encoding.ids, encoding.offsets
+        if not self._control_ids.isdisjoint(ids):
+            tokens: list[tuple[int, tuple[int, int]]] = []
+            for token, span in zip(ids, offsets, strict=True):
+                is_control = token in self._control_ids
+                tokens += self._spelled_out(text, *span) if is_control else [(token, span)]
+            ids, offsets = [token for token, _ in tokens], [span for _, span in tokens]
+        if not ids:
             raise SiduError("the model's tokenizer finds nothing to read in this text")
-        ids = np.array([token for token, _ in tokens], dtype=np.int64)
-        return Tokens(ids, _onto_words(as_ranges(span for _, span in tokens), words(text)))
+        return Tokens(np.array(ids, dtype=np.int64), _onto_words(as_ranges(offsets), words(text)))
 
     def _spelled_out(self, text: str, start: int, end: int) -> list[tuple[int, tuple[int, int]]]:
         """SentencePiece has `</s>` among its pieces and matches it even when told not to."""
