@@ -53,15 +53,14 @@ with button_slot:
     panes.explain_button(shown)
 
 label_id = match.id if match else None
+unread = predicted.unread if predicted else ()
 show_viewer(
     opened,
     {
         "panes": [pane.for_viewer() for pane in shown],
         "measuring": asdict(measuring) | {"label": label_id},
-        "prediction": waiting.job.key if predicted and predicted.unread else None,
-        "unread": [offset for stretch in predicted.unread for offset in stretch]
-        if predicted
-        else [],
+        "prediction": waiting.job.key if unread else None,
+        "unread": [offset for stretch in unread for offset in stretch],
         "authors": [str(author) for author in measuring.authors],
     },
     run=partial(panes.start, shown),

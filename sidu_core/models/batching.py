@@ -93,14 +93,13 @@ class BatchRunner:
         widths = np.array([self._builder.width(row, masking) for row in rows], dtype=np.int64)
         waiting = np.argsort(-widths, kind="stable")
         budget = self.batch_tokens(int(widths.max(initial=1)), gradients=gradients)
+        layer_visits = self._network.depth * (2 if gradients else 1)
         launched = []
         while len(waiting):
             indices = waiting[: self._rows_that_fit(widths, waiting, budget)]
             chosen = [rows[index] for index in indices]
             self._unreported = sum(map(len, chosen))
-            self._per_layer = self._unreported // (
-                self._network.depth * (2 if gradients else 1) + 1
-            )
+            self._per_layer = self._unreported // (layer_visits + 1)
             try:
                 with (
                     torch.inference_mode(not gradients),

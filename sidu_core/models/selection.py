@@ -24,8 +24,9 @@ def select(text: str, token_ranges: Ranges, settings: Settings, capacity: int) -
         return np.arange(count) < (characters[characters <= limit].max() or limit)
 
     paragraphs = slices(group(token_ranges, segments.paragraphs(text)).edges)
-    boundaries = [group(token_ranges, split(text)).edges for split in _FINER] + [characters]
-    filler = _Filler(boundaries, settings.paragraphs)
+    units = (segments.sentences(text), segments.words(text))
+    finer = [group(token_ranges, ranges).edges for ranges in units]
+    filler = _Filler([*finer, characters], settings.paragraphs)
     if settings.reading == "first-last":
         taken = _from_both_ends(filler, paragraphs, capacity)
     elif settings.reading == "last":
@@ -40,9 +41,6 @@ def select(text: str, token_ranges: Ranges, settings: Settings, capacity: int) -
     for stretch in taken:
         chosen[stretch] = True
     return chosen
-
-
-_FINER = (segments.sentences, segments.words)
 
 
 @dataclass(frozen=True)

@@ -72,9 +72,8 @@ class Network:
     def inspect(self, batch: Batch, steps: LayerSteps) -> tuple[Tensor, Tensor, Tensor]:
         """The logits, each token's cosine with the state that the head reads, and its own logits.
 
-        Those are the mean over the last two layers, where the one before the last is on the
-        head's scale: by the last, a token has taken on much of its window's verdict.
-        Without a token head, every token has its window's logits.
+        By the last layer a token has taken on much of its window's verdict, so the layer before
+        counts too where its scale is known. Without a token head, all have the window's logits.
         """
         if self._direct is None or self._head is None:
             logits, states, summary = self._library.inspect(batch, steps)
@@ -88,9 +87,8 @@ class Network:
     def bytes_per_token(self, length: int, *, gradients: bool) -> int:
         """A generous guess at the activations. Running out of memory corrects it."""
         width = getattr(self._config, "hidden_size", 1024)
-        scores = (
-            0 if self.is_direct else 3 * length * getattr(self._config, "num_attention_heads", 16)
-        )
+        heads = getattr(self._config, "num_attention_heads", 16)
+        scores = 0 if self.is_direct else 3 * length * heads  # unfused attention keeps them all
         one_layer = 4 * (28 * width + scores)
         if gradients and length <= CHECKPOINT_ABOVE_TOKENS:
             return int(self.depth * one_layer)

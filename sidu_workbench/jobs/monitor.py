@@ -81,9 +81,8 @@ class JobMonitor:
 
     def _quicker(self, seconds: float) -> str | None:
         for key, request in job_rows.quicker_than(self._store, seconds).items():
-            if seconds > _DOWNLOAD_SECONDS or is_at_hand(
-                Request.model_validate(request).model.name
-            ):
+            model = Request.model_validate(request).model
+            if seconds > _DOWNLOAD_SECONDS or is_at_hand(model.name):
                 return key
         return None
 

@@ -40,9 +40,9 @@ def test_upload_explain_mark_restart(page, own_server, store, tiny):
 
     expect(page.locator(".sidu-prediction")).to_contain_text("windows", timeout=90_000)
     page.get_by_role("button", name="Integrated Gradients").click()
-    expect(page.locator(".sidu-head")).to_have_count(2)
+    expect(page.locator(".sidu-head")).to_have_count(3)
     page.get_by_role("button", name="Explain (about").click()
-    expect_panes(page, 2)
+    expect_panes(page, 3)
     expect(page.locator(".sidu-foot").first).to_contain_text("No rationale is marked")
     computed = jobs(store)
 
@@ -59,9 +59,9 @@ def test_upload_explain_mark_restart(page, own_server, store, tiny):
     assert not worker.is_running()
     own_server.start()
     page.reload()
-    expect_panes(page, 2)
+    expect_panes(page, 3)
     expect(metric(page, "ig", "ata_rel")).to_have_text(second)
-    assert marked(page, "gold") == 2 * ["The film starts well"] + 2 * ["the acting is dull"]
+    assert marked(page, "gold") == 3 * ["The film starts well"] + 3 * ["the acting is dull"]
     assert jobs(store) == computed
     assert "libtorch" not in str(psutil.Process(own_server.process.pid).memory_maps())
 
