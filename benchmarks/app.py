@@ -164,7 +164,8 @@ def long_document(page: Page, server: Server, store: Store, folder: Path) -> Ite
 
 def six_long_panes(page: Page, folder: Path) -> Iterator[Row]:
     """A tiny model computes them, which changes nothing about painting."""
-    model = save_random_model("distilbert", folder, dim=12, hidden_dim=12, n_layers=2, n_heads=1)
+    sizes = {"dim": 12, "hidden_dim": 12, "n_layers": 2, "n_heads": 1}
+    model = save_random_model("distilbert", folder, initializer_range=0.3, **sizes)  # no flat maps
     server, text = Server(folder / "six"), long_text(160_000)
     options = CHEAP | {"ig": {"steps": 2}, "passage": {}}
     gold = [
@@ -183,7 +184,7 @@ def six_long_panes(page: Page, folder: Path) -> Iterator[Row]:
         for _ in range(REPEATS + 1):
             page.goto(view)
             runs.append(page.evaluate("painted"))
-            page.locator(".sidu-foot table").nth(5).wait_for()
+            page.locator(".sidu-hits").nth(5).wait_for(state="attached")
         what = "Six panes of 160,000 words painted"
         yield f"{what}, from their data's first byte", [run[0] for run in runs], 1.0
         yield f"{what}, from asking for the text", [run[1] for run in runs[1:]], 1.0

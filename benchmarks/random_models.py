@@ -18,7 +18,7 @@ ARCHITECTURES = {
 _SPECIALS = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
 
 
-def save_random_model(kind: str, folder: Path, **sizes: int) -> Path:
+def save_random_model(kind: str, folder: Path, **settings: float) -> Path:
     backend = Tokenizer(models.WordPiece(unk_token="<unk>"))
     backend.normalizer = normalizers.BertNormalizer()
     backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
@@ -29,6 +29,6 @@ def save_random_model(kind: str, folder: Path, **sizes: int) -> Path:
     )
     PreTrainedTokenizerFast(tokenizer_object=backend, **_SPECIALS).save_pretrained(folder / kind)
     torch.manual_seed(0)
-    config = AutoConfig.for_model(kind, pad_token_id=1, **ARCHITECTURES[kind] | sizes)
+    config = AutoConfig.for_model(kind, pad_token_id=1, **ARCHITECTURES[kind] | settings)
     AutoModelForSequenceClassification.from_config(config).save_pretrained(folder / kind)
     return folder / kind
