@@ -12,7 +12,7 @@ from annotations.tables import FrozenText, Job, Preview, Result
 from sidu_core.errors import SiduError
 from sidu_core.explanation import Explanation, Prediction
 
-_ARRAYS = ("ranges", "scores", "token_ranges")
+_RANGES = ("ranges", "token_ranges")
 
 
 def pack(result: Prediction | Explanation) -> tuple[dict[str, Any], bytes | None]:
@@ -24,14 +24,13 @@ def pack(result: Prediction | Explanation) -> tuple[dict[str, Any], bytes | None
 def pack_explanation(explanation: Explanation) -> tuple[dict[str, Any], bytes]:
     record = {field.name: getattr(explanation, field.name) for field in fields(explanation)}
     del record["text"]
-    arrays = {name: record.pop(name) for name in _ARRAYS}
     # As steps from one offset to the next, ranges pack several times smaller and quicker.
     steps = {
-        f"{name}_steps": np.diff(arrays.pop(name).ravel(), prepend=0).astype(np.int32)
-        for name in ("ranges", "token_ranges")
+        f"{name}_steps": np.diff(record.pop(name).ravel(), prepend=0).astype(np.int32)
+        for name in _RANGES
     }
     packed = io.BytesIO()
-    np.savez_compressed(packed, **arrays, **steps)
+    np.savez_compressed(packed, scores=record.pop("scores"), **steps)
     return record | {"prediction": asdict(explanation.prediction)}, packed.getvalue()
 
 
@@ -65,8 +64,7 @@ def _explanation(
     }
     with np.load(io.BytesIO(row.arrays), allow_pickle=False) as arrays:
         ranges = {
-            name: arrays[f"{name}_steps"].cumsum(dtype=np.int64).reshape(-1, 2)
-            for name in ("ranges", "token_ranges")
+            name: arrays[f"{name}_steps"].cumsum(dtype=np.int64).reshape(-1, 2) for name in _RANGES
         }
         return Explanation(**record, **ranges, scores=arrays["scores"])
 

@@ -63,7 +63,7 @@ def evidence(log_odds: Floats, sentence_starts: Indices, clauses: Indices) -> Fl
 def _rounds(scorer: Scorer) -> Iterator[Sequence[slice]]:
     """All sentences at once, which batches best, unless someone is watching them come in."""
     passages = scorer.document.passages
-    seconds = sum(seen.seconds for seen in scorer.unmasked) if scorer.progress.is_watched else 0
+    seconds = scorer.seconds_per_pass if scorer.progress.is_watched else 0
     size = -(-len(passages) // max(1, round(seconds / _SECONDS_PER_PREVIEW)))
     return (passages[start : start + size] for start in range(0, len(passages), size))
 

@@ -68,5 +68,5 @@ def predict_with(classifier: Classifier, scorer: Scorer) -> Prediction:
         unread_share=float(inside(words(document.text), document.unread).mean()),
         token_count=len(document.tokens.ids),
         window_count=len(document.windows),
-        seconds_per_pass=sum(seen.seconds for seen in scorer.unmasked),
+        seconds_per_pass=scorer.seconds_per_pass,
     )

@@ -81,6 +81,10 @@ class Scorer:
             self._unmasked = self._inspect(self.document.windows, half=False)
         return self._unmasked
 
+    @property
+    def seconds_per_pass(self) -> float:
+        return sum(seen.seconds for seen in self.unmasked)
+
     def unmasked_logits(self) -> Tensor:
         return self.head.pool(torch.from_numpy(np.stack([seen.logits for seen in self.unmasked])))
 
