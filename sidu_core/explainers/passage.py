@@ -1,8 +1,8 @@
 """Passage evidence: which sentences and clauses, in the model's own view, support a label?
 
 The classification head is applied to every token's state, once in its window and once with its
-sentence read alone. A passage is as strong as its strongest token. The constants were chosen on
-the validation reviews of ERASER Movies.
+sentence read alone. A passage is as strong as its strongest token, weighted by the attention that
+it gets. The constants were chosen on the validation reviews of ERASER Movies.
 """
 
 from __future__ import annotations
@@ -22,11 +22,10 @@ if TYPE_CHECKING:
     from sidu_core.models.window_cache import Inspection
 
 _WEIGHT_IN_WINDOW = 0.25  # the rest is the sentence read alone
-_NEIGHBOURS_SIGMA = 2.0  # in tokens
+_CLEAR_LOG_ODDS = 3.0  # with average attention, such a token doubles its own odds
 _SHORTEST_CLAUSE = 4  # in tokens
 _CLAUSE_END = re.compile(r"[,;:](?!\d)")
 _SECONDS_PER_PREVIEW = 3.0
-_LARGEST_LOG_ODDS = 100.0
 
 
 def clause_starts(document: ReadDocument, sentence_edges: Indices) -> Indices:
@@ -44,19 +43,17 @@ def clause_starts(document: ReadDocument, sentence_edges: Indices) -> Indices:
     return np.union1d(sentence_edges[:-1], cuts)
 
 
-def evidence(log_odds: Floats, sentence_starts: Indices, clauses: Indices) -> Floats:
-    """From each token's log-odds to the square root of its passage's odds."""
+def evidence(log_odds: Floats, attention: Floats, sentences: Indices, clauses: Indices) -> Floats:
+    """A score per token, given where the sentences and the clauses start."""
 
-    def strongest(starts: Indices) -> Floats:
+    def strength(starts: Indices) -> Floats:
         lengths = np.diff(starts, append=len(log_odds))
-        return np.repeat(np.maximum.reduceat(log_odds, starts), lengths)
+        looked_at = np.add.reduceat(attention, starts) / lengths
+        return np.repeat(np.maximum.reduceat(log_odds, starts) + np.log(looked_at), lengths)
 
-    reach = int(4 * _NEIGHBOURS_SIGMA)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / _NEIGHBOURS_SIGMA) ** 2)
-    nearby = np.convolve(np.pad(log_odds, reach, "symmetric"), kernel / kernel.sum(), "valid")
-    mean = (strongest(sentence_starts) + strongest(clauses) + nearby) / 3
-    # Odds keep the order, and leave text that merely does not object to the label pale.
-    scores: Floats = np.exp(np.minimum(mean, _LARGEST_LOG_ODDS) / 2)
+    own = np.log1p(attention * np.logaddexp(0, log_odds) / _CLEAR_LOG_ODDS)
+    # This keeps the order, and leaves text that merely does not object to the label pale.
+    scores: Floats = np.logaddexp(0, (strength(sentences) + strength(clauses)) / 2 + own) ** 2
     return scores
 
 
@@ -79,6 +76,7 @@ def _run(scorer: Scorer, label: int, _options: Options, _seed: int) -> Attributi
     edges = document.features("sentence").edges
     clauses = clause_starts(document, edges)
     log_odds = token_log_odds(scorer.unmasked)
+    attention = np.concatenate([seen.attention for seen in scorer.unmasked], dtype=np.float64)
     scorer.expect(1)
     for passages in _rounds(scorer):
         tokens = slice(passages[0].start, passages[-1].stop)
@@ -86,17 +84,16 @@ def _run(scorer: Scorer, label: int, _options: Options, _seed: int) -> Attributi
             done = (
                 f"{tokens.start / len(log_odds):.0%} of the text is final, the rest a first look."
             )
-            scorer.progress.show(
-                document.tokens.ranges, evidence(log_odds, edges[:-1], clauses), done
-            )
+            early = evidence(log_odds, attention, edges[:-1], clauses)
+            scorer.progress.show(document.tokens.ranges, early, done)
         alone = token_log_odds(scorer.alone(passages))
         log_odds[tokens] = _WEIGHT_IN_WINDOW * log_odds[tokens] + (1 - _WEIGHT_IN_WINDOW) * alone
 
-    scores = evidence(log_odds, edges[:-1], clauses)
+    scores = evidence(log_odds, attention, edges[:-1], clauses)
     warnings = []
     if not scorer.has_token_head:
         warnings.append("This model's head cannot score single tokens, so sentences are flat.")
-    if scores.max() <= 1:
+    if log_odds.max() <= 0:
         warnings.append("No passage supports this label. The map shows those that come closest.")
     return Attribution(document.tokens.ranges, scores, tuple(warnings))
 
@@ -108,7 +105,8 @@ PASSAGE = Explainer(
     "that speak most clearly for the label.",
     caveat="It shows what supports the label, which need not be what the model relied on.",
     covers_all_labels=True,
-    version=1,
+    finds_sentences=True,
+    version=2,
     options=Options,
     quick={},
     signed=False,

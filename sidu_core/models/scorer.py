@@ -24,6 +24,7 @@ from sidu_core.text.ranges import Flags, Floats, Indices
 HALF_TOLERANCE = 0.05  # in log-odds
 _HALF_CHECK_TOKENS = 256
 _FLAGS_AT_ONCE = 4_000_000
+_LEAST_ATTENTION = np.float32(1e-12)  # its logarithm is taken
 
 
 class Scorer:
@@ -170,15 +171,17 @@ class Scorer:
         results = self._runner.run(list(rows.values()), "attention", work, half=half)
         rate = (self.progress.seconds - started) / max(new_tokens, 1)
         first = len(self._network.frame.prefix)
-        for (key, row), (logits, cosines, by_token) in zip(rows.items(), results, strict=True):
-            own = slice(first, first + len(row))
+        for (key, row), (logits, *per_token) in zip(rows.items(), results, strict=True):
+            cosines, by_token, attention = (part[first : first + len(row)] for part in per_token)
+            attention = attention + _LEAST_ATTENTION
             seen = found[key] = Inspection(
                 logits.astype(np.float64),
-                cosines[own].copy(),
-                by_token[own].copy(),
+                cosines.copy(),
+                by_token.copy(),
+                attention / attention.mean(),
                 rate * len(row),
             )
-            self._cache.inspections.put(key, seen, seen.cosines.nbytes + seen.token_logits.nbytes)
+            self._cache.inspections.put(key, seen, seen.size)
         if not half:
             for key, seen in found.items():
                 self._cache.logits.put(key, seen.logits, seen.logits.nbytes)

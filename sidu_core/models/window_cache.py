@@ -18,12 +18,17 @@ _BYTES_PER_ENTRY = 400  # what Python needs around it
 
 @dataclass(frozen=True)
 class Inspection:
-    """One unmasked window. The cosines and token logits leave out the special tokens."""
+    """One unmasked window. What is given per token leaves out the special ones."""
 
     logits: Floats
     cosines: NDArray[np.float32]
     token_logits: NDArray[np.float32]
+    attention: NDArray[np.float32]  # that the summary pays to each token, as a multiple of the mean
     seconds: float
+
+    @property
+    def size(self) -> int:
+        return self.cosines.nbytes + self.token_logits.nbytes + self.attention.nbytes
 
 
 class Recent(Generic[ValueT]):

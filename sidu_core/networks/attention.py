@@ -63,21 +63,28 @@ class LocalAttention:
         return pad(values, (0, 0) * (values.dim() - 2) + (margin, margin + to_whole_blocks))
 
 
+def first_token_weights(
+    states: Tensor, attended: Tensor, heads: int, query: nn.Linear, key: nn.Linear
+) -> Tensor:
+    """How much the first token attends to each token, as (rows, heads, tokens).
+
+    One query can be carried back through the key weights, so no token is projected. The key's
+    bias shifts all scores alike.
+    """
+    with computing_in(states.device, half=False):
+        asked = query(states[:, 0]).unflatten(1, (heads, -1))
+        probes = torch.einsum("rhs,hsw->rhw", asked, key.weight.view(heads, -1, states.shape[-1]))
+        scores = probes @ states.mT * asked.shape[-1] ** -0.5
+        return scores.masked_fill(~attended[:, None], -torch.inf).softmax(dim=-1)
+
+
 def first_token_attention(
     states: Tensor, attended: Tensor, heads: int, query: nn.Linear, key: nn.Linear, value: nn.Linear
 ) -> Tensor:
-    """What the first token reads from all the others, as (rows, 1, width).
-
-    One query can be carried back through the key weights, and the mixed states forward through
-    the value weights, so no token is projected. The key's bias shifts all scores alike.
-    """
-    width = states.shape[-1]
+    """What the first token reads, as (rows, 1, width). States are mixed first, then projected."""
     with computing_in(states.device, half=False):
-        asked = query(states[:, 0]).unflatten(1, (heads, -1))
-        probes = torch.einsum("rhs,hsw->rhw", asked, key.weight.view(heads, -1, width))
-        scores = probes @ states.mT * asked.shape[-1] ** -0.5
-        mixed = scores.masked_fill(~attended[:, None], -torch.inf).softmax(dim=-1) @ states
-        read = torch.einsum("rhw,hsw->rhs", mixed, value.weight.view(heads, -1, width))
+        mixed = first_token_weights(states, attended, heads, query, key) @ states
+        read = torch.einsum("rhw,hsw->rhs", mixed, value.weight.view(heads, -1, states.shape[-1]))
         return (read.flatten(1) + value.bias)[:, None]
 
 

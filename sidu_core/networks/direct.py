@@ -13,7 +13,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from sidu_core.networks.attention import FullAttention, LocalAttention, first_token_attention
+from sidu_core.networks.attention import (
+    FullAttention,
+    LocalAttention,
+    first_token_attention,
+    first_token_weights,
+)
 from sidu_core.networks.batch import Batch
 from sidu_core.networks.layer_steps import LayerSteps
 from sidu_core.networks.precision import computing_in
@@ -26,6 +31,7 @@ class Encoded(NamedTuple):
     summary: Tensor  # what the head reads
     last: Tensor  # of the first token alone, if only the summary was asked for
     last_but_one: Tensor
+    attention: Tensor | None = None  # of the first token in the last two layers, (rows, tokens)
 
 
 class DirectEncoder(ABC):
@@ -74,15 +80,20 @@ class _BertEncoder(DirectEncoder):
             else FullAttention(batch)
             for reach in {layer.reach for layer in self._layers}
         }
-        for layer in self._layers:
+        weights = []
+        for depth_left, layer in enumerate(self._layers, -len(self._layers)):
             before = states
+            if not summary_only and depth_left >= -2:
+                query, key, _ = layer.first_token
+                weights.append(first_token_weights(before, batch.attended, self._heads, query, key))
             if summary_only and layer is self._layers[-1]:
                 with computing_in(states.device, half=False):
                     states = layer.finish(self._first_reads(layer, batch, before), before[:, :1])
             else:
                 run = partial(self._layer, layer, attentions[layer.reach], batch)
                 states = steps.run(run, before)
-        return Encoded(states[:, 0], states, before)
+        attention = torch.cat(weights, dim=1).mean(dim=1) if weights else None
+        return Encoded(states[:, 0], states, before, attention)
 
     def _layer(self, layer: _BertLayer, attend: _Attention, batch: Batch, states: Tensor) -> Tensor:
         parts = (project(states).unflatten(2, (self._heads, -1)) for project in layer.projections)

@@ -69,20 +69,25 @@ class Network:
             return self._library.logits(batch, steps)
         return self._head(self._direct.encode(batch, steps, summary_only=True).summary)
 
-    def inspect(self, batch: Batch, steps: LayerSteps) -> tuple[Tensor, Tensor, Tensor]:
-        """The logits, each token's cosine with the state that the head reads, and its own logits.
+    def inspect(self, batch: Batch, steps: LayerSteps) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The logits and, per token, its cosine with the summary, its logits and its attention.
 
         By the last layer a token has taken on much of its window's verdict, so the layer before
         counts too where its scale is known. Without a token head, all have the window's logits.
+        Attention that is not known is even.
         """
+        attention = None
         if self._direct is None or self._head is None:
             logits, states, summary = self._library.inspect(batch, steps)
             by_token = self._head(states) if self._head else logits[:, None]
         else:
-            summary, states, before = self._direct.encode(batch, steps, summary_only=False)
+            summary, states, before, attention = self._direct.encode(
+                batch, steps, summary_only=False
+            )
             logits, by_token = self._head(summary), (self._head(states) + self._head(before)) / 2
         cosines = torch.cosine_similarity(states.float(), summary.float()[:, None], dim=-1)
-        return logits.float(), cosines, by_token.float().expand(*cosines.shape, -1)
+        attention = torch.ones_like(cosines) if attention is None else attention
+        return logits.float(), cosines, by_token.float().expand(*cosines.shape, -1), attention
 
     def bytes_per_token(self, length: int, *, gradients: bool) -> int:
         """A generous guess at the activations. Running out of memory corrects it."""

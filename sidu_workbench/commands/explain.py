@@ -130,7 +130,8 @@ def _summary(file: Path, explanation: Explanation) -> str:
         f"{file}: {explanation.label} (p = {probability:.3f}), {explanation.method}, "
         f"{explanation.seconds:.1f} s"
     ]
-    by_sentence = explanation.method == "passage" or explanation.options.get("unit") == "sentence"
+    explainer = find_explainer(explanation.method)
+    by_sentence = explainer.finds_sentences or explanation.options.get("unit") == "sentence"
     ranges, scores = explanation.view("sentence" if by_sentence else "word")
     for index in top_k(scores, _TOP_SHOWN):
         start, end = ranges[index]

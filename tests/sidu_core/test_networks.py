@@ -89,4 +89,4 @@ def test_building_and_running_a_batch_never_reads_from_the_device(tiny, kind, ma
     rows = [Row(slice(0, 600), keep), Row(slice(600, 900), keep[:300]), Row(slice(5, 9))]
     batch = BatchBuilder(np.full(900, 7), network.frame, meta, drops=True).build(rows, masking)
     assert network.logits(batch, LayerSteps()).shape == (3, 2)
-    assert [part.device for part in network.inspect(batch, LayerSteps())] == [meta] * 3
+    assert [part.device for part in network.inspect(batch, LayerSteps())] == [meta] * 4

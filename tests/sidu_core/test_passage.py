@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import torch
-from scipy.ndimage import gaussian_filter1d
 
 from sidu_core import explain, load_classifier
 from sidu_core.explainers import passage
@@ -25,11 +24,17 @@ def test_it_equals_the_plain_computation(tiny):
     assert len(plain.ids) == 16
     alone = np.concatenate([log_odds(plain.ids[:12]), log_odds(plain.ids[12:])])
     mixed = 0.25 * log_odds(plain.ids) + 0.75 * alone
-    sentences, clauses = (
-        np.concatenate([np.full(len(part), part.max()) for part in np.split(mixed, cuts)])
-        for cuts in ([12], [5, 12])
-    )
-    expected = np.sqrt(np.exp((sentences + clauses + gaussian_filter1d(mixed, 2)) / 3))
+    plain.model.set_attn_implementation("eager")
+    layers = plain.model(plain.framed(plain.ids), output_attentions=True).attentions[-2:]
+    attention = torch.cat(layers)[:, :, 0, 1:-1].mean((0, 1)).detach().numpy()
+    attention /= attention.mean()
+
+    def odds(cuts):
+        parts = zip(np.split(mixed, cuts), np.split(attention, cuts), strict=True)
+        return np.concatenate([np.full(len(z), np.exp(z.max()) * a.mean()) for z, a in parts])
+
+    own = 1 + attention * np.log(1 + np.exp(mixed)) / 3
+    expected = np.log(1 + np.sqrt(odds([12]) * odds([5, 12])) * own) ** 2
     found = explain(load_classifier(tiny("roberta")), SHORT, "passage", label="POSITIVE")
     np.testing.assert_allclose(found.scores, expected, rtol=1e-4)
 
