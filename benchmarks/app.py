@@ -186,7 +186,6 @@ def six_long_panes(page: Page, folder: Path) -> Iterator[Row]:
             runs.append(page.evaluate("painted"))
             page.locator(".sidu-hits").nth(5).wait_for(state="attached")
         what = "Six panes of 160,000 words painted"
-        yield f"{what}, from their data's first byte", [run[0] for run in runs], 1.0
         yield f"{what}, from asking for the text", [run[1] for run in runs[1:]], 1.0
         yield f"{what}, from asking a server that has just started", [runs[0][1]], 1.0
         frames = page.evaluate("timeScrolling(600, 40)")

@@ -50,7 +50,7 @@ export class Grid extends EventTarget {
     const same = (heatmap, index) => heatmap === this.heatmaps[index];
     const sameColumns = heatmaps.length === this.heatmaps.length;
     if (sameColumns && heatmaps.every(same)) return;
-    const top = this.visibleRange().start;
+    const top = this.filled.size ? this.visibleRange().start : 0; // asking lays out every row
     const changed = [...heatmaps.keys()].filter((column) => !same(heatmaps[column], column));
     this.heatmaps = heatmaps;
     if (sameColumns) {

@@ -1,6 +1,7 @@
 // The panes' heatmaps: finished ones, and previews of those that are still being computed.
 
 import { call, unpack } from "./api.js";
+import { outboxOf } from "./outbox.js";
 import { Units } from "./text.js";
 
 export class Heatmaps {
@@ -18,6 +19,13 @@ export class Heatmaps {
   keepOnly(keys) {
     const wanted = new Set(keys.map((key) => this.#name(key)));
     for (const name of this.#entries.keys()) if (!wanted.has(name)) this.#entries.delete(name);
+  }
+
+  /** Ask for the finished ones beside the text. Failures are met again when the panes ask. */
+  prefetch() {
+    for (const pane of this.viewer.data.comparison?.panes ?? []) {
+      if (pane.method && pane.state === "done") this.load(pane.key, pane).catch(() => {});
+    }
   }
 
   /** Fetch what the job has to show now. A preview stays until something newer has arrived. */
@@ -44,13 +52,14 @@ export class Heatmaps {
   }
 
   async #fetch(key, preview) {
-    const { text, data, annotations } = this.viewer;
+    const { data } = this.viewer;
     const { unit } = data.comparison.measuring;
     // Drafts go first: once the heatmap is sent, spans count as made after seeing it.
-    await annotations.outbox.send();
+    await outboxOf(data.workspace).send();
     const heatmap = await call(data.token, "heatmap", { document: data.document, key, unit, preview });
     if (!heatmap) return null;
-    const units = heatmap.ranges ? new Units(unpack(Int32Array, heatmap.ranges)) : text[unit];
+    await this.viewer.textArrived;
+    const units = heatmap.ranges ? new Units(unpack(Int32Array, heatmap.ranges)) : this.viewer.text[unit];
     return { ...heatmap, ranges: null, units, preview, shares: unpack(Float32Array, heatmap.shares) };
   }
 }

@@ -2,7 +2,6 @@
 
 import { call } from "./api.js";
 import { button, element, fill, redraw } from "./dom.js";
-import { Heatmaps } from "./heatmaps.js";
 import { metricsOf } from "./metrics.js";
 
 const POLL_MS = 250;
@@ -26,7 +25,7 @@ export class Panes {
 
   constructor(viewer, signal) {
     this.viewer = viewer;
-    this.#heatmaps = new Heatmaps(viewer);
+    this.#heatmaps = viewer.heatmaps;
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
   }
 

@@ -5,6 +5,7 @@ import { call } from "./api.js";
 import { element, fill } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Grid } from "./grid.js";
+import { Heatmaps } from "./heatmaps.js";
 import { watchKeyboard } from "./keyboard.js";
 import { Legend } from "./legend.js";
 import { colourIndex, overlaps, paintMarks } from "./marks.js";
@@ -39,6 +40,8 @@ class Viewer {
   match = 0;
   reselecting = false;
   unread = new Units([]);
+  heatmaps = new Heatmaps(this);
+  textArrived;
   #closing = new AbortController();
   #selectedId = null;
   #previewed = null;
@@ -232,7 +235,9 @@ class Viewer {
     const { signal } = this.#closing;
     while (!signal.aborted) {
       try {
-        this.text ??= new DocumentText(await call(this.data.token, "document", { document: this.data.document }));
+        this.textArrived = this.#fetchText();
+        this.heatmaps.prefetch();
+        await this.textArrived;
         this.annotations ??= new Annotations(this.data, this.text, signal);
         if (await this.annotations.load()) break;
       } catch (error) {
@@ -241,6 +246,10 @@ class Viewer {
       }
     }
     if (!signal.aborted) this.#build(signal);
+  }
+
+  async #fetchText() {
+    this.text ??= new DocumentText(await call(this.data.token, "document", { document: this.data.document }));
   }
 
   #build(signal) {

@@ -1,5 +1,6 @@
 """The viewer's requests for a document and its annotations."""
 
+import threading
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
@@ -15,6 +16,8 @@ from sidu_core.errors import SiduError
 from sidu_core.text.segments import sentences, words
 from sidu_workbench.web.arrays import as_integers
 from sidu_workbench.web.blocks import block_starts
+
+_laying_out = threading.Lock()
 
 
 class AboutDocument(BaseModel):
@@ -36,7 +39,17 @@ class SaveCall(BaseModel):
 
 
 def document(store: Store, _me: Author, call: AboutDocument) -> object:
-    return _laid_out(store, call.text_hash(store))
+    return _layout(store, call.text_hash(store))
+
+
+def prepare_document(store: Store, text_hash: str) -> None:
+    """Split a long text while the browser is still fetching the viewer's scripts."""
+    threading.Thread(target=_layout, args=(store, text_hash), daemon=True).start()
+
+
+def _layout(store: Store, text_hash: str) -> object:
+    with _laying_out:  # or a request would repeat what is being prepared
+        return _laid_out(store, text_hash)
 
 
 @lru_cache(maxsize=4)
