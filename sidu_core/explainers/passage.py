@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from sidu_core.models.window_cache import Inspection
 
 _WEIGHT_IN_WINDOW = 0.25  # the rest is the sentence read alone
-_CLEAR_LOG_ODDS = 3.0  # with average attention, such a token doubles its own odds
+_NEIGHBOURS_SIGMA = 2.0  # in tokens
+_CLEAR_LOG_ODDS = 4.0  # with average attention, such a token doubles its own odds
 _SHORTEST_CLAUSE = 4  # in tokens
 _CLAUSE_END = re.compile(r"[,;:](?!\d)")
 _SECONDS_PER_PREVIEW = 3.0
+_NO_SUPPORT = "No passage supports this label. The map shows those that come closest."
 
 
 def clause_starts(document: ReadDocument, sentence_edges: Indices) -> Indices:
@@ -43,18 +45,42 @@ def clause_starts(document: ReadDocument, sentence_edges: Indices) -> Indices:
     return np.union1d(sentence_edges[:-1], cuts)
 
 
-def evidence(log_odds: Floats, attention: Floats, sentences: Indices, clauses: Indices) -> Floats:
-    """A score per token, given where the sentences and the clauses start."""
+class _Layout:
+    """Where a document's sentences and clauses start, and which tokens are punctuation."""
 
+    def __init__(self, document: ReadDocument) -> None:
+        edges = document.features("sentence").edges
+        self.sentences = edges[:-1]
+        self.clauses = clause_starts(document, edges)
+        self.is_mark = document.punctuation
+
+
+def _highest(values: Floats, starts: Indices) -> Floats:
+    """For each token, the highest value in its stretch."""
+    return np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=len(values)))
+
+
+def _nearby(values: Floats) -> Floats:
+    reach = int(4 * _NEIGHBOURS_SIGMA)
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / _NEIGHBOURS_SIGMA) ** 2)
+    return np.convolve(np.pad(values, reach, "symmetric"), kernel / kernel.sum(), "valid")
+
+
+def _as_scores(evidence: Floats) -> Floats:
+    """This keeps the order, and leaves text that merely does not object to the label pale."""
+    scores: Floats = np.logaddexp(0, evidence) ** 2
+    return scores
+
+
+def _evidence(log_odds: Floats, attention: Floats, layout: _Layout) -> Floats:
     def strength(starts: Indices) -> Floats:
         lengths = np.diff(starts, append=len(log_odds))
         looked_at = np.add.reduceat(attention, starts) / lengths
-        return np.repeat(np.maximum.reduceat(log_odds, starts) + np.log(looked_at), lengths)
+        return _highest(log_odds, starts) + np.repeat(np.log(looked_at), lengths)
 
+    around = (strength(layout.sentences) + strength(layout.clauses) + _nearby(log_odds)) / 2
     own = np.log1p(attention * np.logaddexp(0, log_odds) / _CLEAR_LOG_ODDS)
-    # This keeps the order, and leaves text that merely does not object to the label pale.
-    scores: Floats = np.logaddexp(0, (strength(sentences) + strength(clauses)) / 2 + own) ** 2
-    return scores
+    return _as_scores(around + np.where(layout.is_mark, -1.0, own))
 
 
 def _rounds(scorer: Scorer) -> Iterator[Sequence[slice]]:
@@ -65,37 +91,29 @@ def _rounds(scorer: Scorer) -> Iterator[Sequence[slice]]:
     return (passages[start : start + size] for start in range(0, len(passages), size))
 
 
+def _token_log_odds(scorer: Scorer, inspections: Sequence[Inspection], label: int) -> Floats:
+    return scorer.log_odds_of(np.concatenate([seen.token_logits for seen in inspections]), label)
+
+
 def _run(scorer: Scorer, label: int, _options: Options, _seed: int) -> Attribution:
-    import torch
-
-    def token_log_odds(inspections: Sequence[Inspection]) -> Floats:
-        logits = np.concatenate([seen.token_logits for seen in inspections])
-        return scorer.head.log_odds(torch.from_numpy(logits), label).double().numpy()
-
-    document = scorer.document
-    edges = document.features("sentence").edges
-    clauses = clause_starts(document, edges)
-    log_odds = token_log_odds(scorer.unmasked)
+    ranges, layout = scorer.document.tokens.ranges, _Layout(scorer.document)
+    log_odds = _token_log_odds(scorer, scorer.unmasked, label)
     attention = np.concatenate([seen.attention for seen in scorer.unmasked], dtype=np.float64)
     scorer.expect(1)
     for passages in _rounds(scorer):
         tokens = slice(passages[0].start, passages[-1].stop)
         if scorer.progress.is_watched:
-            done = (
-                f"{tokens.start / len(log_odds):.0%} of the text is final, the rest a first look."
-            )
-            early = evidence(log_odds, attention, edges[:-1], clauses)
-            scorer.progress.show(document.tokens.ranges, early, done)
-        alone = token_log_odds(scorer.alone(passages))
+            done = f"{tokens.start / len(ranges):.0%} of the text is final, the rest a first look."
+            scorer.progress.show(ranges, _evidence(log_odds, attention, layout), done)
+        alone = _token_log_odds(scorer, scorer.alone(passages), label)
         log_odds[tokens] = _WEIGHT_IN_WINDOW * log_odds[tokens] + (1 - _WEIGHT_IN_WINDOW) * alone
 
-    scores = evidence(log_odds, attention, edges[:-1], clauses)
     warnings = []
     if not scorer.has_token_head:
         warnings.append("This model's head cannot score single tokens, so sentences are flat.")
     if log_odds.max() <= 0:
-        warnings.append("No passage supports this label. The map shows those that come closest.")
-    return Attribution(document.tokens.ranges, scores, tuple(warnings))
+        warnings.append(_NO_SUPPORT)
+    return Attribution(ranges, _evidence(log_odds, attention, layout), tuple(warnings))
 
 
 PASSAGE = Explainer(

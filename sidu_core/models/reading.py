@@ -13,7 +13,7 @@ from sidu_core.models.settings import Settings
 from sidu_core.models.tokens import TextEncoder, Tokens
 from sidu_core.models.windows import cut_into_windows
 from sidu_core.text.cleaning import clean
-from sidu_core.text.ranges import Ranges, as_ranges, runs
+from sidu_core.text.ranges import Flags, Ranges, as_ranges, runs
 from sidu_core.text.segments import sentences, words
 
 
@@ -34,6 +34,12 @@ class ReadDocument:
     def passages(self) -> list[slice]:
         """The sentences, with any that exceeds a window cut up."""
         return [piece for s in slices(self.features("sentence").edges) for piece in self._cut(s)]
+
+    @cached_property
+    def punctuation(self) -> Flags:
+        """Which tokens hold no letter and no digit."""
+        pieces = (self.text[start:end] for start, end in self.tokens.ranges.tolist())
+        return np.array([not any(map(str.isalnum, piece)) for piece in pieces])
 
     def features(self, unit: Literal["word", "sentence"]) -> Features:
         return self._words if unit == "word" else self._sentences

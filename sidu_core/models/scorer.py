@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from sidu_core.models.batching import BatchRunner
@@ -106,6 +107,9 @@ class Scorer:
         self, masks: Flags, label: int, masking: Masking, features: Features | None = None
     ) -> Floats:
         return self.head.log_odds(self.logits(masks, masking, features), label).numpy()
+
+    def log_odds_of(self, logits: NDArray[np.floating], label: int) -> Floats:
+        return self.head.log_odds(torch.from_numpy(logits), label).double().numpy()
 
     def logits(
         self,

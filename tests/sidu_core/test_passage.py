@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from scipy.ndimage import gaussian_filter1d
 
 from sidu_core import explain, load_classifier
 from sidu_core.explainers import passage
@@ -33,8 +34,10 @@ def test_it_equals_the_plain_computation(tiny):
         parts = zip(np.split(mixed, cuts), np.split(attention, cuts), strict=True)
         return np.concatenate([np.full(len(z), np.exp(z.max()) * a.mean()) for z, a in parts])
 
-    own = 1 + attention * np.log(1 + np.exp(mixed)) / 3
-    expected = np.log(1 + np.sqrt(odds([12]) * odds([5, 12])) * own) ** 2
+    own = 1 + attention * np.log(1 + np.exp(mixed)) / 4
+    own[[4, 11, 15]] = 1 / np.e  # the comma and the full stops
+    around = odds([12]) * odds([5, 12]) * np.exp(gaussian_filter1d(mixed, 2))
+    expected = np.log(1 + np.sqrt(around) * own) ** 2
     found = explain(load_classifier(tiny("roberta")), SHORT, "passage", label="POSITIVE")
     np.testing.assert_allclose(found.scores, expected, rtol=1e-4)
 
