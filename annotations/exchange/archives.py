@@ -5,14 +5,15 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeAlias
 
 from sidu_core.errors import SiduError, first_line
 from sidu_core.limits import MAX_ARCHIVE_BYTES, MAX_ARCHIVE_MEMBERS
 
-Members: TypeAlias = Iterator[tuple[PurePosixPath, IO[bytes]]]
+_Files: TypeAlias = Iterator[tuple[PurePosixPath, IO[bytes]]]
+Members: TypeAlias = Callable[[], _Files]  # each call goes through the files anew
 
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError)
 # zipfile raises the last two for a password and for an unknown compression.
@@ -26,23 +27,33 @@ def is_archive(head: bytes) -> bool:
 
 
 def folder_members(folder: Path) -> Members:
-    for path in sorted(folder.rglob("*")):
-        if path.is_file():
-            with path.open("rb") as stream:
-                yield PurePosixPath(path.relative_to(folder).as_posix()), stream
+    def files() -> _Files:
+        for path in sorted(folder.rglob("*")):
+            inner = PurePosixPath(folder.resolve().name, path.relative_to(folder).as_posix())
+            if path.is_file() and not _is_litter(inner):
+                with path.open("rb") as stream:
+                    yield inner, stream
+
+    return files
 
 
 def archive_members(stream: IO[bytes]) -> Members:
-    is_zip = stream.read(len(_ZIP)) == _ZIP
-    stream.seek(0)
-    return _zip_members(stream) if is_zip else _tar_members(stream)
+    def files() -> _Files:
+        stream.seek(0)
+        is_zip = stream.read(len(_ZIP)) == _ZIP
+        stream.seek(0)
+        for path, member in _zip_members(stream) if is_zip else _tar_members(stream):
+            if not _is_litter(path):
+                yield path, member
+
+    return files
 
 
 def damaged(error: Exception) -> SiduError:
     return SiduError(f"the archive is damaged, cut off or locked ({first_line(error)})")
 
 
-def _zip_members(stream: IO[bytes]) -> Members:
+def _zip_members(stream: IO[bytes]) -> _Files:
     with zipfile.ZipFile(stream) as archive:
         entries = archive.infolist()
         _check_limits(len(entries), sum(entry.file_size for entry in entries))
@@ -52,7 +63,7 @@ def _zip_members(stream: IO[bytes]) -> Members:
                     yield _inner_path(entry.filename), member
 
 
-def _tar_members(stream: IO[bytes]) -> Members:
+def _tar_members(stream: IO[bytes]) -> _Files:
     size = 0
     with tarfile.open(fileobj=stream, mode="r:*") as archive:
         for count, entry in enumerate(archive, start=1):
@@ -62,6 +73,10 @@ def _tar_members(stream: IO[bytes]) -> Members:
                 yield _inner_path(entry.name), member
         # tarfile takes a missing header for the end; the decompressor notices a cut.
         archive.fileobj.read(1 << 20)
+
+
+def _is_litter(path: PurePosixPath) -> bool:
+    return path.name.startswith(".") or "__MACOSX" in path.parts
 
 
 def _check_limits(members: int, size: int) -> None:

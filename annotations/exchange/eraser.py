@@ -1,23 +1,24 @@
 """ERASER Movies: `docs/` beside a JSON Lines file per split, with offsets in whitespace tokens."""
 
 import re
-import shelve
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from pathlib import PurePosixPath
 
 from pydantic import BaseModel
 
-from annotations.exchange.archives import ARCHIVE_ERRORS, Members, damaged
+from annotations.exchange.archives import Members
 from annotations.exchange.json_lines import parse_lines
 from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
+from annotations.exchange.spool import Spool, spooled
+from annotations.exchange.zaidan import AUTHOR as ZAIDAN
 from annotations.names import clean_name
 from annotations.people import Author
 from sidu_core.errors import SiduError
-from sidu_core.text.files import naming, read_text
+from sidu_core.text.files import naming
 from sidu_core.text.freezing import freeze
 
-_SPLITS = ("train", "val", "test")
+SPLIT_FILES = ("train.jsonl", "val.jsonl", "test.jsonl")
+
 _MOVIE_REVIEW = re.compile(r"(neg|pos)R_\d+\.txt")
 _TOKEN = re.compile(r"[^ \n]+")  # as ERASER splits: other whitespace is part of a token
 
@@ -37,10 +38,8 @@ class _Annotation(BaseModel):
 
 
 def read_eraser(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
-    # The texts come before the files that say what to do with them, so they wait on disk.
-    with TemporaryDirectory() as spool, shelve.open(Path(spool) / "files") as files:
-        _spool(members, files, remarks)
-        splits = [split for split in _SPLITS if f"{split}.jsonl" in files]
+    with spooled(members, _key, remarks) as files:
+        splits = [name.removesuffix(".jsonl") for name in SPLIT_FILES if name in files]
         if not splits:
             raise SiduError(
                 "this is not an ERASER data set: it has no train.jsonl, val.jsonl or test.jsonl"
@@ -57,24 +56,14 @@ def read_eraser(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
             remarks.add("Texts skipped because no split lists them", key)
 
 
-def _spool(members: Members, files: shelve.Shelf[str], remarks: Remarks) -> None:
-    try:
-        for path, stream in members:
-            if path.name.startswith(".") or "__MACOSX" in path.parts:
-                continue
-            is_text = path.parent.name == "docs"
-            if is_text or (path.suffix == ".jsonl" and path.stem in _SPLITS):
-                key = f"docs/{path.name}" if is_text else path.name
-                if key in files:
-                    raise SiduError(f"{key} occurs twice; import one data set at a time")
-                with naming(path):
-                    files[key] = read_text(stream, remarks.about_file(path))
-    except ARCHIVE_ERRORS as error:
-        raise damaged(error) from error
+def _key(path: PurePosixPath) -> str | None:
+    if path.parent.name == "docs":
+        return f"docs/{path.name}"
+    return path.name if path.name in SPLIT_FILES else None
 
 
 def _record(
-    annotation: _Annotation, files: shelve.Shelf[str], split: str, origin: str, remarks: Remarks
+    annotation: _Annotation, files: Spool, split: str, origin: str, remarks: Remarks
 ) -> DocumentRecord:
     evidences = [evidence for group in annotation.evidences for evidence in group]
     names = {evidence.docid for evidence in evidences} | set(annotation.docids or ())
@@ -106,5 +95,5 @@ def _record(
 
 def _credit(name: str, split: str) -> Author:
     if _MOVIE_REVIEW.fullmatch(name) and split != "test":
-        return Author("Zaidan, Eisner and Piatko 2007")
+        return ZAIDAN
     return Author("ERASER annotators (DeYoung et al. 2020)")

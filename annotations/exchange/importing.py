@@ -21,6 +21,7 @@ from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
 
 _INFERRED_GROUP = "Class"
+_GROUPS_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,10 @@ def _replay(
 
 
 def _describe_labels(labels: Sequence[LabelSpec]) -> Iterator[str]:
-    for group in dict.fromkeys(label.group for label in labels):
+    groups = dict.fromkeys(label.group for label in labels)
+    if len(groups) > _GROUPS_LISTED:
+        yield f"New labels: {len(labels):,}, in {sum(map(bool, groups)):,} exclusive groups"
+        return
+    for group in groups:
         names = ", ".join(label.name for label in labels if label.group == group)
         yield f"New {'exclusive' if group else 'free'} labels: {names}"

@@ -65,7 +65,7 @@ def test_an_archive_or_a_folder(store, tmp_path, pack):
     [
         (as_tar(FILES)[:-40], "cut off"),
         (as_zip(FILES)[:-40], "cut off"),
-        (as_tar({"notes.txt": b"x"}), "not an ERASER"),
+        (as_tar({"notes.txt": b"x"}), "none of the corpora"),
         (as_tar(FILES | {"../evil": b"x"}), "outside itself"),
         (as_zip(FILES | {"/etc/evil": b"x"}), "outside itself"),
         (
