@@ -74,6 +74,12 @@ def count_documents(store: Store, query: Query) -> int:
         return session.scalar(select(func.count(Document.id)).where(*_conditions(query))) or 0
 
 
+def count_words(store: Store, project_id: int) -> int:
+    total = select(func.sum(FrozenText.word_count)).join(Document).where(in_project(project_id))
+    with store.reading() as session:
+        return session.scalar(total) or 0
+
+
 def list_documents(
     store: Store, query: Query, offset: int, limit: int
 ) -> list[tuple[DocumentInfo, list[LayerState]]]:

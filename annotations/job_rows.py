@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, func, select, update
@@ -29,9 +29,24 @@ class JobStatus:
 class ClaimedJob:
     key: str
     worker_id: str
-    text_hash: str
+    text_hash: str | None
     request: dict[str, Any]
     estimate_seconds: float
+
+
+@dataclass(frozen=True)
+class TextlessJob:
+    """One that makes or evaluates a model."""
+
+    key: str
+    request: dict[str, Any]
+    state: str
+    progress: float
+    message: str
+    estimate_seconds: float
+    preview: dict[str, Any] | None
+    result: dict[str, Any] | None
+    finished_at: datetime | None
 
 
 def statuses(store: Store, keys: Sequence[str]) -> dict[str, JobStatus]:
@@ -42,7 +57,7 @@ def statuses(store: Store, keys: Sequence[str]) -> dict[str, JobStatus]:
 
 
 def add(
-    store: Store, key: str, text_hash: str, request: dict[str, Any], estimate_seconds: float
+    store: Store, key: str, text_hash: str | None, request: dict[str, Any], estimate_seconds: float
 ) -> bool:
     """False if the same job is already waiting, running or done."""
     with store.writing() as session:
@@ -53,6 +68,26 @@ def add(
         _requeue(job)
         session.add(job)
         return True
+
+
+def textless(store: Store) -> list[TextlessJob]:
+    query = (
+        select(Job.key, Job.request, Job.state, Job.progress, Job.message, -Job.priority)
+        .add_columns(Preview.record, Result.record, Result.created_at)
+        .outerjoin(Preview)
+        .outerjoin(Result)
+        .where(Job.text_hash.is_(None))
+        .order_by(Job.queued_at)
+    )
+    with store.reading() as session:
+        return [TextlessJob(*row) for row in session.execute(query)]
+
+
+def remove(store: Store, key: str) -> None:
+    with store.writing() as session:
+        _drop_preview(session, key)
+        session.execute(delete(Result).filter_by(job_key=key))
+        session.execute(delete(Job).filter_by(key=key))
 
 
 def cancel(store: Store, key: str) -> None:

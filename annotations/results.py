@@ -71,4 +71,6 @@ def _explanation(
 
 def _prediction(record: dict[str, Any]) -> Prediction:
     values = record["prediction"]
-    return Prediction(**values | {"unread": tuple(map(tuple, values["unread"]))})
+    unread = tuple(map(tuple, values["unread"]))
+    strongest = {label: tuple(place) for label, place in values.get("strongest", {}).items()}
+    return Prediction(**values | {"unread": unread, "strongest": strongest})

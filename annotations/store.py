@@ -38,7 +38,7 @@ class Store:
             with FileLock(folder / "migration.lock"):
                 self._migrate()
                 self.secret = self.setting("secret") or self._create_secret()
-        except (OSError, DatabaseError) as error:
+        except (OSError, DatabaseError, sqlite3.DatabaseError) as error:
             cause = getattr(error, "strerror", None) or first_line(getattr(error, "orig", error))
             raise SiduError(f"workspace {folder} cannot be opened: {cause}") from error
 
@@ -83,9 +83,15 @@ class Store:
             return
         if current not in {None, *(script.revision for script in scripts.walk_revisions())}:
             raise SiduError(f"workspace {self.folder} was made by a newer release; upgrade first")
-        with self.writing() as session:
-            config.attributes["connection"] = session.connection()
-            command.upgrade(config, "head")
+        with self.engine.connect().execution_options(writing=True) as connection:
+            # SQLite changes a column by copying its table, and rows point to that meanwhile.
+            connection.connection.execute("PRAGMA foreign_keys=OFF")
+            connection.detach()  # so that no other work gets this connection
+            with connection.begin():
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+                if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                    raise SiduError(f"workspace {self.folder} is damaged, and was not upgraded")
 
 
 def _sqlite_engine(path: Path) -> Engine:
@@ -100,7 +106,7 @@ def _sqlite_engine(path: Path) -> Engine:
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        driver = connection.connection.driver_connection
+        driver = connection.connection.dbapi_connection
         assert isinstance(driver, sqlite3.Connection)
         if connection.get_execution_options().get("writing"):
             _take_write_lock(driver)

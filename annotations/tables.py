@@ -210,7 +210,7 @@ class Job(Base):
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "state", "queued_at"),)
     key: Mapped[str] = mapped_column(primary_key=True)
-    text_hash: Mapped[str] = mapped_column(ForeignKey("texts.hash"), index=True)
+    text_hash: Mapped[str | None] = mapped_column(ForeignKey("texts.hash"), index=True)
     request: Mapped[dict[str, Any]]
     state: Mapped[str]
     priority: Mapped[float]
@@ -231,7 +231,7 @@ class Result(Base):
 
 
 class Preview(Base):
-    """The latest unfinished heatmap of a running job. It goes when the job ends."""
+    """The latest unfinished heatmap or loss curve of a running job. It goes when the job ends."""
 
     __tablename__ = "previews"
     job_key: Mapped[str] = mapped_column(ForeignKey("jobs.key"), primary_key=True)

@@ -5,8 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from sidu_workbench.comparison import rationale_ranges
+from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.models.evaluating import project_labels
 from sidu_workbench.widgets import (
     label_picker,
+    model_picker,
     notices,
     panes,
     prediction,
@@ -17,15 +21,21 @@ from sidu_workbench.widgets import (
 )
 from sidu_workbench.widgets.document_picker import choose_document
 from sidu_workbench.widgets.explainer_form import choose_explainers
+from sidu_workbench.widgets.findings import show_findings
 from sidu_workbench.widgets.metric_form import choose_measuring
 from sidu_workbench.widgets.score_plot import show_score_plot
 from sidu_workbench.widgets.viewer import show_viewer
+from sidu_workbench.workspace import app_store
 
 opened = choose_document()
 project, document = opened.project, opened.document
 
 with st.sidebar:
-    model = prediction.choose_model()
+    model = ModelChoice(
+        name=model_picker.choose_model_name(project),
+        device=worker_status.wanted_device(),
+        settings=reading_form.choose_settings(),
+    )
     label_slot = st.container()
     choices = choose_explainers()
     button_slot = st.container()
@@ -35,30 +45,35 @@ with st.sidebar:
 
 predicted, waiting = panes.request_prediction(document, model)
 predicted = predicted and label_picker.with_saved_thresholds(predicted)
-shown, match = [waiting], None
+shown, label_ids, focus = [waiting], [], None
+authors = [shell.me(), *measuring.authors]
 # One container whatever it holds, so that the viewer below keeps its place and its scroll.
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
         notices.heading(document.name, notices.count(document.word_count, "word"))
         if predicted:
+            matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
             with label_slot:
-                authors = [shell.me(), *measuring.authors]
-                label = label_picker.choose_label(opened, predicted, authors)
+                label = label_picker.choose_label(document.id, predicted, matches, authors)
             prediction.show_prediction(predicted, label)
+            show_findings(predicted, document.text_hash)
     if predicted:
-        prediction.remember_model(model.name)
-        match = label_picker.match_label(project, predicted, label, match_slot)
+        model_picker.remember_model(project, model.name)
+        label_ids = label_picker.match_label(project, predicted, label, matches, match_slot)
+        focus = predicted.strongest.get(label)
         shown = panes.plan_panes(document.text_hash, model, predicted, label, choices)
+    gold = rationale_ranges(app_store(), document.id, label_ids, authors)
+    model_picker.show_caveats(model.name, document.text_hash, gold.tolist())
 with button_slot:
     panes.explain_button(shown)
 
-label_id = match.id if match else None
 unread = predicted.unread if predicted else ()
 show_viewer(
     opened,
     {
         "panes": [pane.for_viewer() for pane in shown],
-        "measuring": asdict(measuring) | {"label": label_id},
+        "measuring": asdict(measuring) | {"labels": label_ids},
+        "focus": focus,
         "prediction": waiting.job.key if unread else None,
         "unread": [offset for stretch in unread for offset in stretch],
         "authors": [str(author) for author in measuring.authors],
@@ -71,4 +86,4 @@ explaining = ("label", "methods", "preset", "options", "seed")
 view.mirror_in_url(
     "doc", "model", *reading_form.URL_NAMES, *explaining, "unit", "k", "w", "scaling"
 )
-show_score_plot(document, shown, label_id, measuring)
+show_score_plot(document, shown, gold, measuring.unit, measuring.scaling)

@@ -28,7 +28,7 @@ def load_classifier(
     seed: int = DEFAULT_SEED,
     thresholds: Mapping[str, float] | None = None,
 ) -> Classifier:
-    """Load a sequence classifier: `sentiment`, a folder or a Hugging Face name.
+    """Load a classifier: `sentiment`, `contracts`, a folder or a Hugging Face name.
 
     `paragraphs`, `max_tokens` and `seed` belong to the readings that leave text out.
     `thresholds` replaces those of a multi-label model, by label.

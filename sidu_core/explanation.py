@@ -32,6 +32,7 @@ class Prediction:
     token_count: int  # that were read
     window_count: int
     seconds_per_pass: float
+    strongest: Mapping[str, tuple[int, int]]  # each label's sentence, if they were read one by one
 
     @property
     def multi_label(self) -> bool:

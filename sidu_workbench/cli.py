@@ -7,31 +7,33 @@ import sys
 import uuid
 from functools import partial
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Literal, NoReturn
 
 import typer
 
 from sidu_core.api import DEFAULT_SEED, load_classifier
 from sidu_core.errors import SiduError
 from sidu_core.explainers import EXPLAINERS
-from sidu_core.models.settings import MAX_SEED, READINGS
+from sidu_workbench.commands.flags import (
+    Clean,
+    Device,
+    MaxTokens,
+    Paragraphs,
+    Pooling,
+    Precision,
+    Project,
+    Reading,
+    Seed,
+    Workspace,
+    parse_merges,
+    parse_options,
+)
 
 app = typer.Typer(
     help="Compare explanations of transformer text classifiers with human rationales.",
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-Workspace = Annotated[
-    Path | None,
-    typer.Option(
-        "--workspace",
-        metavar="DIR",
-        help="Where projects are kept. Default: SIDU_WORKSPACE, else the user's data folder.",
-    ),
-]
-Device = Annotated[str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
-Project = Annotated[str, typer.Option("--project", help="The project's name.")]
 
 
 @app.command()
@@ -78,35 +80,33 @@ def text(file: Path, workspace: Workspace = None) -> None:
 @app.command()
 def explain(
     files: list[Path],
-    model: Annotated[str, typer.Option(help="sentiment, a Hugging Face name or a folder.")],
+    model: Annotated[
+        str,
+        typer.Option(
+            help="sentiment, contracts, one in the workspace, a Hugging Face name or a folder."
+        ),
+    ],
     method: Annotated[list[str], typer.Option(help=f"Repeatable: {', '.join(EXPLAINERS)}.")],
     label: Annotated[
         list[str] | None, typer.Option(help="Repeatable. Default: the predicted labels.")
     ] = None,
-    reading: Annotated[str, typer.Option(help=f"{', '.join(READINGS)}.")] = "auto",
-    paragraphs: Annotated[
-        int | None,
-        typer.Option(min=1, help="For first, last, random and, per end, first-last."),
-    ] = None,
-    max_tokens: Annotated[
-        int | None, typer.Option(min=1, help="For truncate. Default: the model's window.")
-    ] = None,
-    pooling: Annotated[str, typer.Option(help="Over windows: auto, mean or max.")] = "auto",
-    clean: Annotated[
-        bool, typer.Option("--clean", help="Hide overlong words and runs of dots or underscores.")
-    ] = False,
+    reading: Reading = None,
+    paragraphs: Paragraphs = None,
+    max_tokens: MaxTokens = None,
+    pooling: Pooling = None,
+    clean: Clean = False,
     threshold: Annotated[
         list[str] | None,
         typer.Option(metavar="LABEL=P", help="Repeatable; for a multi-label model."),
     ] = None,
     device: Device = "auto",
-    precision: Annotated[str, typer.Option(help="float32, or float16 for a GPU.")] = "float32",
+    precision: Precision = None,
     preset: Annotated[str, typer.Option(help="quick or paper.")] = "paper",
     option: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="Repeatable; for each method that has it."),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=MAX_SEED)] = DEFAULT_SEED,
+    seed: Seed = DEFAULT_SEED,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a JSON line per file, method and label.")
     ] = False,
@@ -114,22 +114,120 @@ def explain(
 ) -> None:
     """Explain what a model predicts for text files."""
     from sidu_workbench.commands.explain import explain_files, options_by_method, parse_thresholds
+    from sidu_workbench.models.library import Library
+    from sidu_workbench.workspace import workspace_folder
 
-    options = options_by_method(method, preset, option or [])
+    options = options_by_method(method, preset, parse_options(option or []))
+    library = Library(workspace_folder(workspace))
     load = partial(
         load_classifier,
-        model,
+        library.source(model),
         device=device,
-        precision=precision,
-        reading=reading,
-        pooling=pooling,
+        precision=precision or "float32",
+        reading=reading or "auto",
+        pooling=pooling or "auto",
         clean=clean,
         paragraphs=paragraphs,
         max_tokens=max_tokens,
         seed=seed,
         thresholds=parse_thresholds(threshold or []),
     )
-    explain_files(files, load, options, label or [], seed, as_json=as_json)
+    explain_files(files, model, library, load, options, label or [], seed, as_json=as_json)
+
+
+@app.command()
+def train(
+    project: Annotated[str | None, typer.Option(help="The project to learn from.")] = None,
+    kind: Annotated[
+        Literal["passages", "finetune", "described"],
+        typer.Option(help="A head on a sentence encoder, all weights, or no training at all."),
+    ] = "passages",
+    base: Annotated[
+        str | None,
+        typer.Option(help="A Hugging Face name or a folder. Default: by kind and preset."),
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The model's folder.")] = None,
+    name: Annotated[str | None, typer.Option(help="Keep it in the workspace instead.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace a model that is there.")
+    ] = False,
+    label: Annotated[list[str] | None, typer.Option(help="Repeatable. Default: all.")] = None,
+    merge: Annotated[
+        list[str] | None, typer.Option(metavar="LABEL=TOPIC", help="Repeatable.")
+    ] = None,
+    model_labelled: Annotated[
+        bool, typer.Option("--model-labelled", help="Learn from model-labelled layers too.")
+    ] = False,
+    unlabelled: Annotated[
+        Literal["auto", "skip", "negative"],
+        typer.Option(help="auto: negative if imported together with labelled documents."),
+    ] = "auto",
+    spans: Annotated[bool, typer.Option("--spans", help="Learn from the spans too.")] = False,
+    describe: Annotated[
+        list[str] | None,
+        typer.Option(metavar="'NAME: TEXT'", help="Repeatable; in place of a project's labels."),
+    ] = None,
+    exclusive: Annotated[
+        bool, typer.Option("--exclusive", help="Exactly one described label applies.")
+    ] = False,
+    preset: Annotated[
+        str | None, typer.Option(help="For finetune: quick, sidu-paper or standards-paper.")
+    ] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Repeatable; for finetune.")
+    ] = None,
+    reading: Reading = None,
+    paragraphs: Paragraphs = None,
+    max_tokens: MaxTokens = None,
+    pooling: Pooling = None,
+    clean: Clean = False,
+    device: Device = "auto",
+    precision: Precision = None,
+    seed: Seed = DEFAULT_SEED,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the model's card.")] = False,
+    workspace: Workspace = None,
+) -> None:
+    """Make a classifier for a project's labels, and evaluate it."""
+    from annotations.training_data import Selection
+    from sidu_core.training.presets import DEFAULT_ENCODER, find_preset
+    from sidu_workbench.commands.train import model_folder, refuse_unused, train_model
+    from sidu_workbench.models.orders import ModelOrder
+
+    how_read = {
+        "reading": reading,
+        "paragraphs": paragraphs,
+        "max_tokens": max_tokens,
+        "pooling": pooling,
+        "clean": clean,
+        "precision": precision,
+    }
+    own_reading = (
+        {"reading": None} if kind != "finetune" and reading in ("auto", "passages") else {}
+    )
+    refuse_unused(kind, "finetune", preset=preset, option=option, **how_read | own_reading)
+    refuse_unused(kind, "passages", spans=spans)
+    refuse_unused(kind, "described", describe=describe, exclusive=exclusive)
+    if describe and (project or label or merge):
+        raise SiduError("--describe takes the place of a project's labels; give one or the other")
+    chosen = find_preset(preset or "quick")
+    order = ModelOrder(
+        kind=kind,
+        base=base or (chosen.base if kind == "finetune" else DEFAULT_ENCODER),
+        folder=model_folder(workspace, out, name),
+        replace=replace,
+        selection=Selection(
+            labels=tuple(label or ()),
+            topics=parse_merges(merge or []),
+            model_labelled=model_labelled,
+            unlabelled=unlabelled,
+        ),
+        spans=spans,
+        options=chosen.changed(parse_options(option or [])),
+        settings=chosen.reading({**how_read, "seed": seed}),
+        device=device,
+        seed=seed,
+    )
+    train_model(workspace, project, order, describe or [], exclusive=exclusive, as_json=as_json)
 
 
 @app.command()
@@ -151,7 +249,12 @@ def import_(
     path: Path,
     project: Project,
     file_format: Annotated[
-        str | None, typer.Option("--format", help="jsonl, eraser or text. Default: detected.")
+        str | None,
+        typer.Option(
+            "--format",
+            help="jsonl, text, eraser, cuad, contract-nli, zaidan, asylex-outcome or asylex-norp. "
+            "Default: detected.",
+        ),
     ] = None,
     workspace: Workspace = None,
 ) -> None:

@@ -26,12 +26,12 @@ def load_heatmap(store: Store, key: str, text_hash: str, unit: Unit) -> Heatmap:
 
 
 def rationale_ranges(
-    store: Store, document_id: int, label_id: int | None, authors: Collection[Author]
+    store: Store, document_id: int, label_ids: Collection[int], authors: Collection[Author]
 ) -> Ranges:
     return as_ranges(
         (span.start, span.end)
         for layer in read_layers(store, document_id)
         if layer.author in authors
         for span in layer.spans
-        if span.label_id == label_id
+        if span.label_id in label_ids
     )

@@ -2,13 +2,19 @@
 
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
+from pathlib import Path
 
+from annotations.exchange.formats import text_source
 from annotations.exchange.importing import ImportReport, import_sources
-from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
+from annotations.exchange.records import DocumentRecord, Remarks, Source, SpanRecord
 from annotations.people import Author
+from annotations.projects import LabelSpec
 from annotations.schemes import SENTIMENT
 from annotations.store import Store
+from sidu_core.models.card import read_card
+from sidu_core.models.sources import BUILT_IN
 from sidu_core.text.freezing import freeze
 
 _AUTHOR = Author("Sample", is_model=True)
@@ -16,6 +22,19 @@ _AUTHOR = Author("Sample", is_model=True)
 
 def import_samples(store: Store) -> ImportReport:
     return import_sources(store, "Samples", "samples", [_records])
+
+
+def with_contract_labels(source: Source) -> Source:
+    """Its documents bring the built-in model's labels into their project."""
+    card = read_card(Path(BUILT_IN["contracts"]))
+    assert card
+    scheme = tuple(LabelSpec(label.name, None, label.description) for label in card.labels)
+    return lambda remarks: (replace(record, scheme=scheme) for record in source(remarks))
+
+
+def sample_contract() -> Source:
+    text = (files("sidu_workbench") / "sample_contract.txt").read_text("utf-8")
+    return text_source("Sample: a software licence", text)
 
 
 def _records(_remarks: Remarks) -> Iterator[DocumentRecord]:

@@ -1,4 +1,5 @@
 import os
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,16 @@ settings.load_profile("seeded")
 
 def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@contextmanager
+def downloaded():
+    try:
+        yield
+    except SiduError as error:
+        if "could not be downloaded" not in str(error):
+            raise
+        unavailable(str(error))
 
 
 @pytest.fixture(scope="session")
@@ -39,12 +50,14 @@ def data():
 
 @pytest.fixture(scope="session")
 def sentiment():
-    try:
+    with downloaded():
         return load_classifier("sentiment")
-    except SiduError as error:
-        if "could not be downloaded" not in str(error):
-            raise
-        unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def contracts():
+    with downloaded():
+        return load_classifier("contracts")
 
 
 @pytest.fixture

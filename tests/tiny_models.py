@@ -87,11 +87,11 @@ def save_tiny_model(folder, kind="bert", labels=("NEGATIVE", "POSITIVE"), seed=0
     tokenizer = _tokenizer(kind)
     settings = {name: list(v) if isinstance(v, tuple) else v for name, v in settings.items()}
     defaults = _SIZES | {"max_position_embeddings": WINDOW, "pad_token_id": 1}
+    defaults["initializer_range"] = 0.3
     config = AutoConfig.for_model(
         kind,
         vocab_size=len(tokenizer),
         id2label=dict(enumerate(labels)),
-        initializer_range=0.3,
         **defaults | _CONFIGS[kind] | settings,
     )
     torch.manual_seed(seed)

@@ -15,6 +15,7 @@ from pydantic import Field
 
 from sidu_core.explainers.contract import Attribution, Explainer, Options
 from sidu_core.explanation import Prediction
+from sidu_core.models.settings import pools_linearly
 from sidu_core.text.ranges import Floats
 
 if TYPE_CHECKING:
@@ -93,9 +94,10 @@ def _run(scorer: Scorer, label: int, options: GradientOptions, _seed: int) -> At
 
 def _passes(options: GradientOptions, prediction: Prediction) -> float:
     labels, windows = len(prediction.probabilities), prediction.window_count
-    if windows == 1 or (prediction.pooling == "mean" and (prediction.multi_label or labels == 2)):
+    pooling, multi_label = prediction.pooling, prediction.multi_label
+    if windows == 1 or pools_linearly(pooling, labels, multi_label=multi_label):
         return 2 * options.steps + 1
-    with_a_say = 1 if prediction.multi_label else labels if prediction.pooling == "max" else windows
+    with_a_say = windows if pooling != "max" else 1 if multi_label else labels
     return options.steps * (1 + 2 * min(with_a_say / windows, 1)) + 1
 
 

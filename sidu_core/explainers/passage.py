@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 _WEIGHT_IN_WINDOW = 0.25  # the rest is the sentence read alone
 _NEIGHBOURS_SIGMA = 2.0  # in tokens
 _CLEAR_LOG_ODDS = 4.0  # with average attention, such a token doubles its own odds
+_DEEPEST_SHADE = 1.0  # in log-odds
+_UNLIKELY_LOG_ODDS = -2.0
 _SHORTEST_CLAUSE = 4  # in tokens
 _CLAUSE_END = re.compile(r"[,;:](?!\d)")
 _SECONDS_PER_PREVIEW = 3.0
@@ -63,7 +65,8 @@ def _highest(values: Floats, starts: Indices) -> Floats:
 def _nearby(values: Floats) -> Floats:
     reach = int(4 * _NEIGHBOURS_SIGMA)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / _NEIGHBOURS_SIGMA) ** 2)
-    return np.convolve(np.pad(values, reach, "symmetric"), kernel / kernel.sum(), "valid")
+    means: Floats = np.convolve(np.pad(values, reach, "symmetric"), kernel / kernel.sum(), "valid")
+    return means
 
 
 def _as_scores(evidence: Floats) -> Floats:
@@ -95,7 +98,26 @@ def _token_log_odds(scorer: Scorer, inspections: Sequence[Inspection], label: in
     return scorer.log_odds_of(np.concatenate([seen.token_logits for seen in inspections]), label)
 
 
+def _own_passages(scorer: Scorer, label: int) -> Attribution:
+    """A passage classifier's sentences keep the model's own order, and their words only shade."""
+    document, logits = scorer.document, scorer.window_logits
+    pooled = scorer.unmasked_logits().numpy()
+    log_odds = logits[:, label] + scorer.log_odds_of(pooled, label) - pooled[label]
+    starts = np.array([window.start for window in document.windows])
+    lengths = np.diff(starts, append=len(document.tokens.ids))
+    shares = np.concatenate([seen.token_logits[:, label] for seen in scorer.unmasked], dtype=float)
+    shares = np.where(document.punctuation, -_highest(-shares, starts), shares)
+    shares = (shares + _nearby(shares)) / 2
+    peak, trough = _highest(shares, starts), -_highest(-shares, starts)
+    shade = (peak - shares) / np.maximum(peak - trough, np.finfo(float).tiny)
+    scores = _as_scores(np.repeat(log_odds, lengths) - _DEEPEST_SHADE * shade)
+    is_unlikely = scorer.log_odds_of(pooled, label) <= _UNLIKELY_LOG_ODDS
+    return Attribution(document.tokens.ranges, scores, (_NO_SUPPORT,) if is_unlikely else ())
+
+
 def _run(scorer: Scorer, label: int, _options: Options, _seed: int) -> Attribution:
+    if scorer.is_passage_classifier:
+        return _own_passages(scorer, label)
     ranges, layout = scorer.document.tokens.ranges, _Layout(scorer.document)
     log_odds = _token_log_odds(scorer, scorer.unmasked, label)
     attention = np.concatenate([seen.attention for seen in scorer.unmasked], dtype=np.float64)
@@ -129,6 +151,6 @@ PASSAGE = Explainer(
     quick={},
     signed=False,
     additive=False,
-    passes=lambda _options, _prediction: 1.1,
+    passes=lambda _options, prediction: 0.0 if prediction.strongest else 1.1,
     run=_run,
 )

@@ -34,14 +34,13 @@ class Classifier:
 def open_scorer(classifier: Classifier, text: str, progress: Progress | None = None) -> Scorer:
     """A scorer for a frozen text."""
     model, settings = classifier._model, classifier._settings
-    # One passage is enough for a free label to apply; exclusive classes are a vote.
-    usual = "max" if model.multi_label else "mean"
-    pooling = usual if settings.pooling == "auto" else settings.pooling
+    document = model.read(text, settings)
+    pooling = settings.pooling_for(by_sentence=document.by_sentence, multi_label=model.multi_label)
     return Scorer(
         model.network,
         model.cache,
         Head(len(model.labels), model.multi_label, pooling),
-        model.read(text, settings),
+        document,
         progress or Progress(),
         wants_half=settings.precision == "float16",
     )
@@ -51,8 +50,13 @@ def predict_with(classifier: Classifier, scorer: Scorer) -> Prediction:
     model, settings, document = classifier._model, classifier._settings, scorer.document
     probabilities = scorer.head.probabilities(scorer.unmasked_logits())
     reading: str = settings.reading
-    if reading in ("auto", "windows"):
-        reading = "whole" if len(document.windows) == 1 else "windows"
+    if reading in ("auto", "whole", "windows"):
+        in_windows = "whole" if len(document.windows) == 1 else "windows"
+        reading = "passages" if document.by_sentence else in_windows
+    strongest = {}
+    if document.by_sentence:
+        places = document.window_ranges[scorer.window_logits.argmax(axis=0)]
+        strongest = dict(zip(model.labels, map(tuple, places.tolist()), strict=True))
     return Prediction(
         model=model.name,
         weights=model.weights,
@@ -69,4 +73,5 @@ def predict_with(classifier: Classifier, scorer: Scorer) -> Prediction:
         token_count=len(document.tokens.ids),
         window_count=len(document.windows),
         seconds_per_pass=scorer.seconds_per_pass,
+        strongest=strongest,
     )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from sidu_core.models.settings import pools_linearly
+
 
 @dataclass(frozen=True)
 class Head:
@@ -14,11 +16,12 @@ class Head:
 
     @property
     def is_linear(self) -> bool:
-        """Whether a document's log-odds are the mean of its windows'."""
-        return self.pooling == "mean" and (self.multi_label or self.label_count == 2)
+        return pools_linearly(self.pooling, self.label_count, multi_label=self.multi_label)
 
     def pool(self, logits: Tensor) -> Tensor:
         """(..., windows, labels) to (..., labels)."""
+        if self.pooling == "logsumexp":
+            return logits.logsumexp(dim=-2)
         return logits.amax(dim=-2) if self.pooling == "max" else logits.mean(dim=-2)
 
     def probabilities(self, logits: Tensor) -> Tensor:

@@ -1,62 +1,92 @@
-"""Load a Hugging Face sequence classifier, without remote code or unsafe pickles."""
+"""Load a sequence classifier or a passage classifier, without remote code or unsafe pickles."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from logging import CRITICAL
 from pathlib import Path
+from typing import Any
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from safetensors.torch import load_file
+from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
 from sidu_core.errors import SiduError, first_line
 from sidu_core.models import sources
+from sidu_core.models.card import HEAD_FILE, Card, SentencePooling, read_card
 from sidu_core.models.devices import choose_device, free_bytes, is_out_of_memory
 from sidu_core.models.model import Model
+from sidu_core.models.tokens import TextEncoder
+from sidu_core.networks.classifier_network import ClassifierNetwork
+from sidu_core.networks.passage_network import PassageHead, PassageNetwork
+
+_TRIAL_TEXT = "The first part of this trial run is good, and the second one is not so good at all."
 
 
-def load(name: str, device: str) -> Model:
-    target = choose_device(device)
-    folder = sources.locate(name)
-    _check_fits(name, folder, target)
-    try:
-        with _quiet_transformers():
-            tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-            module, report = AutoModelForSequenceClassification.from_pretrained(
-                folder,
-                trust_remote_code=False,
-                weights_only=True,
-                dtype=torch.float32,
-                output_loading_info=True,
-            )
-            if missing := sorted(report["missing_keys"]):
-                # transformers fills these with random numbers, and the model would seem to work.
-                raise SiduError(
-                    f"model {name} has no trained classification head: "
-                    f"its weights lack {missing[0]}"
-                )
-            return Model(name, module.to(target), tokenizer, sources.fingerprint(folder))
-    except SiduError:
-        raise
-    except Exception as error:  # a damaged file can fail in any of a dozen parsers
-        if is_out_of_memory(error):
-            raise SiduError(f"model {name} does not fit in the memory of {target}") from error
-        raise SiduError(f"model {name} could not be loaded: {first_line(error)}") from error
+def load(source: str, device: str, name: str | None = None) -> Model:
+    """`name` is what the model is called, if not by its source."""
+    name, target = name or source, choose_device(device)
+    folder = sources.locate(source)
+    card = read_card(folder)
+    with loading(name, target):
+        if card and card.encoder:
+            return _passage_classifier(name, folder, card, target)
+        return _sequence_classifier(name, folder, target)
 
 
-def _check_fits(name: str, folder: Path, device: torch.device) -> None:
-    needed = sum(path.stat().st_size for path in sources.weight_files(folder))
-    free = free_bytes(device)
+def load_encoder(
+    name: str, folder: Path, pooling: SentencePooling, device: torch.device
+) -> tuple[TextEncoder, PassageNetwork]:
+    tokenizer, module, missing = pretrained(name, folder, AutoModel, device)
+    if module.config.is_encoder_decoder:
+        raise SiduError(f"model {name} generates text; choose a sentence encoder")
+    if missing := [key for key in missing if not key.startswith("pooler")]:
+        raise SiduError(f"model {name} is incomplete: its weights lack {missing[0]}")
+    encoder = TextEncoder(tokenizer)
+    trial = encoder.encode(_TRIAL_TEXT).ids
+    length = tokenizer.model_max_length
+    return encoder, PassageNetwork(module.to(device), encoder.frame, length, trial, pooling)
+
+
+def pretrained(
+    name: str, folder: Path, kind: Any, device: torch.device, **changes: object
+) -> tuple[Any, Any, list[str]]:
+    """The tokenizer, the module, and the weights that transformers filled with random numbers."""
+    needed, free = sources.weight_bytes(folder), free_bytes(device)
     if needed > free:
         raise SiduError(
             f"model {name} does not fit in memory: it needs at least {needed / 1e9:.1f} GB "
             f"and {device} has {free / 1e9:.1f} GB free"
         )
+    tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    module, report = kind.from_pretrained(
+        folder,
+        trust_remote_code=False,
+        weights_only=True,
+        dtype=torch.float32,
+        output_loading_info=True,
+        **changes,
+    )
+    return tokenizer, module, sorted(report["missing_keys"])
 
 
 @contextmanager
-def _quiet_transformers() -> Iterator[None]:
-    """Its load report repeats, over many lines, what the errors above say in one."""
+def loading(name: str, device: torch.device) -> Iterator[None]:
+    """Turn whatever goes wrong into one line."""
+    try:
+        with quiet_transformers():
+            yield
+    except SiduError:
+        raise
+    except Exception as error:  # a damaged file can fail in any of a dozen parsers
+        if is_out_of_memory(error):
+            raise SiduError(f"model {name} does not fit in the memory of {device}") from error
+        raise SiduError(f"model {name} could not be loaded: {first_line(error)}") from error
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """Its reports repeat, over many lines, what the errors here say in one."""
     verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity(CRITICAL)
     logging.disable_progress_bar()
@@ -66,3 +96,42 @@ def _quiet_transformers() -> Iterator[None]:
         logging.set_verbosity(verbosity)
         if had_bars:
             logging.enable_progress_bar()
+
+
+def _sequence_classifier(name: str, folder: Path, device: torch.device) -> Model:
+    kind = AutoModelForSequenceClassification
+    tokenizer, module, missing = pretrained(name, folder, kind, device)
+    if missing:
+        raise SiduError(
+            f"model {name} has no trained classification head: its weights lack {missing[0]}"
+        )
+    config, encoder = module.config, TextEncoder(tokenizer)
+    trial = encoder.encode(_TRIAL_TEXT).ids
+    return Model(
+        name,
+        sources.fingerprint(folder),
+        encoder,
+        ClassifierNetwork(module.to(device), encoder.frame, tokenizer.model_max_length, trial),
+        [str(config.id2label[index]) for index in range(config.num_labels)],
+        getattr(config, "label_thresholds", None) or {},
+        multi_label=config.problem_type == "multi_label_classification" or config.num_labels == 1,
+    )
+
+
+def _passage_classifier(name: str, folder: Path, card: Card, device: torch.device) -> Model:
+    assert card.encoder
+    encoder_folder = sources.locate_base(sources.encoder_of(folder, card.encoder))
+    if sources.weights_hash(encoder_folder) != card.encoder.weights:
+        raise SiduError(
+            f"model {name} was made with other weights of {card.encoder.name} than those in "
+            f"{encoder_folder}; put the original encoder into its subfolder 'encoder'"
+        )
+    encoder, network = load_encoder(card.encoder.name, encoder_folder, card.encoder.pooling, device)
+    head = network.head = PassageHead(**load_file(folder / HEAD_FILE, str(device)))
+    labels = [label.name for label in card.labels]
+    if (*head.weight.shape, *head.bias.shape) != (len(labels), network.feature_count, len(labels)):
+        raise SiduError(f"model {name} has a {HEAD_FILE} that does not fit its labels and encoder")
+    weights = sources.fingerprint(folder)
+    return Model(
+        name, weights, encoder, network, labels, card.thresholds, multi_label=card.multi_label
+    )

@@ -24,11 +24,17 @@ class ReadDocument:
     capacity: int
     every_token: Ranges  # unread ones too; what cleaning hid counts as one
     unread: Ranges
+    by_sentence: bool
 
     @cached_property
     def windows(self) -> list[slice]:
         """Every token that is read lies in exactly one."""
-        return self._cut(slice(0, len(self.tokens.ids)))
+        return self.passages if self.by_sentence else self._cut(slice(0, len(self.tokens.ids)))
+
+    @cached_property
+    def window_ranges(self) -> Ranges:
+        ranges = self.tokens.ranges
+        return as_ranges((ranges[w.start, 0], ranges[w.stop - 1, 1]) for w in self.windows)
 
     @cached_property
     def passages(self) -> list[slice]:
@@ -58,9 +64,11 @@ class ReadDocument:
         return cut_into_windows(stretch, [self._sentences.edges, self._words.edges], self.capacity)
 
 
-def read(text: str, encoder: TextEncoder, settings: Settings, capacity: int) -> ReadDocument:
+def read(
+    text: str, encoder: TextEncoder, settings: Settings, capacity: int, by_sentence: bool = False
+) -> ReadDocument:
     tokens, hidden = _cleaned(text, encoder) if settings.clean else (encoder.encode(text), None)
-    if settings.reading == "whole" and len(tokens.ids) > capacity:
+    if settings.reading == "whole" and not by_sentence and len(tokens.ids) > capacity:
         raise SiduError(
             f"the text has {len(tokens.ids):,} tokens and the model reads {capacity:,} at once; "
             "choose the reading 'windows'"
@@ -72,9 +80,9 @@ def read(text: str, encoder: TextEncoder, settings: Settings, capacity: int) -> 
     is_unread = np.pad(~chosen, (0, len(pieces) - len(chosen)), constant_values=True)
     order = np.argsort(pieces[:, 0], kind="stable")
     was_read = Tokens(tokens.ids[chosen], tokens.ranges[chosen])
-    return ReadDocument(
-        text, was_read, capacity, pieces[order], runs(pieces[order], is_unread[order])
-    )
+    unread = runs(pieces[order], is_unread[order])
+    by_sentence = by_sentence or settings.reading == "passages"
+    return ReadDocument(text, was_read, capacity, pieces[order], unread, by_sentence)
 
 
 def _cleaned(text: str, encoder: TextEncoder) -> tuple[Tokens, Ranges]:

@@ -45,6 +45,7 @@ class Scorer:
         self.head = head
         self.progress = progress
         self.has_token_head = network.has_token_head
+        self.is_passage_classifier = network.reads_passages
         self._network = network
         self._cache = cache
         self._wants_half = wants_half
@@ -87,8 +88,12 @@ class Scorer:
     def seconds_per_pass(self) -> float:
         return sum(seen.seconds for seen in self.unmasked)
 
+    @property
+    def window_logits(self) -> Floats:
+        return np.array([seen.logits for seen in self.unmasked])
+
     def unmasked_logits(self) -> Tensor:
-        return self.head.pool(torch.from_numpy(np.stack([seen.logits for seen in self.unmasked])))
+        return self.head.pool(torch.from_numpy(self.window_logits))
 
     def similarities(self) -> Floats:
         """Each token's cosine with the vector that the head reads in its window."""
@@ -96,7 +101,7 @@ class Scorer:
 
     def alone(self, stretches: Sequence[slice]) -> list[Inspection]:
         """Each stretch of tokens read as if it were the whole document."""
-        return self._inspect(stretches, half=self.is_half)
+        return self._inspect(stretches, half=self.is_half and not self.document.by_sentence)
 
     def probabilities(
         self, masks: Flags, label: int, masking: Masking, features: Features | None = None

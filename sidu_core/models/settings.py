@@ -9,9 +9,9 @@ from sidu_core.errors import SiduError, describe_invalid
 MAX_SEED = 2**32 - 1
 
 Reading: TypeAlias = Literal[
-    "auto", "whole", "windows", "first", "last", "random", "first-last", "truncate"
+    "auto", "whole", "windows", "passages", "first", "last", "random", "first-last", "truncate"
 ]
-Pooling: TypeAlias = Literal["auto", "mean", "max"]
+Pooling: TypeAlias = Literal["auto", "mean", "max", "logsumexp"]
 Precision: TypeAlias = Literal["float32", "float16"]
 READINGS: tuple[Reading, ...] = get_args(Reading)
 PARAGRAPH_READINGS = ("first", "last", "random", "first-last")
@@ -38,12 +38,22 @@ class Settings(BaseModel, frozen=True):
             raise ValueError("max_tokens needs the reading truncate")
         return self
 
+    def pooling_for(self, *, by_sentence: bool, multi_label: bool) -> str:
+        """One passage is enough for a free label to apply; exclusive classes are a vote."""
+        usual = "logsumexp" if by_sentence else "max" if multi_label else "mean"
+        return usual if self.pooling == "auto" else self.pooling
+
     @property
     def reading_options(self) -> dict[str, int | bool]:
         """Those that are set and have a say in what is read."""
         given = {"clean": self.clean, "paragraphs": self.paragraphs, "max_tokens": self.max_tokens}
         options = {name: value for name, value in given.items() if value}
         return options | ({"seed": self.seed} if self.reading == "random" else {})
+
+
+def pools_linearly(pooling: str, label_count: int, *, multi_label: bool) -> bool:
+    """Whether a document's log-odds are the mean of its windows'."""
+    return pooling == "mean" and (multi_label or label_count == 2)
 
 
 def check_settings(**values: object) -> Settings:

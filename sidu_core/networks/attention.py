@@ -75,7 +75,7 @@ def first_token_weights(
         asked = query(states[:, 0]).unflatten(1, (heads, -1))
         probes = torch.einsum("rhs,hsw->rhw", asked, key.weight.view(heads, -1, states.shape[-1]))
         scores = probes @ states.mT * asked.shape[-1] ** -0.5
-        return scores.masked_fill(~attended[:, None], -torch.inf).softmax(dim=-1)
+        return torch.softmax(scores.masked_fill(~attended[:, None], -torch.inf), dim=-1)
 
 
 def first_token_attention(

@@ -104,3 +104,10 @@ class BatchBuilder:
         ids = ids.gather(1, positions).masked_fill(~attended, self._frame.padding)
         attended[:, 0] = True  # without special tokens, an emptied window is one padding token
         return Batch(ids, positions, attended, len(widths) == 1)
+
+
+def trial_batches(ids: Indices, frame: Frame, device: torch.device) -> tuple[Batch, Batch]:
+    """The same row with a third of its tokens suppressed: once masked, and once left out."""
+    row = Row(slice(0, len(ids)), np.arange(len(ids)) % 3 > 0)
+    masked, dropped = (BatchBuilder(ids, frame, device, drops=drops) for drops in (False, True))
+    return masked.build([row], "attention"), dropped.build([row], "attention")

@@ -56,7 +56,7 @@ class _BertLayer:
     finish: Callable[[Tensor, Tensor], Tensor]  # from what attention read, and the layer's input
 
 
-class _BertEncoder(DirectEncoder):
+class BertEncoder(DirectEncoder):
     """BERT, DistilBERT, the RoBERTa family and Longformer."""
 
     def __init__(self, model: Any, padding: Tensor) -> None:
@@ -68,18 +68,16 @@ class _BertEncoder(DirectEncoder):
         else:
             self._layers = list(map(_bert_layer, self._base.encoder.layer))
 
+    def hidden_states(self, batch: Batch, steps: LayerSteps) -> list[Tensor]:
+        """The embeddings, and then each layer's output."""
+        states, attentions = [self._embedded(batch)], self._attentions(batch)
+        for layer in self._layers:
+            run = partial(self._layer, layer, attentions[layer.reach], batch)
+            states.append(steps.run(run, states[-1]))
+        return states
+
     def encode(self, batch: Batch, steps: LayerSteps, *, summary_only: bool) -> Encoded:
-        states = self._base.embeddings(
-            input_ids=None,
-            inputs_embeds=self._word_embeddings(batch),
-            position_ids=batch.positions + self._first_position,
-        )
-        attentions: dict[int | None, _Attention] = {
-            reach: LocalAttention(batch, reach, first_is_global=True)
-            if reach
-            else FullAttention(batch)
-            for reach in {layer.reach for layer in self._layers}
-        }
+        states, attentions = self._embedded(batch), self._attentions(batch)
         weights = []
         for depth_left, layer in enumerate(self._layers, -len(self._layers)):
             before = states
@@ -94,6 +92,22 @@ class _BertEncoder(DirectEncoder):
                 states = steps.run(run, before)
         attention = torch.cat(weights, dim=1).mean(dim=1) if weights else None
         return Encoded(states[:, 0], states, before, attention)
+
+    def _embedded(self, batch: Batch) -> Tensor:
+        states: Tensor = self._base.embeddings(
+            input_ids=None,
+            inputs_embeds=self._word_embeddings(batch),
+            position_ids=batch.positions + self._first_position,
+        )
+        return states
+
+    def _attentions(self, batch: Batch) -> dict[int | None, _Attention]:
+        return {
+            reach: LocalAttention(batch, reach, first_is_global=True)
+            if reach
+            else FullAttention(batch)
+            for reach in {layer.reach for layer in self._layers}
+        }
 
     def _layer(self, layer: _BertLayer, attend: _Attention, batch: Batch, states: Tensor) -> Tensor:
         parts = (project(states).unflatten(2, (self._heads, -1)) for project in layer.projections)
@@ -166,13 +180,13 @@ class _ModernBertEncoder(DirectEncoder):
 
 
 DIRECT_ENCODERS: dict[str, Callable[[Any, Tensor], DirectEncoder]] = {
-    "bert": _BertEncoder,
-    "camembert": _BertEncoder,
-    "distilbert": _BertEncoder,
-    "longformer": _BertEncoder,
+    "bert": BertEncoder,
+    "camembert": BertEncoder,
+    "distilbert": BertEncoder,
+    "longformer": BertEncoder,
     "modernbert": _ModernBertEncoder,
-    "roberta": _BertEncoder,
-    "xlm-roberta": _BertEncoder,
+    "roberta": BertEncoder,
+    "xlm-roberta": BertEncoder,
 }
 
 

@@ -1,4 +1,4 @@
-"""Run any sequence classifier through transformers' own forward pass."""
+"""Run any model through transformers' own forward pass."""
 
 import threading
 from collections.abc import Callable
@@ -48,6 +48,10 @@ class LibraryModel:
     def logits(self, batch: Batch, steps: LayerSteps) -> Tensor:
         logits: Tensor = self._forward(batch, steps).logits.float()
         return logits
+
+    def hidden_states(self, batch: Batch, steps: LayerSteps) -> list[Tensor]:
+        """The embeddings, and then each layer's output."""
+        return list(self._forward(batch, steps, output_hidden_states=True).hidden_states)
 
     def inspect(self, batch: Batch, steps: LayerSteps) -> tuple[Tensor, Tensor, Tensor]:
         """The logits, the last hidden states, and the summary of them that the head reads."""

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from sidu_core.models import diagnosis, sources
+from sidu_workbench.models.library import Library
 from sidu_workbench.workspace import workspace_folder
 
 _LIBRARIES = ("torch", "transformers", "captum", "shap", "lime", "gudhi", "streamlit")
@@ -13,13 +14,14 @@ _LIBRARIES = ("torch", "transformers", "captum", "shap", "lime", "gudhi", "strea
 def report(workspace: Path | None, device: str, model: str | None) -> None:
     _line("Workbench", f"{version('sidu-workbench')} on Python {platform.python_version()}")
     _line("Libraries", ", ".join(f"{name} {version(name)}" for name in _LIBRARIES))
-    _line("Workspace", str(workspace_folder(workspace)))
+    library = Library(workspace_folder(workspace))
+    _line("Workspace", str(library.workspace))
     for name in sources.BUILT_IN:
         state = "is downloaded" if sources.is_at_hand(name) else "is downloaded when first used"
         _line("Built in", f"{name} {state}")
     for subject, finding in diagnosis.about_device(device):
         _line(subject, finding)
-    for subject, finding in diagnosis.about_model(model, device) if model else ():
+    for subject, finding in diagnosis.about_model(library.source(model), device) if model else ():
         _line(subject, finding)
 
 

@@ -18,6 +18,8 @@ from sidu_core.metrics import top_k
 from sidu_core.models.settings import Settings
 from sidu_core.text.files import naming, read_document
 from sidu_workbench.commands.progress import progress_bar, warning_about
+from sidu_workbench.models.library import Library
+from sidu_workbench.models.tables import NOT_CALIBRATED
 
 if TYPE_CHECKING:
     from sidu_core.models.classifier import Classifier
@@ -26,15 +28,9 @@ _TOP_SHOWN = 10
 
 
 def options_by_method(
-    methods: Sequence[str], preset: str, assignments: Sequence[str]
+    methods: Sequence[str], preset: str, given: Mapping[str, str]
 ) -> dict[str, dict[str, OptionValue]]:
     """Each method's full options, checked before the model loads."""
-    given = {}
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise SiduError(f"write the option {assignment} as NAME=VALUE")
-        given[name.strip().replace("-", "_")] = value.strip()
     explainers = [find_explainer(method) for method in methods]
     known = dict.fromkeys(
         name for explainer in explainers for name in explainer.options.model_fields
@@ -68,6 +64,8 @@ def parse_thresholds(assignments: Sequence[str]) -> dict[str, float]:
 
 def explain_files(
     files: Sequence[Path],
+    model: str,
+    library: Library,
     load: Callable[[], Classifier],
     options: Mapping[str, Mapping[str, OptionValue]],
     labels: Sequence[str],
@@ -78,6 +76,8 @@ def explain_files(
     # All at once, so that a bad last file does not wait for the first one's explanation.
     texts = [read_document(file, warning_about(file)) for file in files]
     classifier = load()
+    if (made := library.made(model)) and made.card.kind == "described":
+        warning_about(model)(NOT_CALIBRATED)
     for file, text in zip(files, texts, strict=True):
         with naming(file), progress_bar(f"Reading {file.name}") as progress:
             started = time.perf_counter()
@@ -101,7 +101,11 @@ def explain_files(
                     seed=seed,
                     progress=progress,
                 )
-            explanation = replace(explanation, seconds=explanation.seconds + reading_seconds)
+            explanation = replace(
+                explanation,
+                seconds=explanation.seconds + reading_seconds,
+                prediction=replace(explanation.prediction, model=model),
+            )
             for warning in explanation.warnings:
                 warning_about(f"{file}: {method} for {label}")(warning)
             print((_json_line if as_json else _summary)(file, explanation), flush=True)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import gc
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, wait
+from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from sidu_core.models import sources
 from sidu_workbench.jobs.monitor import JobMonitor
+from sidu_workbench.models.library import Library
 
 if TYPE_CHECKING:
     from sidu_core.models.model import Model
@@ -20,31 +23,34 @@ _LOOK_UP_SECONDS = 0.1
 class ModelShelf:
     """Keeps the latest model, and any other for as long as a paused job holds it."""
 
-    def __init__(self) -> None:
+    def __init__(self, library: Library) -> None:
+        self._library = library
         self._loaded: WeakValueDictionary[tuple[str, str, str], Model] = WeakValueDictionary()
         self._latest: Model | None = None
 
     def take(self, name: str, device: str, monitor: JobMonitor) -> Model:
         from sidu_core.models.loading import load
 
-        if not sources.is_at_hand(name):
-            _download(name, monitor)
-        key = (name, device, sources.stamp(name))
+        source = self._library.source(name)
+        download(source, sources.locate, monitor)
+        key = (name, device, sources.stamp(source))
         self._latest = self._loaded.get(key)
         if self._latest is None:
             monitor.say("Loading the model")
             gc.collect()
-            self._latest = self._loaded[key] = load(name, device)
+            self._latest = self._loaded[key] = load(source, device, name)
         return self._latest
 
 
-def _download(name: str, monitor: JobMonitor) -> None:
+def download(source: str, locate: Callable[[str], Path], monitor: JobMonitor) -> None:
     """In the background, so that other jobs can run meanwhile and this one can be cancelled."""
+    if sources.is_at_hand(source):
+        return
     outcome: Future[object] = Future()
 
     def fetch() -> None:
         try:
-            outcome.set_result(sources.locate(name))
+            outcome.set_result(locate(source))
         except Exception as error:
             outcome.set_exception(error)
 

@@ -8,7 +8,9 @@ from annotations.job_rows import ClaimedJob
 from annotations.store import Store
 from sidu_core import Explanation
 from sidu_core.models.sources import is_at_hand
-from sidu_workbench.jobs.requests import Request
+from sidu_core.training.status import Status
+from sidu_workbench.jobs.requests import TrainingRequest, parse_request
+from sidu_workbench.models.library import Library
 
 _REPORT_SECONDS = 0.3
 _PROGRESS_STEP = 0.005
@@ -64,6 +66,15 @@ class JobMonitor:
         taken = time.monotonic() - started
         self._next_preview = started + max(_PREVIEW_SECONDS, taken / _PREVIEW_SHARE_OF_TIME)
 
+    def watch(self, status: Status) -> None:
+        if time.monotonic() >= self._next_preview:
+            job_rows.save_preview(self._store, self._job, status.model_dump(mode="json"), b"")
+            self._next_preview = time.monotonic() + _PREVIEW_SECONDS
+        # Only the stage's pace is known, and more stages may follow it.
+        planned = self._job.estimate_seconds - (time.monotonic() - self._started)
+        seconds_left = max(status.seconds_left or 0.0, planned, 2 * _BEARABLE_WAIT_SECONDS)
+        self._report(status.share, status.stage, seconds_left)
+
     def _report(self, share: float, message: str, seconds_left: float) -> None:
         if time.monotonic() < self._next_report:
             return
@@ -72,17 +83,23 @@ class JobMonitor:
             self._write(share, job_rows.PAUSED)
             self._run_other(key)
             self._started += time.monotonic() - paused
-        status = job_rows.statuses(self._store, [self._job.key])[self._job.key]
-        if status.state != job_rows.RUNNING:
+        status = job_rows.statuses(self._store, [self._job.key]).get(self._job.key)
+        if status is None or status.state != job_rows.RUNNING:
             raise WithdrawnError
         if status.message != message or share - status.progress >= _PROGRESS_STEP:
             self._write(share, message)
         self._next_report = time.monotonic() + _REPORT_SECONDS
 
     def _quicker(self, seconds: float) -> str | None:
-        for key, request in job_rows.quicker_than(self._store, seconds).items():
-            model = Request.model_validate(request).model
-            if seconds > _DOWNLOAD_SECONDS or is_at_hand(model.name):
+        for key, stored in job_rows.quicker_than(self._store, seconds).items():
+            request = parse_request(stored)
+            if not isinstance(request, TrainingRequest):
+                name = request.model.name
+            elif request.making.kind == "finetune":
+                continue  # the Trainer keeps state for the whole process
+            else:
+                name = request.making.base
+            if seconds > _DOWNLOAD_SECONDS or is_at_hand(Library(self._store.folder).source(name)):
                 return key
         return None
 

@@ -26,7 +26,7 @@ class JobQueue:
         self._enqueue = self.huey.task()(run_job)
 
     def submit(self, job: PlannedJob) -> None:
-        request = job.request.model_dump()
+        request = job.request.model_dump(mode="json")
         if job_rows.add(self._store, job.key, job.text_hash, request, job.estimate_seconds):
             self._enqueue(job.key, priority=-job.estimate_seconds)  # the quickest first
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import BaseModel
 
@@ -12,6 +12,10 @@ from sidu_core.explanation import OptionValue, Prediction
 from sidu_core.models.settings import PARAGRAPH_READINGS, Settings
 from sidu_core.models.sources import stamp
 from sidu_core.text.segments import SPLITTER_VERSION
+from sidu_workbench.models.library import Library
+from sidu_workbench.models.orders import ModelOrder
+
+DATASET_FILE = "examples.json"  # in a training job's work folder
 
 # Until a prediction has timed the model, BERT-base's order of magnitude stands in.
 _WORDS_PER_SECOND = {"cpu": 600, "gpu": 30_000}
@@ -39,24 +43,50 @@ class Request(BaseModel, frozen=True):
     order: ExplanationOrder | None = None
 
 
+class TrainingRequest(BaseModel, frozen=True):
+    making: ModelOrder
+
+
+class EvaluationRequest(BaseModel, frozen=True):
+    model: ModelChoice
+    stamp: str  # of the model's files
+    project: str
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        return self.model.name, self.project
+
+
+AnyRequest: TypeAlias = Request | TrainingRequest | EvaluationRequest
+
+
+def parse_request(stored: dict[str, Any]) -> AnyRequest:
+    if "making" in stored:
+        return TrainingRequest.model_validate(stored)
+    return (EvaluationRequest if "project" in stored else Request).model_validate(stored)
+
+
 @dataclass(frozen=True)
 class PlannedJob:
     key: str
-    text_hash: str
-    request: Request
+    text_hash: str | None
+    request: AnyRequest
     estimate_seconds: float
 
 
 def plan_prediction(
-    text_hash: str, model: ModelChoice, word_count: int, *, on_cpu: bool
+    library: Library, text_hash: str, model: ModelChoice, word_count: int, *, on_cpu: bool
 ) -> PlannedJob:
     # Hashing the weights is the worker's job; the stamp notices that they may have changed.
-    key = _key(text_hash, model.model_dump(), stamp(model.name))
+    key = _key(text_hash, model.model_dump(), stamp(library.source(model.name)))
     settings = model.settings
     if settings.reading in (*PARAGRAPH_READINGS, "truncate"):
         word_count = min(word_count, settings.max_tokens or _WORDS_IN_A_WINDOW)
-    estimate = word_count / _WORDS_PER_SECOND["cpu" if on_cpu else "gpu"]
-    return PlannedJob(key, text_hash, Request(model=model), estimate)
+    return PlannedJob(key, text_hash, Request(model=model), reading_seconds(word_count, on_cpu))
+
+
+def reading_seconds(word_count: float, on_cpu: bool) -> float:
+    return word_count / _WORDS_PER_SECOND["cpu" if on_cpu else "gpu"]
 
 
 def plan_explanation(

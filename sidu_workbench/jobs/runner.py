@@ -3,17 +3,30 @@
 import logging
 import threading
 import time
+from typing import Any
 
 from annotations import job_rows, results
 from annotations.documents import get_text
 from annotations.job_rows import ClaimedJob
+from annotations.projects import find_project
 from annotations.store import Store, StoreUnavailableError
-from sidu_core import Explanation, SiduError
+from sidu_core import SiduError
 from sidu_core.errors import first_line
-from sidu_core.explanation import Prediction
-from sidu_workbench.jobs.model_shelf import ModelShelf
+from sidu_core.models.sources import locate_base
+from sidu_core.text.files import naming
+from sidu_core.training.dataset import Dataset
+from sidu_core.training.status import Reporter
+from sidu_workbench.jobs.model_shelf import ModelShelf, download
 from sidu_workbench.jobs.monitor import JobMonitor, WithdrawnError
-from sidu_workbench.jobs.requests import Request
+from sidu_workbench.jobs.requests import (
+    DATASET_FILE,
+    EvaluationRequest,
+    TrainingRequest,
+    parse_request,
+)
+from sidu_workbench.models.evaluating import evaluate_on
+from sidu_workbench.models.library import Library
+from sidu_workbench.models.orders import ModelOrder, carry_out
 
 _RETRY_SECONDS = 1.0
 _log = logging.getLogger(__name__)
@@ -23,14 +36,15 @@ class JobRunner:
     def __init__(self, store: Store, worker_id: str) -> None:
         self._store = store
         self._worker_id = worker_id
-        self._shelf = ModelShelf()
+        self._library = Library(store.folder)
+        self._shelf = ModelShelf(self._library)
 
     def run(self, key: str) -> None:
         job = job_rows.claim(self._store, key, self._worker_id)
         if job is None:
             return
         try:
-            job_rows.finish(self._store, job, *results.pack(self._compute(job)))
+            job_rows.finish(self._store, job, *self._compute(job))
         except WithdrawnError:
             pass
         except SiduError as error:
@@ -55,29 +69,40 @@ class JobRunner:
             except StoreUnavailableError:
                 time.sleep(_RETRY_SECONDS)
 
-    def _compute(self, job: ClaimedJob) -> Prediction | Explanation:
-        from sidu_core.explaining import run_explainer
+    def _compute(self, job: ClaimedJob) -> tuple[dict[str, Any], bytes | None]:
+        request = parse_request(job.request)
+        monitor = JobMonitor(self._store, job, self._run_meanwhile)
+        if isinstance(request, TrainingRequest):
+            self._train(job.key, request.making, monitor)
+            return {}, None
         from sidu_core.models.classifier import Classifier
 
-        request = Request.model_validate(job.request)
-        monitor = JobMonitor(self._store, job, self._run_meanwhile)
         model = self._shelf.take(request.model.name, request.model.device, monitor)
         monitor.start_clock()
         classifier = Classifier(model, request.model.settings)
-        text = get_text(self._store, job.text_hash)
-        order = request.order
+        if isinstance(request, EvaluationRequest):
+            project = find_project(self._store, request.project)
+            assert project, "projects are never deleted"
+            found = evaluate_on(self._store, project, classifier, Reporter(monitor.watch))
+            return found.model_dump(mode="json"), None
+        assert job.text_hash
+        text, order = get_text(self._store, job.text_hash), request.order
         if order is None:
-            return classifier.predict(text, progress=monitor.report)
+            return results.pack(classifier.predict(text, progress=monitor.report))
         if model.weights != order.weights:
             raise SiduError("the model's files changed while this waited; reload the page")
-        return run_explainer(
-            classifier,
-            text,
-            order.method,
-            order.label,
-            "paper",
-            order.options,
-            order.seed,
-            monitor.report,
-            monitor.preview,
+        from sidu_core.explaining import run_explainer
+
+        asked = (order.method, order.label, "paper", order.options, order.seed)
+        return results.pack(
+            run_explainer(classifier, text, *asked, monitor.report, monitor.preview)
         )
+
+    def _train(self, key: str, order: ModelOrder, monitor: JobMonitor) -> None:
+        work = self._library.work_folder(key)
+        with naming("this job's examples"):
+            dataset = Dataset.model_validate_json((work / DATASET_FILE).read_bytes())
+        download(self._library.source(order.base), locate_base, monitor)
+        monitor.start_clock()
+        carry_out(self._store, order, dataset, work / "checkpoints", monitor.watch)
+        self._library.clear_work(key)

@@ -18,14 +18,14 @@ export class Legend {
 
   draw(spans) {
     const { panes, data } = this.viewer;
-    const { label } = data.comparison.measuring;
+    const { labels } = data.comparison.measuring;
     const shown = panes.shown;
     const signed = shown.some((pane) => pane.signed);
     const unread = this.viewer.unread.count > 0 || shown.some(({ heatmap }) => (heatmap.hasUnread ??= heatmap.shares.includes(NaN)));
     const { leftOut } = panes;
-    const authors = (model) => [...new Set(spans.filter((span) => span.label === label && !!span.model === model).map((span) => span.author))].sort();
-    const [people, models, others] = [authors(false), authors(true), !!label && spans.some((span) => span.label !== label)];
-    const name = this.viewer.labelName(label);
+    const authors = (model) => [...new Set(spans.filter((span) => labels.includes(span.label) && !!span.model === model).map((span) => span.author))].sort();
+    const [people, models, others] = [authors(false), authors(true), labels.length > 0 && spans.some((span) => !labels.includes(span.label))];
+    const name = labels.map((label) => this.viewer.labelName(label)).join(" or ");
     redraw(this.node, [shown.length, signed, unread, leftOut, people, models, others, name, panes.feet.hidden], () => {
       const ramp = element("i.sidu-ramp");
       ramp.style.background = `linear-gradient(to right, ${(signed ? [-1, 0, 1] : [0, 1]).map((share) => heatColour(share)).join()})`;

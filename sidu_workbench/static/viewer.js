@@ -48,6 +48,7 @@ class Viewer {
   #pointedAt = null;
   #place = null;
   #explainedLabel;
+  #focus; // the explained label's strongest sentence
   #opening;
   #telling;
   #scrollTop = 0;
@@ -85,13 +86,16 @@ class Viewer {
     await (this.#opening ??= this.#open());
     if (!this.grid || data !== this.data) return;
     this.annotations.data = data;
-    const explained = data.comparison?.measuring.label;
+    const explained = data.comparison?.measuring.labels[0];
     if (explained && explained !== this.#explainedLabel) preferences.label = this.#explainedLabel = explained;
     const before = this.unread.flat.join();
     this.unread = new Units(data.comparison?.unread ?? []);
     this.panes?.update();
     this.#draw();
     if (this.unread.count && this.unread.flat.join() !== before) this.#showReadText();
+    const focus = data.comparison?.focus;
+    if (focus && focus.join() !== this.#focus) this.grid.reveal(focus[0]);
+    this.#focus = focus?.join();
   }
 
   close() {
@@ -295,16 +299,16 @@ class Viewer {
     this.editor.draw();
     this.side?.draw(this.spans);
     this.legend?.draw(this.spans);
-    this.minimap.draw(this.spans.filter(({ label }) => label === (comparison?.measuring.label ?? label)), this.matches, this.unread);
+    this.minimap.draw(this.spans.filter(({ label }) => !comparison?.measuring.labels.length || comparison.measuring.labels.includes(label)), this.matches, this.unread);
     this.#paint();
   }
 
   #paint() {
     const { comparison, labels } = this.data;
-    const measured = comparison?.measuring.label;
+    const measured = comparison?.measuring.labels.length ? comparison.measuring.labels : null;
     const styleOf = ({ label, model }) => {
       if (!measured) return `label-${colourIndex(labels, label)}`;
-      return label !== measured ? "other" : model ? "model" : "gold";
+      return !measured.includes(label) ? "other" : model ? "model" : "gold";
     };
     paintMarks(this.grid, [
       ...Map.groupBy(this.spans, styleOf),

@@ -34,7 +34,7 @@ class HeatmapCall(AboutDocument):
 
 class MetricsCall(AboutDocument, JobsCall):
     unit: Unit
-    label: int | None
+    labels: list[int]  # the project's, for the explained one
     prediction: str | None = None  # the key of one that left text out
     authors: list[Author]
     k: int = Field(ge=1, le=MAX_K)
@@ -80,7 +80,7 @@ def heatmap(store: Store, me: Author, call: HeatmapCall) -> object:
 
 def measure(store: Store, me: Author, call: MetricsCall) -> object:
     text_hash = call.text_hash(store)
-    gold = rationale_ranges(store, call.document, call.label, [me, *call.authors])
+    gold = rationale_ranges(store, call.document, call.labels, [me, *call.authors])
     return {
         "panes": {
             key: _measures(load_heatmap(store, key, text_hash, call.unit), gold, call)
@@ -104,7 +104,7 @@ def _measures(found: Heatmap, gold: Ranges, call: MetricsCall) -> object:
     result = metrics.agreement(
         found.units, found.scores, gold, k=call.k, w=call.w, scaling=call.scaling
     )
-    if call.label is None:
+    if not call.labels:
         result = metrics.Undefined("The explained label is not matched to one of this project's.")
     return asdict(result) | {
         "significance": metrics.SIGNIFICANCE,

@@ -4,19 +4,20 @@ import json
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from annotations.label_mapping import map_labels, save_mapping
+from annotations.label_mapping import save_mapping
 from annotations.layers import read_layers
 from annotations.people import Author
-from annotations.projects import LabelInfo, LabelSpec, ProjectInfo, add_labels
+from annotations.projects import LabelSpec, ProjectInfo, add_labels
 from sidu_core.explanation import Prediction
+from sidu_workbench.models.evaluating import Matches
 from sidu_workbench.widgets import view
-from sidu_workbench.widgets.document_picker import OpenDocument
 from sidu_workbench.widgets.notices import notice
-from sidu_workbench.workspace import app_store
+from sidu_workbench.workspace import app_library, app_store
 
 _NO_LABEL = 0
 
@@ -29,9 +30,11 @@ def with_saved_thresholds(prediction: Prediction) -> Prediction:
     )
 
 
-def choose_label(opened: OpenDocument, prediction: Prediction, authors: Collection[Author]) -> str:
+def choose_label(
+    document_id: int, prediction: Prediction, matches: Matches, authors: Collection[Author]
+) -> str:
     """Predicted labels come first, then those with evidence, each by probability."""
-    predicted, marked = prediction.predicted, _with_evidence(opened, prediction, authors)
+    predicted, marked = prediction.predicted, _with_evidence(document_id, matches, authors)
     labels = sorted(
         prediction.probabilities,
         key=lambda name: (
@@ -71,28 +74,42 @@ def choose_label(opened: OpenDocument, prediction: Prediction, authors: Collecti
 
 
 def match_label(
-    project: ProjectInfo, prediction: Prediction, label: str, aside: DeltaGenerator
-) -> LabelInfo | None:
-    """The project's label for the explained one: asked for here, or open to change `aside`."""
+    project: ProjectInfo,
+    prediction: Prediction,
+    label: str,
+    matches: Matches,
+    aside: DeltaGenerator,
+) -> list[int]:
+    """The project's labels for the explained one: asked for here, or open to change `aside`."""
+    adopting: dict[str, Any] = {"on_click": _adopt_labels, "args": (project, prediction, matches)}
     if not project.labels:
         notice("info", "This project has no labels yet, so no rationale can be marked.")
-        st.button("Use the model's labels", on_click=_adopt_labels, args=(project, prediction))
-        return None
-    mapping = map_labels(app_store(), project, prediction.model, list(prediction.probabilities))
-    if label not in mapping:
+        st.button("Use the model's labels", **adopting)
+        return []
+    ids = [match.id for match in matches.get(label, ())]
+    if len(ids) > 1:
+        with aside:
+            notice("info", f"This topic merges {', '.join(m.name for m in matches[label])}.")
+        return ids
+    if label not in matches:
         notice("info", f"Which of this project's labels does the model's {label} stand for?")
     names = {item.id: item.name for item in project.labels} | {_NO_LABEL: "(none of them)"}
-    match = mapping.get(label)
-    current = match.id if match else _NO_LABEL if label in mapping else None
-    (aside if label in mapping else st.container(width=320)).selectbox(
+    current = ids[0] if ids else _NO_LABEL if label in matches else None
+    place = (
+        aside if label in matches else st.container(horizontal=True, vertical_alignment="bottom")
+    )
+    place.selectbox(
         "Matching project label",
         format_func=names.__getitem__,
         help="Rationales of this label are what the heatmaps are measured against.",
+        width=320,
         **view.bound_select(
             "match", list(names), current, partial(_save_match, project, prediction, label)
         ),
     )
-    return match
+    if label not in matches:
+        place.button("Add the model's labels to the project", **adopting)
+    return ids
 
 
 def _save_match(
@@ -101,21 +118,20 @@ def _save_match(
     save_mapping(app_store(), project.id, prediction.model, label, choice or None)
 
 
-def _adopt_labels(project: ProjectInfo, prediction: Prediction) -> None:
-    group = None if prediction.multi_label else "Class"
-    add_labels(
-        app_store(), project.id, [LabelSpec(name, group) for name in prediction.probabilities]
-    )
+def _adopt_labels(project: ProjectInfo, prediction: Prediction, matches: Matches) -> None:
+    made = app_library().made(prediction.model)
+    described = {label.name: label.description for label in made.card.labels} if made else {}
+    group = None if prediction.multi_label else prediction.model if project.labels else "Class"
+    known = {*matches, *(label.name for label in project.labels)}
+    new = (name for name in prediction.probabilities if name not in known)
+    specs = [LabelSpec(name, group, " ".join(described.get(name, "").split())) for name in new]
+    add_labels(app_store(), project.id, specs)
 
 
-def _with_evidence(
-    opened: OpenDocument, prediction: Prediction, authors: Collection[Author]
-) -> set[str]:
-    store = app_store()
-    layers = read_layers(store, opened.document.id)
+def _with_evidence(document_id: int, matches: Matches, authors: Collection[Author]) -> set[str]:
+    layers = read_layers(app_store(), document_id)
     marked = {span.label_id for layer in layers if layer.author in authors for span in layer.spans}
-    mapping = map_labels(store, opened.project, prediction.model, list(prediction.probabilities))
-    return {name for name, match in mapping.items() if match and match.id in marked}
+    return {name for name, own in matches.items() if any(label.id in marked for label in own)}
 
 
 def _saved_thresholds(prediction: Prediction) -> dict[str, float]:

@@ -41,10 +41,3 @@ def show_announcement() -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def duration(seconds: float) -> str:
-    """Rounded as coarsely as an estimate deserves."""
-    if seconds < 90:
-        return f"{max(1, round(seconds)) if seconds < 15 else 5 * round(seconds / 5)} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -12,12 +12,12 @@ from annotations.documents import DocumentInfo
 from annotations.results import load_prediction
 from sidu_core.explainers.contract import Explainer
 from sidu_core.explanation import Prediction
+from sidu_workbench.durations import duration
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, plan_explanation, plan_prediction
 from sidu_workbench.widgets.explainer_form import Choice
-from sidu_workbench.widgets.notices import duration
 from sidu_workbench.widgets.worker_status import runs_on_cpu
-from sidu_workbench.workspace import app_store
+from sidu_workbench.workspace import app_library, app_store
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ class Pane:
 def request_prediction(
     document: DocumentInfo, model: ModelChoice
 ) -> tuple[Prediction | None, Pane]:
-    job = plan_prediction(document.text_hash, model, document.word_count, on_cpu=runs_on_cpu())
+    job = plan_prediction(
+        app_library(), document.text_hash, model, document.word_count, on_cpu=runs_on_cpu()
+    )
     pane = Pane(job, _state(job) or _submit(job))
     return load_prediction(app_store(), job.key), pane
 
@@ -66,7 +68,7 @@ def plan_panes(
         if state is None and choice.explainer.covers_all_labels:
             others = [plan(other, choice.seed).key for other in prediction.probabilities]
             known = job_rows.statuses(app_store(), others).values()
-            if any(status.state == job_rows.DONE for status in known):
+            if not job.estimate_seconds or any(status.state == job_rows.DONE for status in known):
                 # Its passes are made, so there is nothing to ask about or to wait for.
                 state = _submit(replace(job, estimate_seconds=0.0))
         return Pane(job, state, choice.explainer)

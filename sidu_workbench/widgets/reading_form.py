@@ -16,21 +16,27 @@ from sidu_workbench.widgets import view, worker_status
 URL_NAMES = ("reading", "paragraphs", "max_tokens", "pooling", "clean")
 
 _MOST = 10_000_000
-_READINGS = {
-    "auto": "Whole if it fits, else in windows",
+READING_TITLES = {
+    "auto": "Everything, as suits the model",
     "whole": "Whole, or not at all",
     "windows": "Everything, in windows",
+    "passages": "Each sentence alone",
     "first": "The first paragraphs",
     "last": "The last paragraphs",
     "random": "Paragraphs picked by the seed",
     "first-last": "The first and the last paragraphs",
     "truncate": "The first tokens",
 }
-_POOLINGS = {
-    "auto": "Mean, or maximum if multi-label",
+POOLING_TITLES = {
+    "auto": "What suits the model and the reading",
     "mean": "Every window has an equal vote",
     "max": "The strongest window decides",
+    "logsumexp": "A soft maximum: the windows' odds add up",
 }
+CLEANING_HELP = (
+    "Hides words of over 40 characters, and runs of over two dots or underscores, "
+    "from the model. The stored text does not change."
+)
 
 
 def choose_settings() -> Settings:
@@ -42,7 +48,7 @@ def choose_settings() -> Settings:
     with st.popover(f"Reading: {', '.join(parts)}", width="stretch", key="reading-form"):
         st.selectbox(
             "What the model reads",
-            format_func=lambda name: f"{name}: {_READINGS[name]}",
+            format_func=lambda name: f"{name}: {READING_TITLES[name]}",
             help="A model takes a limited number of tokens at once, its window. The last five "
             "choices read only a part, as the two papers do. What they leave out is greyed.",
             width=400,
@@ -55,14 +61,13 @@ def choose_settings() -> Settings:
             max_tokens = _count("max_tokens", "Tokens", "The standards paper takes 16,384.")
         st.selectbox(
             "How windows are pooled",
-            format_func=lambda name: f"{name}: {_POOLINGS[name]}",
+            format_func=lambda name: f"{name}: {POOLING_TITLES[name]}",
             width=400,
             **view.bound_select("pooling", POOLINGS, pooling),
         )
         st.checkbox(
             "Clean the text",
-            help="Hides words of over 40 characters, and runs of over two dots or underscores, "
-            "from the model. The stored text does not change.",
+            help=CLEANING_HELP,
             **view.bound("clean", clean, lambda chosen: view.put("clean", chosen or None)),
         )
     seed = view.get_number("seed", DEFAULT_SEED, highest=MAX_SEED)

@@ -8,11 +8,10 @@ import streamlit as st
 
 from annotations import job_rows
 from annotations.documents import DocumentInfo
-from sidu_core.metrics import scale
-from sidu_core.text.ranges import Floats, touched
-from sidu_workbench.comparison import load_heatmap, rationale_ranges
-from sidu_workbench.widgets import shell
-from sidu_workbench.widgets.metric_form import Measuring
+from sidu_core.explanation import Unit
+from sidu_core.metrics import Scaling, scale
+from sidu_core.text.ranges import Floats, Ranges, touched
+from sidu_workbench.comparison import load_heatmap
 from sidu_workbench.widgets.panes import Pane
 from sidu_workbench.workspace import app_store
 
@@ -20,16 +19,15 @@ _COLOURS = {"Inside rationales": "#e08214", "Outside": "#7d8794"}
 
 
 def show_score_plot(
-    document: DocumentInfo, panes: Sequence[Pane], label_id: int | None, measuring: Measuring
+    document: DocumentInfo, panes: Sequence[Pane], gold: Ranges, unit: Unit, scaling: Scaling
 ) -> None:
     store = app_store()
-    gold = rationale_ranges(store, document.id, label_id, [shell.me(), *measuring.authors])
     groups: dict[str, dict[str, Floats]] = {name: {} for name in _COLOURS}
     for pane in panes:
         if pane.explainer and pane.state == job_rows.DONE:
-            heatmap = load_heatmap(store, pane.job.key, document.text_hash, measuring.unit)
+            heatmap = load_heatmap(store, pane.job.key, document.text_hash, unit)
             was_read = ~np.isnan(heatmap.scores)
-            scaled = scale(heatmap.scores[was_read], measuring.scaling)
+            scaled = scale(heatmap.scores[was_read], scaling)
             inside = touched(heatmap.units[was_read], gold)
             if scaled.any() and inside.any() and not inside.all():
                 groups["Inside rationales"][pane.explainer.title] = scaled[inside]
@@ -42,7 +40,7 @@ def show_score_plot(
         boxmode="group",
         height=340,
         margin={"t": 60, "b": 10},
-        yaxis={"title": f"Scaled score per {measuring.unit}", "range": [-0.03, 1.03]},
+        yaxis={"title": f"Scaled score per {unit}", "range": [-0.03, 1.03]},
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1.15},
     )
     st.container(key="scores").plotly_chart(figure, config={"displaylogo": False})

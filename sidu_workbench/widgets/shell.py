@@ -76,7 +76,7 @@ def choose_project() -> ProjectInfo | None:
 def open_project(project_id: int) -> None:
     view.put("project", project_id)
     view.open_document(None)
-    for name in ("page", "split", "filter"):
+    for name in ("page", "split", "filter", "model"):
         view.put(name, None)
 
 

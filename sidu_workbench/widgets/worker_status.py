@@ -4,7 +4,7 @@ import streamlit as st
 
 from annotations import job_rows
 from sidu_core.explainers import EXPLAINERS
-from sidu_workbench.jobs.requests import Request
+from sidu_workbench.jobs.requests import AnyRequest, Request, TrainingRequest, parse_request
 from sidu_workbench.workspace import app_store
 
 
@@ -36,10 +36,15 @@ def show_worker() -> None:
     else:
         st.caption(":material/warning: The chosen device is missing; see Settings")
     for key, request, progress, message in job_rows.running(store):
-        order = Request.model_validate(request).order
         with st.container(horizontal=True, vertical_alignment="center"):
-            title = EXPLAINERS[order.method].title if order else "Prediction"
+            title = _title(parse_request(request))
             st.caption(f"{title}: {progress:.0%}{', paused' * (message == job_rows.PAUSED)}")
             st.button(
                 "Stop", f"stop-{key}", type="tertiary", on_click=job_rows.cancel, args=(store, key)
             )
+
+
+def _title(request: AnyRequest) -> str:
+    if isinstance(request, Request):
+        return EXPLAINERS[request.order.method].title if request.order else "Prediction"
+    return "Making a model" if isinstance(request, TrainingRequest) else "Evaluating a model"

@@ -1,10 +1,13 @@
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import create_engine, text
 
+from annotations import job_rows
 from annotations.store import Store
-from annotations.tables import Base, Setting
+from annotations.tables import Base, Job, Result, Setting
 from sidu_core import SiduError
 
 
@@ -51,3 +54,22 @@ def test_what_is_no_workspace_is_refused_untouched(tmp_path):
     assert (tmp_path / "workspace.db").read_text() == "not a database " * 100
     with pytest.raises(SiduError, match="cannot be opened"):
         Store(tmp_path / "workspace.db")
+
+
+def test_an_earlier_workspace_keeps_its_jobs_and_results(tmp_path):
+    config = Config()
+    config.set_main_option("script_location", "annotations:migrations")
+    with create_engine(f"sqlite:///{tmp_path / 'workspace.db'}").begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0002")
+        for row in (
+            "texts VALUES ('h', 1, 'Text')",
+            "jobs VALUES ('k', 'h', '{}', 'done', 0, 1, '', 0, NULL, '2026-01-01', NULL)",
+            "results VALUES ('k', '2026-01-01', '{}', NULL)",
+        ):
+            connection.exec_driver_sql(f"INSERT INTO {row}")
+    store = Store(tmp_path)
+    assert job_rows.add(store, "new", None, {}, 1.0)
+    with store.reading() as session:
+        assert (session.get(Job, "k").text_hash, session.get(Result, "k").record) == ("h", {})
+        assert session.connection().exec_driver_sql("PRAGMA foreign_keys").scalar() == 1

@@ -7,7 +7,7 @@ from sidu_core import explain, load_classifier
 from sidu_core.explainers import passage
 from sidu_core.explaining import run_explainer
 from sidu_core.models.classifier import open_scorer
-from sidu_core.networks import network
+from sidu_core.networks import classifier_network
 from tests.plain_model import PlainModel
 from tests.tiny_models import REVIEW, SHORT
 
@@ -61,7 +61,7 @@ def test_filling_in_round_by_round_gives_the_same_map(tiny, monkeypatch):
 
 
 def test_a_head_that_cannot_score_tokens_is_named(tiny, monkeypatch):
-    monkeypatch.setattr(network, "find_token_head", lambda *_: None)
+    monkeypatch.setattr(classifier_network, "find_token_head", lambda *_: None)
     explanation = explain(load_classifier(tiny()), REVIEW, "passage")
     assert "cannot score single tokens" in explanation.warnings[0]
     assert np.ptp(explanation.view("sentence")[1]) > 0

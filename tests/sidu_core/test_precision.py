@@ -8,8 +8,8 @@ from sidu_core import explain, load_classifier
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.models import batching, scorer
 from sidu_core.models.classifier import open_scorer
+from sidu_core.networks.classifier_network import ClassifierNetwork
 from sidu_core.networks.layer_steps import CHECKPOINT_ABOVE_TOKENS
-from sidu_core.networks.network import Network
 from tests.tiny_models import ENCODERS, REVIEW, SHORT
 
 cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
@@ -59,12 +59,12 @@ def test_a_document_that_fails_the_check_runs_in_full_precision_and_says_so(tiny
 
 
 def test_what_overflows_in_half_precision_runs_again_in_full(tiny, monkeypatch):
-    logits = Network.logits
+    logits = ClassifierNetwork.logits
 
     def overflowing(network, batch, steps):
         return logits(network, batch, steps) * (np.inf if torch.is_autocast_enabled("cpu") else 1)
 
-    monkeypatch.setattr(Network, "logits", overflowing)
+    monkeypatch.setattr(ClassifierNetwork, "logits", overflowing)
     half, full = both(tiny(), "cpu", "ig", SHORT)
     np.testing.assert_allclose(half.scores, full.scores, atol=1e-5)
 

@@ -5,7 +5,7 @@ import torch
 from sidu_core import SiduError, explain, load_classifier
 from sidu_core.models.classifier import open_scorer
 from sidu_core.models.window_cache import Recent
-from sidu_core.networks.network import Network
+from sidu_core.networks.classifier_network import ClassifierNetwork
 from sidu_core.text.segments import sentences
 from tests.plain_model import PlainModel
 from tests.tiny_models import ENCODERS, REVIEW, SHORT
@@ -164,14 +164,14 @@ def test_running_out_of_memory_halves_the_batch_or_says_so(tiny, monkeypatch, me
 
     classifiers = [load_classifier(tiny()) for _ in range(3)]
     expected = scores()
-    original, room = Network.logits, 1
+    original, room = ClassifierNetwork.logits, 1
 
     def cramped(network, batch, steps):
         if len(batch.ids) > room:
             raise torch.OutOfMemoryError("CUDA out of memory")
         return original(network, batch, steps)
 
-    monkeypatch.setattr(Network, "logits", cramped)
+    monkeypatch.setattr(ClassifierNetwork, "logits", cramped)
     np.testing.assert_allclose(scores(), expected, atol=1e-5)
     room = 0
     with pytest.raises(SiduError, match="too little memory"):

@@ -18,6 +18,7 @@ from sidu_core.text.freezing import text_hash
 from sidu_workbench.jobs import monitor, runner
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.requests import ModelChoice, plan_explanation, plan_prediction
+from sidu_workbench.models.library import Library
 from tests.stored import add_document
 from tests.tiny_models import REVIEW, SHORT
 
@@ -59,7 +60,10 @@ def status(store, job):
 
 
 def test_a_stored_result_equals_the_direct_one_and_is_reused(store, queue, plan, tiny):
-    predicting, job = plan_prediction(HASH, plan().request.model, 0, on_cpu=True), plan()
+    predicting, job = (
+        plan_prediction(Library(store.folder), HASH, plan().request.model, 0, on_cpu=True),
+        plan(),
+    )
     for each in (job, job, predicting):
         queue.submit(each)
     assert work(queue) == [predicting.key, job.key]  # the quicker one first
@@ -219,13 +223,15 @@ def test_a_quick_job_runs_inside_a_slow_one_and_neither_result_changes(
 @pytest.mark.parametrize("precision", ["float32", "float16"])
 def test_a_prediction_can_pause_for_another_at_any_point(store, queue, tiny, on_report, precision):
     model = ModelChoice(name=str(tiny()), device="cpu", settings=Settings(precision=precision))
-    slow, quick = plan_prediction(HASH, model, 10**6, on_cpu=True), []
+    slow, quick = plan_prediction(Library(store.folder), HASH, model, 10**6, on_cpu=True), []
 
     def submit_another(key, _share, message):
         if key == slow.key and not message and len(quick) < 30:
             text = f"{SHORT} Number {len(quick)}."
             add_document(store, text)
-            quick.append(plan_prediction(text_hash(text), model, 10, on_cpu=True))
+            quick.append(
+                plan_prediction(Library(store.folder), text_hash(text), model, 10, on_cpu=True)
+            )
             queue.submit(quick[-1])
 
     on_report(submit_another)
@@ -275,7 +281,7 @@ def test_a_download_holds_up_no_job_and_can_be_cancelled(
     store, queue, plan, on_report, monkeypatch
 ):
     downloading, other, released = plan(name="far/away", seed=1), plan(), threading.Event()
-    monkeypatch.setattr(sources, "_download", lambda _name: released.wait(60))
+    monkeypatch.setattr(sources, "_download", lambda *_: released.wait(60))
 
     def act(_key, _share, message):
         if message.startswith("Downloading"):

@@ -1,0 +1,147 @@
+"""The passage classifier on CUAD: how well it classifies, where it points, and how long it takes.
+
+    python -m benchmarks.contracts --workspace DIR [--split val] [--only quality|speed]
+
+It reads CUAD from `SIDU_DATA`. The workspace keeps the sentence embeddings, which take a quarter
+of an hour on two cores the first time. Tune with `--split val` only.
+"""
+
+import argparse
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import torch
+from scipy.stats import bootstrap
+from transformers import AutoModel, AutoTokenizer
+
+from annotations.exchange.formats import path_source
+from annotations.exchange.records import DocumentRecord, Remarks
+from sidu_core import explain, load_classifier
+from sidu_core.metrics import near, top_k
+from sidu_core.models import sources
+from sidu_core.text import segments
+from sidu_core.text.ranges import as_ranges
+from sidu_core.training.presets import DEFAULT_ENCODER
+
+CORPUS = Path(os.environ.get("SIDU_DATA", "../shared/data")) / "cuad.zip"
+MODELS = {
+    "Described by CUAD's definitions": ["--kind", "described"],
+    "Trained from document labels": ["--kind", "passages"],
+}
+REPEATS = 5
+
+
+def sidu(workspace: Path, *arguments: object) -> None:
+    command = [sys.executable, "-m", "sidu_workbench", *arguments, "--workspace", workspace]
+    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
+
+
+def counts(classifier, contract: DocumentRecord, labels: list[str]) -> Counter:
+    """Matches count over the labels that are predicted correctly and have evidence."""
+    [truth] = (set(names) & set(labels) for names in contract.labels.values())
+    predicted = set(classifier.predict(contract.text).predicted) & set(labels)
+    found = Counter(right=2 * len(truth & predicted), decisions=len(truth) + len(predicted))
+    for label in truth & predicted:
+        gold = as_ranges((s.start, s.end) for s in contract.spans if s.label == label)
+        if len(gold):
+            units, scores = explain(classifier, contract.text, "passage", label=label).view()
+            inside, close, [top] = near(units, gold, 0), near(units, gold, 200), top_k(scores, 1)
+            found.update(pairs=1, top=int(inside[top]), near=int(close[top]), chance=close.mean())
+    return found
+
+
+def ratio(rows: list[Counter], above: str, below: str) -> str:
+    parts = [np.array([row[name] for row in rows]) for name in (above, below)]
+    low, high = bootstrap(
+        parts, lambda a, b: a.sum() / b.sum(), paired=True, method="percentile", rng=0
+    ).confidence_interval
+    return f"{parts[0].sum() / parts[1].sum():.3f} ({low:.2f} to {high:.2f})"
+
+
+def quality(workspace: Path, records: list[DocumentRecord], split: str) -> None:
+    uses = Counter(name for r in records for names in r.labels.values() for name in names)
+    labels = [name for name, count in uses.items() if 0.04 <= count / len(records) <= 0.85]
+    contracts = [record for record in records if record.split == split]
+    print(f"{len(contracts)} {split} contracts of {len(records)}, {len(labels)} labels.\n")
+    print("| Model | Micro-F1 | Pairs | Top-1 | Proximity top-1 | By chance |\n" + "|---" * 6 + "|")
+    with TemporaryDirectory() as folder:
+        classifiers = {}
+        for number, (title, flags) in enumerate(MODELS.items()):
+            sidu(workspace, "train", "--project", "CUAD", *flags, "--out", f"{folder}/{number}")
+            classifiers[title] = load_classifier(f"{folder}/{number}")
+        classifiers["`contracts`, trained with spans"] = load_classifier("contracts")
+    for title, classifier in classifiers.items():
+        rows = [counts(classifier, contract, labels) for contract in contracts]
+        total = sum(rows, Counter())
+        cells = [title, ratio(rows, "right", "decisions"), total["pairs"]]
+        cells += [ratio(rows, hit, "pairs") for hit in ("top", "near")]
+        print(
+            "|",
+            " | ".join(map(str, cells)),
+            f"| {total['chance'] / total['pairs']:.3f} |",
+            flush=True,
+        )
+
+
+def speed(workspace: Path, records: list[DocumentRecord]) -> None:
+    folder = sources.locate_base(DEFAULT_ENCODER)
+    tokenizer, encoder = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
+    near_size = [r.text for r in records if r.split == "test" and 25_000 < len(r.text) < 45_000]
+    text = min(near_size, key=lambda text: abs(len(tokenizer.tokenize(text)) - 7000))
+    sentences = sorted((text[a:b] for a, b in segments.sentences(text)), key=len)
+    classifier = load_classifier("contracts", device="cpu")
+
+    @torch.inference_mode()
+    def plain_pass() -> None:
+        for start in range(0, len(sentences), 8):  # by length, so that little is padding
+            encoder(**tokenizer(sentences[start : start + 8], padding=True, return_tensors="pt"))
+
+    def all_labels() -> None:
+        classifier._model.forget()
+        segments.words.cache_clear()
+        segments.sentences.cache_clear()
+        for label in classifier.labels:
+            explain(classifier, text, "passage", label=label).view()
+
+    runs = [(timed(plain_pass), timed(all_labels)) for _ in range(REPEATS + 1)][1:]
+    plain, ours = map(statistics.median, zip(*runs, strict=True))
+    what = f"{len(classifier.labels)} labels, {classifier.predict(text).token_count:,} tokens"
+    print(f"\n| What | Measured |\n|---|---|\n| Predicted and explained: {what} ", end="")
+    print(f"| {ours:.2f} s against {plain:.2f} s, {ours / plain:.2f} passes |", flush=True)
+    with TemporaryDirectory() as out:
+        flags = ["train", "--project", "CUAD", "--spans", "--out", out, "--replace"]
+        seconds = [timed(lambda: sidu(workspace, *flags)) for _ in range(2)][1]
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
+    print(f"| Training again on {len(records)} contracts | {seconds:.0f} s, {peak:.1f} GB |")
+
+
+def timed(work) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--workspace", type=Path, required=True)
+    parser.add_argument("--split", default="test", choices=["val", "test"])
+    parser.add_argument("--only", choices=["quality", "speed"])
+    arguments = parser.parse_args()
+    sidu(arguments.workspace, "import", CORPUS, "--project", "CUAD")
+    records = list(path_source(CORPUS)(Remarks()))
+    if arguments.only != "speed":
+        quality(arguments.workspace, records, arguments.split)
+    if arguments.only != "quality":
+        speed(arguments.workspace, records)
+
+
+if __name__ == "__main__":
+    main()

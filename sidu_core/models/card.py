@@ -1,0 +1,142 @@
+"""What a model that was made here says about itself, in `sidu_model.json`. Loads no torch."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, TypeAlias, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from sidu_core.errors import SiduError, describe_invalid
+
+FORMAT = 1
+CARD_FILE = "sidu_model.json"
+SOURCES_FILE = "learnt_from.json"
+HEAD_FILE = "head.safetensors"
+ENCODER_FOLDER = "encoder"
+
+Kind: TypeAlias = Literal["described", "passages", "finetune"]
+SentencePooling: TypeAlias = Literal["mean", "cls"]
+Split: TypeAlias = Literal["train", "val", "test"]
+_DIGEST_LENGTH = 12
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+RecordT = TypeVar("RecordT", bound=Record)
+
+
+class ModelLabel(Record):
+    name: str
+    description: str = ""
+    members: tuple[str, ...] = ()  # the project's labels that this topic merges
+
+
+class Encoder(Record):
+    name: str
+    weights: str  # their hash, since a head fits no others
+    pooling: SentencePooling
+
+
+class Quality(Record):
+    """None where there is nothing to divide by."""
+
+    precision: float | None
+    recall: float | None
+    f1: float | None
+
+
+class Scores(Record):
+    accuracy: float
+    subset_accuracy: float
+    micro: Quality
+    macro: Quality
+    labels: dict[str, Quality]
+
+
+class Evaluation(Record):
+    documents: int
+    support: dict[str, int]
+    model: Scores
+    majority: Scores
+    tfidf: Scores
+    learnt_from: int = 0  # of these documents
+
+
+class CurvePoint(Record):
+    learning_rate: float
+    epoch: float
+    split: Split
+    loss: float
+
+
+class Card(Record):
+    format: int = FORMAT
+    kind: Kind
+    created_at: datetime
+    base: str
+    labels: tuple[ModelLabel, ...] = Field(min_length=1)
+    multi_label: bool
+    thresholds: dict[str, float] = {}
+    encoder: Encoder | None = None  # of a passage classifier, described or trained
+    project: str | None = None
+    labelled_by: tuple[str, ...] = ()
+    documents: dict[Split, int] = {}
+    split: str = ""
+    spans: int = 0
+    settings: dict[str, str | int | float | bool | None] = {}
+    command: str = ""
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+    curve: tuple[CurvePoint, ...] = ()
+    evaluation: Evaluation | None = None
+
+
+class LearntFrom(Record):
+    """Digests only, so that a model can be passed on without the documents' names or words."""
+
+    train: dict[str, tuple[str, ...]] = {}  # each text with its spans
+    val: tuple[str, ...] = ()
+
+    def role_of(self, text_hash: str) -> Split | None:
+        digest = text_digest(text_hash)
+        return "train" if digest in self.train else "val" if digest in self.val else None
+
+    def count_spans(self, text_hash: str, spans: Iterable[tuple[int, int]]) -> int:
+        learnt = self.train.get(text_digest(text_hash), ())
+        return sum(span_digest(text_hash, *span) in learnt for span in spans)
+
+
+def text_digest(text_hash: str) -> str:
+    return text_hash[: 2 * _DIGEST_LENGTH]
+
+
+def span_digest(text_hash: str, start: int, end: int) -> str:
+    return hashlib.sha256(f"{text_hash} {start} {end}".encode()).hexdigest()[:_DIGEST_LENGTH]
+
+
+def read_card(folder: Path) -> Card | None:
+    """None for a model that was made elsewhere."""
+    return _read(folder / CARD_FILE, Card)
+
+
+def read_learnt_from(folder: Path) -> LearntFrom:
+    return _read(folder / SOURCES_FILE, LearntFrom) or LearntFrom()
+
+
+def _read(path: Path, shape: type[RecordT]) -> RecordT | None:
+    try:
+        content = json.loads(path.read_bytes())
+        if isinstance(content, dict) and content.get("format", FORMAT) != FORMAT:
+            raise SiduError(f"the model in {path.parent} is from a newer release; upgrade first")
+        return shape.model_validate(content)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except ValidationError as error:
+        raise SiduError(f"{path} is damaged: {describe_invalid(error)}") from error
+    except (OSError, ValueError) as error:
+        raise SiduError(f"{path} cannot be read: {getattr(error, 'strerror', error)}") from error

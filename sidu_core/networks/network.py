@@ -1,0 +1,64 @@
+"""One model on its device: what a scorer needs of it."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from sidu_core.models.tokens import Frame
+from sidu_core.networks.batch import Batch
+from sidu_core.networks.direct import first_position
+from sidu_core.networks.layer_steps import CHECKPOINT_ABOVE_TOKENS, LayerSteps
+from sidu_core.networks.library import LibraryModel
+
+_UNDECLARED_LENGTH = 512
+
+
+class Inspected(NamedTuple):
+    logits: Tensor
+    cosines: Tensor  # of each token with the state that the head reads
+    token_logits: Tensor
+    attention: Tensor  # that this state pays to each token; even where it is not known
+
+
+class Network(ABC):
+    is_direct: bool  # it runs layer by layer, and not through transformers' forward pass
+    drops_tokens: bool
+    pads_exactly: bool
+    has_token_head: bool
+    reads_passages = False  # it knows single sentences only
+
+    def __init__(self, model: Any, frame: Frame, declared_length: int) -> None:
+        model.eval().requires_grad_(False)
+        self._config = model.config
+        self.frame = frame
+        self.device: torch.device = model.device
+        self.depth: int = getattr(self._config, "num_hidden_layers", 24)
+        self.capacity = window_capacity(model, frame, declared_length)
+        padding_id = torch.tensor([frame.padding], device=self.device)
+        self._padding: Tensor = model.get_input_embeddings()(padding_id)
+        self._library = LibraryModel(model, self._padding)
+
+    @abstractmethod
+    def logits(self, batch: Batch, steps: LayerSteps) -> Tensor: ...
+
+    @abstractmethod
+    def inspect(self, batch: Batch, steps: LayerSteps) -> Inspected: ...
+
+    def bytes_per_token(self, length: int, *, gradients: bool) -> int:
+        """A generous guess at the activations. Running out of memory corrects it."""
+        width = getattr(self._config, "hidden_size", 1024)
+        heads = getattr(self._config, "num_attention_heads", 16)
+        scores = 0 if self.is_direct else 3 * length * heads  # unfused attention keeps them all
+        one_layer = 4 * (28 * width + scores)
+        if gradients and length <= CHECKPOINT_ABOVE_TOKENS:
+            return int(self.depth * one_layer)
+        return int((2 if gradients else 1) * one_layer + 4 * width * self.depth)
+
+
+def window_capacity(model: Any, frame: Frame, declared_length: int) -> int:
+    """How many of a document's own tokens the model takes at once."""
+    positions = getattr(model.config, "max_position_embeddings", 0) or 0
+    limits = (positions - first_position(model), declared_length)
+    return min((n for n in limits if 0 < n < 10**9), default=_UNDECLARED_LENGTH) - len(frame)

@@ -1,0 +1,1 @@
+"""Make classifiers for a user's own labels, and evaluate them."""

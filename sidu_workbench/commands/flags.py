@@ -1,0 +1,61 @@
+"""Flags that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sidu_core.errors import SiduError
+from sidu_core.models.settings import MAX_SEED, POOLINGS, READINGS
+
+Workspace = Annotated[
+    Path | None,
+    typer.Option(
+        "--workspace",
+        metavar="DIR",
+        help="Where projects are kept. Default: SIDU_WORKSPACE, else the user's data folder.",
+    ),
+]
+Device = Annotated[str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
+Project = Annotated[str, typer.Option("--project", help="The project's name.")]
+Seed = Annotated[int, typer.Option("--seed", min=0, max=MAX_SEED)]
+Reading = Annotated[str | None, typer.Option("--reading", help=f"{', '.join(READINGS)}.")]
+Paragraphs = Annotated[
+    int | None,
+    typer.Option("--paragraphs", min=1, help="For first, last, random and, per end, first-last."),
+]
+MaxTokens = Annotated[
+    int | None,
+    typer.Option("--max-tokens", min=1, help="For truncate. Default: the model's window."),
+]
+Pooling = Annotated[
+    str | None, typer.Option("--pooling", help=f"Over windows: {', '.join(POOLINGS)}.")
+]
+Clean = Annotated[
+    bool, typer.Option("--clean", help="Hide overlong words and runs of dots or underscores.")
+]
+Precision = Annotated[
+    str | None, typer.Option("--precision", help="float32, or float16 for a GPU.")
+]
+
+
+def parse_options(assignments: Sequence[str]) -> dict[str, str]:
+    given = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise SiduError(f"write the option {assignment} as NAME=VALUE")
+        given[name.strip().replace("-", "_")] = value.strip()
+    return given
+
+
+def parse_merges(assignments: Sequence[str]) -> dict[str, str]:
+    topics: dict[str, str] = {}
+    for assignment in assignments:
+        label, _, topic = map(str.strip, assignment.rpartition("="))
+        if not label or not topic:
+            raise SiduError(f"write the merge {assignment} as LABEL=TOPIC")
+        if topics.setdefault(label, topic) != topic:
+            raise SiduError(f"the label {label} is merged into two topics")
+    return topics

@@ -1,0 +1,1 @@
+"""The workspace's models: where they lie, and how they are made and evaluated."""

@@ -1,0 +1,94 @@
+"""Evaluate any classifier on a project's test documents."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from annotations.documents import get_text
+from annotations.label_mapping import map_labels
+from annotations.projects import LabelInfo, ProjectInfo
+from annotations.store import Store
+from annotations.training_data import Selection, project_dataset
+from sidu_core.api import DEFAULT_SEED
+from sidu_core.errors import SiduError
+from sidu_core.models.card import Evaluation, Record
+from sidu_core.training.dataset import Dataset, prepare
+from sidu_core.training.status import Reporter
+from sidu_workbench.models.library import Library
+
+if TYPE_CHECKING:
+    from sidu_core.models.classifier import Classifier
+
+Matches: TypeAlias = dict[str, tuple[LabelInfo, ...]]
+
+
+class ProjectEvaluation(Record):
+    evaluation: Evaluation
+    split: str
+    labelled_by: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def project_labels(
+    store: Store, project: ProjectInfo, model: str, labels: Sequence[str]
+) -> Matches:
+    """What each of a model's labels stands for. Those that need asking about are absent."""
+    mapping = map_labels(store, project, model, labels)
+    found: Matches = {name: (match,) if match else () for name, match in mapping.items()}
+    made = Library(store.folder).made(model)
+    for topic in made.card.labels if made else ():
+        if members := tuple(label for label in project.labels if label.name in topic.members):
+            found[topic.name] = members
+    return found
+
+
+def evaluate_on(
+    store: Store, project: ProjectInfo, classifier: Classifier, report: Reporter
+) -> ProjectEvaluation:
+    from sidu_core.training.evaluation import evaluate
+
+    made = Library(store.folder).made(classifier.name)
+    is_own = made and made.card.project == project.name
+    seed = int(made.card.settings.get("seed") or 0) if made and is_own else DEFAULT_SEED
+    dataset = _matched_dataset(store, project, classifier, seed)
+    test, rows = dataset.part("test"), []
+    done, total = 0, sum(example.word_count for example in test)
+
+    def progress(before: int, words: int, share: float) -> None:
+        report("Predicting", (before + words * share) / total)
+
+    for example in test:
+        text = get_text(store, example.text_hash)
+        prediction = classifier.predict(text, progress=partial(progress, done, example.word_count))
+        rows.append([name in prediction.predicted for name in dataset.label_names])
+        done += example.word_count
+    report("Training the baselines")
+    evaluation = evaluate(dataset, partial(get_text, store), np.array(rows))
+    known = sum(bool(made and made.learnt_from.role_of(one.text_hash)) for one in test)
+    return ProjectEvaluation(
+        evaluation=evaluation.model_copy(update={"learnt_from": known}),
+        split=dataset.split,
+        labelled_by=dataset.labelled_by,
+        notes=dataset.notes,
+    )
+
+
+def _matched_dataset(
+    store: Store, project: ProjectInfo, classifier: Classifier, seed: int
+) -> Dataset:
+    matches = project_labels(store, project, classifier.name, classifier.labels)
+    topics = {label.name: name for name, members in matches.items() for label in members}
+    if not topics:
+        raise SiduError(
+            f"none of this model's labels is matched to one of {project.name}'s; "
+            "match them on Compare"
+        )
+    raw = project_dataset(store, project, Selection(labels=tuple(topics), topics=topics))
+    if unmatched := [name for name in classifier.labels if not matches.get(name)]:
+        note = f"Left out, because the project has no match for them: {', '.join(unmatched)}."
+        raw = raw.model_copy(update={"notes": (*raw.notes, note)})
+    return prepare(raw, seed)

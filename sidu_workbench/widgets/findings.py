@@ -1,0 +1,45 @@
+"""Every predicted label beside the sentence that speaks most for it."""
+
+from html import escape
+from textwrap import shorten
+
+import streamlit as st
+
+from annotations.documents import get_text
+from sidu_core.explanation import Prediction
+from sidu_workbench.widgets import view
+from sidu_workbench.widgets.notices import count
+from sidu_workbench.widgets.prediction import percent
+from sidu_workbench.workspace import app_store
+
+_QUOTE_LENGTH = 280
+_KEY = "findings"
+
+
+def show_findings(prediction: Prediction, text_hash: str) -> None:
+    if not (prediction.multi_label and prediction.strongest and prediction.predicted):
+        return
+    title = f"Found: {count(len(prediction.predicted), 'label')}"
+    popover = st.popover(title, type="primary", key=_KEY, on_change="rerun")
+    if not popover.open:
+        return
+    text = get_text(app_store(), text_hash)
+    with popover, st.container(width=680, gap="xsmall"):
+        for place, label in enumerate(
+            sorted(prediction.predicted, key=prediction.strongest.__getitem__)
+        ):
+            quote = shorten(
+                text[slice(*prediction.strongest[label])], _QUOTE_LENGTH, placeholder=" …"
+            )
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.html(
+                    f'<div class="sidu-finding"><b>{escape(label)}</b> '
+                    f"<small>{percent(prediction.probabilities[label])}</small>"
+                    f"<p>{escape(quote)}</p></div>"
+                )
+                st.button("Show", f"finding-{place}", on_click=_show, args=(label,))
+
+
+def _show(label: str) -> None:
+    view.put("label", label)
+    st.session_state[_KEY] = False

@@ -1,0 +1,199 @@
+"""What a model is, how well it does, and what can be done with it."""
+
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from annotations import job_rows
+from annotations.documents import count_words
+from annotations.projects import ProjectInfo
+from sidu_core.models import sources
+from sidu_core.models.card import Card, Evaluation
+from sidu_core.models.settings import Settings, check_settings
+from sidu_workbench.durations import duration
+from sidu_workbench.jobs import model_jobs
+from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice, reading_seconds
+from sidu_workbench.models import tables
+from sidu_workbench.models.evaluating import ProjectEvaluation
+from sidu_workbench.models.library import Made
+from sidu_workbench.widgets import model_job_list, reading_form, view, worker_status
+from sidu_workbench.widgets.loss_plot import show_loss_plot
+from sidu_workbench.widgets.model_picker import choose_model_name
+from sidu_workbench.widgets.notices import announce, count, notice, showing_errors
+from sidu_workbench.workspace import app_library, app_store
+
+_TEST_SHARE = 0.1
+_KINDS = {
+    "described": "Described labels, without training",
+    "passages": "Passage classifier",
+    "finetune": "Fine-tuned transformer",
+}
+_MEANINGS = {
+    "Accuracy": "The share of right decisions. Each free label of each document is one.",
+    "Subset accuracy": "The share of documents whose labels are all right.",
+    "Micro": "Over all decisions together, so that frequent labels count more.",
+    "Macro": "The mean over the labels, so that rare ones count as much.",
+    "Precision": "The share of its predictions that are right.",
+    "Recall": "The share of the documents with the label that it finds.",
+    "F1": "The harmonic mean of precision and recall.",
+    "TF-IDF": "A logistic regression on the words of the same training documents.",
+    "Majority": "Always gives the commonest answer among the training documents.",
+}
+
+
+def show_model(project: ProjectInfo | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=420):
+            name = choose_model_name(project)
+        made = app_library().made(name)
+        if project:
+            _buttons(project, name, _own_reading(made))
+        if name in app_library().names():
+            with st.popover("Delete"):
+                st.write("This removes the model's folder for good. Annotations stay.")
+                st.button("Delete the model", on_click=_delete, args=(name,))
+    if project:
+        _project_evaluation(project, name)
+    if made:
+        _show_card(made)
+    elif name == "sentiment":
+        notice("info", "DistilBERT, fine-tuned on English film reviews (SST-2) by Hugging Face.")
+    else:
+        notice("info", "This model was not made here, so what it learnt from is not known.")
+
+
+def _own_reading(made: Made | None) -> Settings:
+    """A fine-tuned model is at its best when it reads as it was trained to."""
+    if not made or made.card.kind != "finetune":
+        return Settings()
+    used = made.card.settings
+    return check_settings(**{name: used[name] for name in Settings.model_fields if name in used})
+
+
+def _buttons(project: ProjectInfo, name: str, settings: Settings) -> None:
+    if st.button("Open in Compare", type="primary"):
+        for field in reading_form.URL_NAMES:
+            view.put(field, getattr(settings, field) or None)
+        view.put("label", None)
+        st.switch_page("pages/compare.py")
+    if st.button(
+        "Evaluate on this project",
+        help="Predicts the project's test documents, and trains the baselines on the rest.",
+    ):
+        store = app_store()
+        model = ModelChoice(name=name, device=worker_status.wanted_device(), settings=settings)
+        request = EvaluationRequest(model=model, stamp=_stamp(name), project=project.name)
+        words = _TEST_SHARE * count_words(store, project.id)
+        seconds = reading_seconds(words, worker_status.runs_on_cpu())
+        model_job_list.watch(model_jobs.start_evaluation(store, request, seconds))
+        st.rerun()
+
+
+def _stamp(name: str) -> str:
+    source = app_library().source(name)
+    return sources.stamp(source) if sources.is_path(source) else ""
+
+
+def _delete(name: str) -> None:
+    with showing_errors():
+        app_library().delete(name)
+        view.put("model", None)
+        announce(f"Deleted the model {name}.")
+
+
+def _project_evaluation(project: ProjectInfo, name: str) -> None:
+    for job in model_jobs.list_jobs(app_store()):
+        request, row = job.request, job.row
+        is_wanted = isinstance(request, EvaluationRequest) and (
+            (*request.subject, request.stamp) == (name, project.name, _stamp(name))
+        )
+        if is_wanted and row.state == job_rows.DONE:
+            found = ProjectEvaluation.model_validate(row.result)
+            st.subheader("On this project")
+            _facts(
+                {
+                    "Evaluated": f"{row.finished_at:%Y-%m-%d %H:%M} UTC",
+                    "Labelled by": "; ".join(found.labelled_by),
+                    "Split": found.split,
+                    "Notes": "\n".join(found.notes),
+                }
+            )
+            _show_evaluation(found.evaluation)
+
+
+def _show_card(made: Made) -> None:
+    card = made.card
+    st.subheader("How it was made")
+    if card.kind == "described":
+        notice("info", tables.NOT_CALIBRATED)
+    _facts(_described(card) | {"Folder": str(made.folder), "Command": card.command})
+    if card.evaluation:
+        st.subheader("On its own test documents")
+        _show_evaluation(card.evaluation)
+    else:
+        _table([["Label", "Description"], *([x.name, x.description] for x in card.labels)], "text")
+    if card.curve:
+        show_loss_plot(card.curve, "card")
+
+
+def _described(card: Card) -> dict[str, str]:
+    learnt = ""
+    if card.documents:
+        spans = f" with {count(card.spans, 'span')}" if card.spans else ", without spans"
+        learnt = (
+            f"{count(card.documents['train'], 'document')} of {card.project}{spans}; "
+            f"{card.documents['val']:,} more were for validation"
+        )
+    threshold = {f", from a probability of {p:g}" for p in card.thresholds.values()}
+    topics = (f"{x.name}: {', '.join(x.members)}" for x in card.labels if x.members)
+    return {
+        "Kind": f"{_KINDS[card.kind]}, on {card.base}",
+        "Labels": tables.about_labels(len(card.labels), card.multi_label)
+        + min(threshold, default=""),
+        "Topics": "\n".join(topics),
+        "Learnt from": learnt,
+        "Labelled by": "; ".join(card.labelled_by),
+        "Split": card.split,
+        "Settings": ", ".join(f"{name} = {value}" for name, value in card.settings.items())
+        * (card.kind == "finetune"),
+        "Notes": "\n".join(card.notes),
+        "Made": f"{card.created_at:%Y-%m-%d %H:%M} UTC, in {duration(card.seconds)}",
+    }
+
+
+def _show_evaluation(evaluation: Evaluation) -> None:
+    if known := evaluation.learnt_from:
+        notice(
+            "warning",
+            f"The model learnt from, or was tuned on, {known:,} of these {evaluation.documents:,} "
+            "documents, so these figures flatter it.",
+        )
+    summary, by_label = tables.summary_table(evaluation), tables.label_table(evaluation)
+    _table(summary)
+    st.caption(tables.about_sample(evaluation))
+    with st.expander("By label"):
+        _table(by_label)
+    if any(tables.UNDEFINED in row[1:] for row in (*summary, *by_label)):
+        st.caption(tables.WHY_UNDEFINED)
+
+
+def _facts(facts: dict[str, str]) -> None:
+    lines = (f"<dt>{name}</dt><dd>{escape(fact)}</dd>" for name, fact in facts.items() if fact)
+    st.html(f'<dl class="sidu-facts">{"".join(lines)}</dl>')
+
+
+def _table(rows: Sequence[Sequence[str]], kind: str = "figures") -> None:
+    def heading(title: str, scope: str) -> str:
+        words = title.casefold()
+        meanings = (m for term, m in _MEANINGS.items() if term.casefold() in words)
+        hint = _MEANINGS.get(title) or " ".join(meanings)
+        is_ours = scope == "col" or not rows[0][0]
+        return f'<th scope="{scope}" title="{escape(hint * is_ours)}">{escape(title)}</th>'
+
+    head = "".join(heading(title, "col") for title in rows[0])
+    body = "".join(
+        f"<tr>{heading(name, 'row')}{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
+        for name, *cells in rows[1:]
+    )
+    st.html(f'<table class="sidu-table {kind}"><thead><tr>{head}</tr></thead>{body}</table>')

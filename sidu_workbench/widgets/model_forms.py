@@ -1,0 +1,156 @@
+"""Order a model: describe its labels, or train it on a project."""
+
+from itertools import count as counting
+from typing import Any, Literal
+
+import streamlit as st
+
+from annotations.projects import ProjectInfo
+from sidu_core.api import DEFAULT_SEED
+from sidu_core.errors import SiduError
+from sidu_core.models.settings import MAX_SEED
+from sidu_core.training.dataset import Dataset
+from sidu_core.training.presets import ENCODERS
+from sidu_workbench.durations import duration
+from sidu_workbench.jobs import model_jobs
+from sidu_workbench.models import tables
+from sidu_workbench.models.orders import ModelOrder, labels_alone, parse_descriptions
+from sidu_workbench.widgets import model_job_list, view, worker_status
+from sidu_workbench.widgets.fine_tuning_form import choose_fine_tuning
+from sidu_workbench.widgets.notices import notice, showing_errors
+from sidu_workbench.widgets.selection_form import choose_selection
+from sidu_workbench.workspace import app_library, app_store
+
+_KINDS: dict[Literal["passages", "finetune"], tuple[str, str]] = {
+    "passages": (
+        "Passage classifier",
+        "Learns which sentences speak for a label. Suits long documents and few examples, and "
+        "trains again in seconds.",
+    ),
+    "finetune": (
+        "Fine-tune a transformer",
+        "Changes all weights of BERT, RoBERTa or Longformer, as both papers do. Takes hours "
+        "without a GPU.",
+    ),
+}
+_EXAMPLE = (
+    "Warranty: The supplier guarantees that the goods are free of defects.\n"
+    "Termination: Either party may end the agreement by giving notice."
+)
+
+
+def describe_form(project: ProjectInfo | None) -> None:
+    st.write(
+        "Name each label, and add a sentence that says what it means or shows an example. "
+        "That gives a working classifier in seconds, whose probabilities are not calibrated."
+    )
+    labels = project.labels if project else ()
+    groups = {label.group for label in labels}
+    lines = st.text_area(
+        "Labels, one per line, as Name: sentence",
+        "\n".join(f"{x.name.replace(':', ' ')}: {' '.join(x.description.split())}" for x in labels),
+        placeholder=_EXAMPLE,
+        height=220,
+        help="Repeat a name on another line to give it more examples.",
+    )
+    exclusive = st.checkbox(
+        "Exactly one of them applies to each document", len(groups) == 1 and None not in groups
+    )
+    with st.container(horizontal=True):
+        base, place = _choose_encoder(), _choose_name(project, "described")
+    if st.button("Make the classifier", type="primary"):
+        with showing_errors("Nothing was made"):
+            dataset = labels_alone(
+                parse_descriptions(lines.splitlines()), multi_label=not exclusive
+            )
+            _start(_order(place, kind="described", base=base), dataset)
+
+
+def train_form(project: ProjectInfo | None) -> None:
+    if project is None:
+        notice("info", "Training needs a project with labelled documents. Add one on Documents.")
+        return
+    kind = st.radio(
+        "What to train",
+        list(_KINDS),
+        format_func=lambda kind: _KINDS[kind][0],
+        captions=[caption for _, caption in _KINDS.values()],
+    )
+    fields: dict[str, Any]
+    try:
+        if kind == "finetune":
+            fields = choose_fine_tuning()
+        else:
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                fields = {"base": _choose_encoder()}
+                fields["spans"] = st.checkbox(
+                    "Learn from the marked spans too",
+                    help="It then points at the evidence far more often. Its agreement with "
+                    "those same spans proves nothing, and Compare says so.",
+                )
+        selection = choose_selection(project)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            place = _choose_name(project, kind)
+            seed = st.number_input(
+                "Seed", 0, MAX_SEED, DEFAULT_SEED, help="For the split and the training.", width=160
+            )
+        order = _order(place, kind=kind, selection=selection, seed=seed, **fields)
+        dataset = order.dataset(app_store(), project)
+    except SiduError as error:
+        notice("warning", f"This cannot be trained yet: {error}")
+        return
+    _show_plan(dataset)
+    if st.button(f"Train (about {duration(_seconds(order, dataset))})", type="primary"):
+        with showing_errors("Nothing was started"):
+            _start(order, dataset)
+
+
+def _choose_encoder() -> str:
+    languages = {name: language for language, name in ENCODERS.items()}
+    chosen: str = st.selectbox(
+        "Sentence encoder",
+        list(languages),
+        format_func=lambda name: (
+            f"{languages[name]}: {name.rpartition('/')[2]}" if name in languages else name
+        ),
+        accept_new_options=True,
+        help="Choose by the documents' language, or type an encoder's Hugging Face name or folder.",
+        width=520,
+    )
+    return chosen.strip()
+
+
+def _choose_name(project: ProjectInfo | None, kind: str) -> tuple[str, bool]:
+    """The name, and whether a model that has it may be replaced."""
+    taken = app_library().names()
+    stem = "".join(c if c.isalnum() else " " for c in (project.name if project else "My labels"))
+    stem = " ".join([*stem[:40].split(), kind])
+    names = (stem if number == 1 else f"{stem} {number}" for number in counting(1))
+    free = next(name for name in names if name not in taken)
+    name = st.text_input("Name of the model", free, width=320).strip()
+    return name, name in taken and st.checkbox("Replace the model of this name")
+
+
+def _order(place: tuple[str, bool], **fields: Any) -> ModelOrder:
+    folder, device = app_library().folder_for(place[0]), worker_status.wanted_device()
+    return ModelOrder(folder=folder, replace=place[1], device=device, **fields)
+
+
+def _show_plan(dataset: Dataset) -> None:
+    notice(
+        "info",
+        tables.about_dataset(dataset),
+        f"Labelled by: {'; '.join(dataset.labelled_by)}.",
+        *dataset.notes,
+    )
+
+
+def _seconds(order: ModelOrder, dataset: Dataset) -> float:
+    return order.estimate_seconds(app_library(), dataset, on_cpu=worker_status.runs_on_cpu())
+
+
+def _start(order: ModelOrder, dataset: Dataset) -> None:
+    seconds = _seconds(order, dataset)
+    model_job_list.watch(model_jobs.start_training(app_store(), order, dataset, seconds))
+    view.put("task", None)
+    st.rerun()

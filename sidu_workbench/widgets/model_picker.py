@@ -1,0 +1,74 @@
+"""Choose a model, and say what a reader of its results must know about it."""
+
+import json
+from collections.abc import Iterable
+
+import streamlit as st
+
+from annotations.projects import ProjectInfo
+from sidu_core.models.sources import BUILT_IN
+from sidu_workbench.models.tables import NOT_CALIBRATED
+from sidu_workbench.widgets import view
+from sidu_workbench.widgets.notices import count, notice
+from sidu_workbench.workspace import app_library, app_store
+
+_RECENT_MODELS = 12
+
+
+def choose_model_name(project: ProjectInfo | None) -> str:
+    name = view.get("model").strip() or _usual_model(project)
+    view.put("model", name)
+    known = list(dict.fromkeys([*app_library().names(), *BUILT_IN, *_recent_models(), name]))
+    st.selectbox(
+        "Model",
+        accept_new_options=True,
+        help="Choose one, or type the Hugging Face name or the folder of a classifier.",
+        **view.bound_select("model", known, name),
+    )
+    return name
+
+
+def remember_model(project: ProjectInfo, name: str) -> None:
+    store, recent = app_store(), _recent_models()
+    if name not in (*BUILT_IN, *app_library().names(), *recent):
+        store.save_setting("recent_models", json.dumps([name, *recent][:_RECENT_MODELS]))
+    if name != _usual_model(project):
+        store.save_setting(f"model of project {project.id}", name)
+
+
+def show_caveats(name: str, text_hash: str, rationales: Iterable[tuple[int, int]]) -> None:
+    made = app_library().made(name)
+    if made is None:
+        return
+    if made.card.kind == "described":
+        notice("info", NOT_CALIBRATED)
+    role = made.learnt_from.role_of(text_hash)
+    if role == "train":
+        learnt = made.learnt_from.count_spans(text_hash, rationales)
+        spans = f" and from {count(learnt, 'rationale')} of this label" if learnt else ""
+        notice(
+            "warning",
+            f"This model learnt from this document{spans}, which flatters it here.",
+        )
+    elif role == "val":
+        notice(
+            "warning",
+            "This document helped to choose the model's settings, which flatters it a little here.",
+        )
+
+
+def _usual_model(project: ProjectInfo | None) -> str:
+    """The project's last one that still exists, or else the built-in one that fits its labels."""
+    if project is None:
+        return "sentiment"
+    last = app_store().setting(f"model of project {project.id}")
+    if last and last in (*BUILT_IN, *app_library().names(), *_recent_models()):
+        return last
+    contracts = app_library().made("contracts")
+    clauses = {label.name for label in contracts.card.labels} if contracts else set()
+    shared = sum(label.name in clauses for label in project.labels)
+    return "contracts" if 2 * shared > len(project.labels) else "sentiment"
+
+
+def _recent_models() -> list[str]:
+    return list(json.loads(app_store().setting("recent_models") or "[]"))

@@ -1,0 +1,122 @@
+import re
+
+from playwright.sync_api import expect
+
+from annotations.exchange.formats import path_source
+from annotations.exchange.importing import import_sources
+from annotations.training_data import Selection, project_dataset
+from sidu_core.training.dataset import prepare
+from sidu_workbench.samples import sample_contract
+from tests.browser.harness import choose, expect_panes, marked
+from tests.planted import CUES, records, write_jsonl
+
+SLOW = 120_000
+
+
+def add_planted(store, project, folder):
+    path = write_jsonl(folder / "in.jsonl", records(40, tuple(CUES), multi_label=True))
+    return import_sources(store, project, "in", [path_source(path)]).project
+
+
+def type_into(page, label, text):
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(text)
+    page.get_by_role("option", name=text).last.click()
+
+
+def fill(page, label, text):
+    page.get_by_label(label, exact=True).fill(text)
+    page.keyboard.press("Tab")
+
+
+def test_a_new_user_drops_in_a_contract_and_sees_its_clauses(page, own_server, contracts):
+    [record] = sample_contract()(None)
+    page.goto(own_server.url)
+    file = {"name": "mine.txt", "mimeType": "text/plain", "buffer": record.text.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    page.get_by_role("button", name=re.compile(r"Found: \d+ labels")).click(timeout=SLOW)
+    insurance = page.locator(".sidu-finding", has=page.get_by_text("Insurance", exact=True))
+    expect(insurance).to_contain_text("general liability insurance")
+    row = page.get_by_test_id("stHorizontalBlock").filter(has=insurance).last
+    row.get_by_role("button", name="Show").click()
+    expect(page).to_have_url(re.compile("label=Insurance"))
+    expect_panes(page, 1)
+    expect(page.locator(".sidu-cell", has_text="general liability").first).to_be_in_viewport()
+
+
+def test_training_with_a_topic_and_being_told_what_the_model_has_seen(
+    page, shared_server, store, project, tiny, tmp_path
+):
+    added = add_planted(store, project, tmp_path)
+    page.goto(f"{shared_server.url}/models?project={added.id}&task=train")
+    type_into(page, "Sentence encoder", str(tiny()))
+    page.get_by_text("Learn from the marked spans too").click()
+    page.get_by_text("Labels, topics and examples").click()
+    for label in ("rain", "sleep"):
+        choose(page, "Labels to merge into topic 1", label)
+        page.keyboard.press("Escape")
+    fill(page, "Name of topic 1", "<b>Mood")
+    fill(page, "Name of the model", "Planted")
+    expect(page.locator(".sidu-notice")).to_contain_text("32 documents to train on")
+    expect(page.locator(".sidu-notice")).to_contain_text("2 labels")
+    page.get_by_role("button", name="Train (about").click()
+    expect(page.get_by_text("Making Planted: done.")).to_be_visible(timeout=SLOW)
+    expect(page.get_by_role("row", name="TF-IDF baseline")).to_be_visible()
+    expect(page.locator(".sidu-facts")).to_contain_text("<b>Mood: rain, sleep")
+    page.get_by_role("button", name="Evaluate on this project").click()
+    expect(page.get_by_role("row", name="TF-IDF baseline")).to_have_count(2, timeout=SLOW)
+
+    selection = Selection(topics=dict.fromkeys(("rain", "sleep"), "<b>Mood"))
+    raw = project_dataset(store, added, selection)
+    learnt = {example.text_hash for example in prepare(raw, 0).part("train")}
+    number = next(
+        n for n, e in enumerate(raw.examples) if len(e.spans) == 3 and e.text_hash in learnt
+    )
+    page.get_by_role("button", name="Open in Compare").click()
+    type_into(page, "Document", f"No. {number}")
+    expect(page.get_by_text("This model learnt from this document")).to_be_visible()
+    page.goto(re.sub(r"label=[^&]*", "label=<b>Mood", page.url))
+    expect(page.get_by_text("from 2 rationales of this label")).to_be_visible()
+    expect_panes(page, 1)
+    assert set(marked(page, "gold")) == {CUES["rain"], CUES["sleep"]}
+
+
+def test_described_labels_say_that_they_are_not_calibrated(
+    page, shared_server, store, project, tiny, tmp_path
+):
+    added = add_planted(store, project, tmp_path)
+    page.goto(f"{shared_server.url}/models?project={added.id}&task=describe")
+    page.get_by_role("textbox", name="Labels, one per line").fill("Joy: It is good.\nGloom: dull")
+    type_into(page, "Sentence encoder", str(tiny()))
+    fill(page, "Name of the model", "a/b")
+    page.get_by_role("button", name="Make the classifier").click()
+    expect(page.get_by_role("alert")).to_contain_text("also its folder's")
+    fill(page, "Name of the model", "Told")
+    page.get_by_role("button", name="Make the classifier").click()
+    expect(page.get_by_role("row", name="Gloom dull")).to_be_visible(timeout=SLOW)
+    page.get_by_role("button", name="Open in Compare").click()
+    page.get_by_role("button", name="Add the model's labels").click()
+    expect(page.get_by_text("stand for?")).to_have_count(0)
+    expect(page.get_by_text("not calibrated")).to_be_visible()
+
+
+def test_fine_tuning_shows_its_loss_stops_and_resumes(
+    page, shared_server, store, project, tiny, tmp_path
+):
+    added = add_planted(store, project, tmp_path)
+    page.goto(f"{shared_server.url}/models?project={added.id}&task=train")
+    page.get_by_text("Fine-tune a transformer").click()
+    type_into(page, "Pretrained model", str(tiny()))
+    for label, value in {"Epochs": "1000", "Patience": "0", "Name of the model": "Long"}.items():
+        fill(page, label, value)
+    expect(page.get_by_label("Name of the model")).to_have_value("Long")
+    page.get_by_role("button", name="Train (about").click()
+    job = page.locator('[class*="st-key-job-"]')
+    for then in ("Resume", "Discard"):
+        expect(job).to_contain_text(re.compile(r"Training: \d+%, about .* left"), timeout=SLOW)
+        expect(job.locator(".scatterlayer .trace").first).to_be_attached()
+        job.get_by_role("button", name="Stop").click()
+        job.get_by_role("button", name=then).click()
+    expect(job).to_have_count(0)
+    assert not (store.folder / "models" / "Long").exists()
