@@ -55,8 +55,8 @@ with st.container(gap="xsmall"):
             matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
             with label_slot:
                 label = label_picker.choose_label(document.id, predicted, matches, authors)
-            prediction.show_prediction(predicted, label)
             show_findings(predicted, document.text_hash)
+            prediction.show_prediction(predicted, label)
     if predicted:
         model_picker.remember_model(project, model.name)
         label_ids = label_picker.match_label(project, predicted, label, matches, match_slot)

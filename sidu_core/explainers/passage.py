@@ -79,7 +79,8 @@ def _evidence(log_odds: Floats, attention: Floats, layout: _Layout) -> Floats:
     def strength(starts: Indices) -> Floats:
         lengths = np.diff(starts, append=len(log_odds))
         looked_at = np.add.reduceat(attention, starts) / lengths
-        return _highest(log_odds, starts) + np.repeat(np.log(looked_at), lengths)
+        weight: Floats = np.repeat(np.log(looked_at), lengths)
+        return _highest(log_odds, starts) + weight
 
     around = (strength(layout.sentences) + strength(layout.clauses) + _nearby(log_odds)) / 2
     own = np.log1p(attention * np.logaddexp(0, log_odds) / _CLEAR_LOG_ODDS)

@@ -21,7 +21,8 @@ _TFIDF_WORDS = 50_000
 def decide(logits: Floats, threshold: float | None) -> Flags:
     """Which labels are predicted. Without a threshold, the most likely one."""
     if threshold is None:
-        return np.equal(np.arange(logits.shape[1]), logits.argmax(axis=1)[:, None])
+        chosen: Flags = np.arange(logits.shape[1]) == logits.argmax(axis=1)[:, None]
+        return chosen
     return logits >= math.log(threshold / (1 - threshold))
 
 

@@ -75,9 +75,12 @@ def run_trial(
     options = task.options
     longest = max(len(window) for item in task.train for window in item.windows)
     wanted = {"auto": longest > CHECKPOINT_ABOVE_TOKENS, "on": True, "off": False}
-    checkpointing = wanted[options.checkpointing] and module.supports_gradient_checkpointing
     is_renamed = hasattr(TrainingArguments, "activation_checkpointing")  # in later releases
-    checkpointing_name = f"{'activation' if is_renamed else 'gradient'}_checkpointing"
+    checkpointing: dict[str, Any] = {
+        "activation_checkpointing" if is_renamed else "gradient_checkpointing": (
+            wanted[options.checkpointing] and module.supports_gradient_checkpointing
+        )
+    }
     arguments = _OneDevice(
         output_dir=str(folder),
         learning_rate=learning_rate,
@@ -96,7 +99,7 @@ def run_trial(
         logging_nan_inf_filter=False,
         report_to="none",
         disable_tqdm=True,
-        **{checkpointing_name: checkpointing},
+        **checkpointing,
     )
     overseer = _Overseer(task, module, learning_rate, folder, report)
     trainer = _DocumentTrainer(

@@ -24,20 +24,17 @@ def show_findings(prediction: Prediction, text_hash: str) -> None:
     if not popover.open:
         return
     text = get_text(app_store(), text_hash)
-    with popover, st.container(width=680, gap="xsmall"):
-        for place, label in enumerate(
-            sorted(prediction.predicted, key=prediction.strongest.__getitem__)
-        ):
-            quote = shorten(
-                text[slice(*prediction.strongest[label])], _QUOTE_LENGTH, placeholder=" …"
+    places = prediction.strongest
+    with popover, st.container(width=680):
+        for number, label in enumerate(sorted(prediction.predicted, key=places.__getitem__)):
+            quote = shorten(text[slice(*places[label])], _QUOTE_LENGTH, placeholder=" …")
+            finding, button = st.columns([7, 1], vertical_alignment="center")
+            finding.html(
+                f'<div class="sidu-finding"><b>{escape(label)}</b> '
+                f"<small>{percent(prediction.probabilities[label])}</small>"
+                f"<p>{escape(quote)}</p></div>"
             )
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.html(
-                    f'<div class="sidu-finding"><b>{escape(label)}</b> '
-                    f"<small>{percent(prediction.probabilities[label])}</small>"
-                    f"<p>{escape(quote)}</p></div>"
-                )
-                st.button("Show", f"finding-{place}", on_click=_show, args=(label,))
+            button.button("Show", f"finding-{number}", on_click=_show, args=(label,))
 
 
 def _show(label: str) -> None:

@@ -7,7 +7,7 @@ from annotations.exchange.importing import import_sources
 from annotations.training_data import Selection, project_dataset
 from sidu_core.training.dataset import prepare
 from sidu_workbench.samples import sample_contract
-from tests.browser.harness import choose, expect_panes, marked
+from tests.browser.harness import expect_panes, marked
 from tests.planted import CUES, records, write_jsonl
 
 SLOW = 120_000
@@ -20,6 +20,7 @@ def add_planted(store, project, folder):
 
 def type_into(page, label, text):
     box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
     box.click()
     box.fill(text)
     page.get_by_role("option", name=text).last.click()
@@ -54,7 +55,7 @@ def test_training_with_a_topic_and_being_told_what_the_model_has_seen(
     page.get_by_text("Learn from the marked spans too").click()
     page.get_by_text("Labels, topics and examples").click()
     for label in ("rain", "sleep"):
-        choose(page, "Labels to merge into topic 1", label)
+        type_into(page, "Labels to merge into topic 1", label)
         page.keyboard.press("Escape")
     fill(page, "Name of topic 1", "<b>Mood")
     fill(page, "Name of the model", "Planted")
