@@ -129,6 +129,13 @@ def finish(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: bytes 
             session.add(Result(job_key=job.key, record=record, arrays=arrays))
 
 
+def revive(store: Store, job: ClaimedJob) -> None:
+    """Take back a cancel that came too late to stop the job's effect."""
+    with store.writing() as session:
+        own = update(Job).filter_by(key=job.key, state=CANCELLED, worker_id=job.worker_id)
+        session.execute(own.values(state=RUNNING))
+
+
 def fail(store: Store, job: ClaimedJob, message: str) -> None:
     with store.writing() as session:
         if _update_own(session, job, state=FAILED, message=message):

@@ -20,6 +20,10 @@ _BATCH = 500
 _UNLABELLED = "Documents left out because nobody has labelled them"
 _NEGATIVE = "Documents without any label, counted as negative examples"
 _MODEL_ONLY = "Documents left out because they are only model-labelled, which was not asked for"
+_NO_CLASS = (
+    "Documents left out because they have none of these classes "
+    "(a label that is learnt alone has them as negative examples)"
+)
 _UNDECIDED = "Documents left out because their annotators give no class a majority"
 
 
@@ -88,9 +92,9 @@ def project_dataset(store: Store, project: ProjectInfo, selection: Selection) ->
             if not is_kept:
                 continue
         elif not targets.multi_label and len(labels) != 1:
-            counts[_UNDECIDED] += 1
+            counts[_UNDECIDED if any(map(targets.given_by, usable)) else _NO_CLASS] += 1
             continue
-        authors |= {str(layer.author) for layer in usable}
+        authors |= {layer.author for layer in usable}
         examples.append(
             Example(
                 text_hash=row.text_hash,
@@ -105,24 +109,24 @@ def project_dataset(store: Store, project: ProjectInfo, selection: Selection) ->
         labels=targets.labels,
         multi_label=targets.multi_label,
         examples=tuple(examples),
-        labelled_by=tuple(sorted(authors)),
+        labelled_by=tuple(map(str, sorted(authors))),
+        model_labelled=any(author.is_model for author in authors),
         notes=tuple(f"{what}: {count:,}." for what, count in counts.items()),
     )
 
 
 def _vote(targets: Targets, layers: Sequence[LayerState]) -> tuple[str, ...]:
-    """The labels that at least half give. People outrank models, and labels outrank spans alone."""
+    """The labels that at least half give, and those whose evidence someone marked without voting.
 
-    def standing(layer: LayerState) -> tuple[bool, bool]:
-        return not layer.author.is_model, bool(layer.label_ids)
-
-    ballots = [(standing(layer), targets.given_by(layer)) for layer in layers]
+    People outrank models.
+    """
     if not targets.multi_label:
-        ballots = [ballot for ballot in ballots if ballot[1]]
-    highest = max((rank for rank, _ in ballots), default=None)
-    counted = [names for rank, names in ballots if rank == highest]
-    votes = Counter(name for names in counted for name in names)
-    return tuple(sorted(name for name, count in votes.items() if 2 * count >= len(counted)))
+        layers = [layer for layer in layers if targets.given_by(layer)]
+    layers = [layer for layer in layers if not layer.author.is_model] or layers
+    ballots = [targets.given_by(layer) for layer in layers if layer.label_ids]
+    votes = Counter(name for names in ballots for name in names)
+    marked = (name for layer in layers if not layer.label_ids for name in targets.given_by(layer))
+    return tuple(sorted({*marked, *(n for n, count in votes.items() if 2 * count >= len(ballots))}))
 
 
 def _spans(

@@ -69,7 +69,8 @@ def ratio(rows: list[Counter], above: str, below: str) -> str:
 def quality(workspace: Path, records: list[DocumentRecord], split: str) -> None:
     uses = Counter(name for r in records for names in r.labels.values() for name in names)
     labels = [name for name, count in uses.items() if 0.04 <= count / len(records) <= 0.85]
-    contracts = [record for record in records if record.split == split]
+    learnt = {record.text for record in records if record.split == "train"}  # one text comes twice
+    contracts = [r for r in records if r.split == split and r.text not in learnt]
     print(f"{len(contracts)} {split} contracts of {len(records)}, {len(labels)} labels.\n")
     print("| Model | Micro-F1 | Pairs | Top-1 | Proximity top-1 | By chance |\n" + "|---" * 6 + "|")
     with TemporaryDirectory() as folder:

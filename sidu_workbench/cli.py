@@ -139,9 +139,9 @@ def explain(
 def train(
     project: Annotated[str | None, typer.Option(help="The project to learn from.")] = None,
     kind: Annotated[
-        Literal["passages", "finetune", "described"],
+        Literal["passages", "finetune", "described"] | None,
         typer.Option(help="A head on a sentence encoder, all weights, or no training at all."),
-    ] = "passages",
+    ] = None,
     base: Annotated[
         str | None,
         typer.Option(help="A Hugging Face name or a folder. Default: by kind and preset."),
@@ -193,6 +193,7 @@ def train(
     from sidu_workbench.commands.train import model_folder, refuse_unused, train_model
     from sidu_workbench.models.orders import ModelOrder
 
+    kind = kind or ("described" if describe else "passages")
     how_read = {
         "reading": reading,
         "paragraphs": paragraphs,

@@ -28,8 +28,8 @@ def records(count=60, labels=("music", "sleep"), *, multi_label=False, sentences
         text = " ".join(chance.sample(parts, len(parts)))
         places = {label: text.index(CUES[label]) for label in own}
         spans = [{"start": at, "end": at + len(CUES[x]), "label": x} for x, at in places.items()]
-        found[text] = {"name": f"No. {len(found)}", "text": text, "labels": own, "spans": spans}
-    return list(found.values())
+        found[text] = {"text": text, "labels": own, "spans": spans}
+    return [line | {"name": f"No. {number}"} for number, line in enumerate(found.values())]
 
 
 def write_jsonl(path, lines):

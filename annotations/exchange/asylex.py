@@ -6,7 +6,7 @@ The layout comes from the data set's card, and is not checked against its files.
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import IO
@@ -42,6 +42,7 @@ class _Case:
     split: str | None = None
     labels: dict[Author, list[str]] = field(default_factory=dict)
     quotes: list[tuple[str, str]] = field(default_factory=list)  # each with its label
+    is_labelled_by_quotes: bool = False
 
 
 def read_outcomes(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
@@ -65,20 +66,19 @@ def read_outcomes(members: Members, remarks: Remarks) -> Iterator[DocumentRecord
             [outcome] = next(iter(case_found.labels.values()))
             with naming(origin):
                 case_found.quotes += [(quote, outcome) for quote in listed(cell[0])]
+    for number in (number for number, case in cases.items() if not case.quotes):
+        remarks.add(f"Decisions for which {_SENTENCES} gives no evidence", number)
     scheme = [LabelSpec(name, "Outcome") for name in _OUTCOMES.values()]
     yield from _records(members, cases, scheme, remarks)
 
 
 def read_norp(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
-    cases: dict[str, _Case] = {}
-    for origin, number, (sentence, entities) in _cells(
-        members, ENTITIES, ["Text", "NORP"], remarks
-    ):
+    quotes = defaultdict(list)
+    for _, number, (sentence, entities) in _cells(members, ENTITIES, ["Text", "NORP"], remarks):
         named = set(re.findall(r"\w+", entities.casefold()))
         for label in filter(named.__contains__, _NORP):
-            case = cases.setdefault(number, _Case(origin, labels={_MODELS: []}))
-            case.labels[_MODELS] += [label] * (label not in case.labels[_MODELS])
-            case.quotes.append((sentence, label))
+            quotes[number].append((sentence, label))
+    cases = {number: _quoted_case(f"decision {number}", own) for number, own in quotes.items()}
     if not cases:
         raise SiduError(f"it has no {ENTITIES} that names one of {', '.join(_NORP)}")
     yield from _records(members, cases, list(map(LabelSpec, _NORP)), remarks)
@@ -116,17 +116,16 @@ def _records(
         if not by_number:
             raise SiduError(f"it has none of the decisions; they come in {_TEXTS}.tar.gz")
         for number, case in cases.items():
-            name = _choose(number, by_number[number], case, files.__getitem__, remarks)
-            if name:
+            texts = {}
+            for name in by_number[number]:
                 with naming(name):
-                    text = freeze(files[name])
-                finder = QuoteFinder(name, text, remarks)
-                quotes = dict.fromkeys(case.quotes)
-                spans = [
-                    s for quote, label in quotes for s in finder.spans([quote], label, _MODELS)
-                ]
+                    texts |= {name: freeze(files[name])} if files[name].strip() else {}
+            for name, own in _assign(number, texts, case, remarks):
+                finder, spans = QuoteFinder(name, texts[name], remarks), []
+                for quote, label in dict.fromkeys(own.quotes):
+                    spans += finder.spans([quote], label, _MODELS)
                 yield DocumentRecord(
-                    case.origin, name, text, case.split, case.labels, spans, tuple(scheme)
+                    own.origin, name, texts[name], own.split, own.labels, spans, tuple(scheme)
                 )
 
 
@@ -140,17 +139,30 @@ def _with_inner_archive(members: Members) -> Iterator[tuple[PurePosixPath, IO[by
             yield path, stream
 
 
-def _choose(
-    number: str, names: Sequence[str], case: _Case, read: Callable[[str], str], remarks: Remarks
-) -> str | None:
+def _assign(
+    number: str, texts: Mapping[str, str], case: _Case, remarks: Remarks
+) -> list[tuple[str, _Case]]:
     """A number omits the year and may fit several files; the quoted sentences tell them apart."""
-    names = [name for name in names if read(name).strip()]
-    if len(names) > 1:
-        finders = [QuoteFinder(name, freeze(read(name)), remarks) for name in names]
-        found = [sum(bool(one.places(quote)) for quote, _ in case.quotes) for one in finders]
-        names = [name for name, count in zip(names, found, strict=True) if count == max(found)]
-    if len(names) == 1:
-        return names[0]
-    why = "their number fits several texts equally" if names else "their text is missing or empty"
-    remarks.add(f"Decisions skipped because {why}", number)
-    return None
+    if len(texts) <= 1:
+        if not texts:
+            remarks.add("Decisions skipped because their text is missing or empty", number)
+        return [(name, case) for name in texts]
+    found = {}
+    for name, text in texts.items():
+        finder = QuoteFinder(name, text, remarks)
+        found[name] = [pair for pair in case.quotes if finder.places(pair[0])[0]]
+    if case.is_labelled_by_quotes:
+        for _ in set(case.quotes).difference(*found.values()):
+            remarks.add("Quotes skipped because their text lacks them", number)
+        return [(name, _quoted_case(case.origin, own)) for name, own in found.items() if own]
+    most = max(map(len, found.values()))
+    best = [name for name, own in found.items() if len(own) == most]
+    if len(best) > 1:
+        remarks.add("Decisions skipped because their number fits several texts equally", number)
+        return []
+    return [(best[0], case)]
+
+
+def _quoted_case(origin: str, quotes: list[tuple[str, str]]) -> _Case:
+    labels = {_MODELS: list(dict.fromkeys(label for _, label in quotes))}
+    return _Case(origin, None, labels, quotes, is_labelled_by_quotes=True)

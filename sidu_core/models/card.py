@@ -85,6 +85,7 @@ class Card(Record):
     encoder: Encoder | None = None  # of a passage classifier, described or trained
     project: str | None = None
     labelled_by: tuple[str, ...] = ()
+    model_labelled: bool = False  # whether any of those is a model
     documents: dict[Split, int] = {}
     split: str = ""
     spans: int = 0

@@ -31,6 +31,7 @@ class Dataset(Record):
     multi_label: bool
     examples: tuple[Example, ...]
     labelled_by: tuple[str, ...] = ()
+    model_labelled: bool = False
     split: str = ""  # how the documents were split, in words
     notes: tuple[str, ...] = ()
 
@@ -72,6 +73,8 @@ def prepare(raw: Dataset, seed: int) -> Dataset:
             f"too few examples: training needs at least {FEWEST_DOCUMENTS} labelled documents, "
             f"and {raw.project} has {len(examples)}. Describing the labels needs none.{why}"
         )
+    if unknown := sorted({e.split for e in examples if e.split and not own_split(e.split)}):
+        notes.append(f"Splits that count as none, since they are unknown: {', '.join(unknown)}.")
     splits, how = assign_splits([e.split for e in examples], raw.truth(examples), seed)
     examples = [e.model_copy(update={"split": s}) for e, s in zip(examples, splits, strict=True)]
     labels = _learnable(raw, [e for e in examples if e.split == "train"], notes)
@@ -91,10 +94,16 @@ def prepare(raw: Dataset, seed: int) -> Dataset:
 def _distinct(examples: Sequence[Example], notes: list[str]) -> list[Example]:
     """A text in two splits would be tested on after it was learnt. The order is the texts' own."""
     kept: dict[str, Example] = {}
-    for example in sorted(examples, key=lambda one: own_split(one.split) != "train"):
+    for example in sorted(
+        examples, key=lambda one: (not one.labels, own_split(one.split) != "train")
+    ):
         kept.setdefault(example.text_hash, example)
     if repeats := len(examples) - len(kept):
         notes.append(f"Documents left out because another has the same text: {repeats:,}.")
+    if differing := sum(one.labels != kept[one.text_hash].labels for one in examples):
+        notes.append(
+            f"Such documents whose labels differ from those that were kept: {differing:,}."
+        )
     return [kept[text_hash] for text_hash in sorted(kept)]
 
 

@@ -20,7 +20,7 @@ from sidu_core.networks.network import window_capacity
 from sidu_core.training.document_model import Item, pause_between_layers
 from sidu_core.training.evaluation import choose_threshold, decide, evaluate
 from sidu_core.training.presets import FineTuning
-from sidu_core.training.run import Run
+from sidu_core.training.run import Run, naming_document
 from sidu_core.training.saving import check_room, writing
 from sidu_core.training.status import thinned
 from sidu_core.training.trial import Outcome, Task, best_folder, run_trial, tidy
@@ -47,20 +47,26 @@ def fine_tune(run: Run, options: FineTuning, settings: Settings, work: Path) -> 
 
 class _FineTuner:
     def __init__(self, run: Run, options: FineTuning, settings: Settings, work: Path) -> None:
-        self._run, self._options, self._settings = run, options, settings
+        self._run, self._options = run, options
+        self._settings = settings.model_copy(update={"seed": run.seed})
+        self._notes: list[str] = []
         self._device = choose_device(run.device)
         if self._device.index:
             raise SiduError("fine-tuning uses the first GPU; pick it with CUDA_VISIBLE_DEVICES")
         run.report("Loading the model")
         self._base = sources.locate_base(run.base)
-        parts = (run.dataset, options, settings, run.seed, sources.fingerprint(self._base))
+        dataset = run.dataset
+        examples = [(one.text_hash, one.labels, one.split) for one in dataset.examples]
+        learnt = (examples, dataset.label_names, dataset.multi_label)
+        parts = (learnt, options, self._settings, sources.fingerprint(self._base))
         self._work = work / hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
         if not self._work.exists():
-            shutil.rmtree(work, ignore_errors=True)
+            if work.exists():
+                self._notes.append("A stopped run had other examples or settings, and was dropped.")
+                shutil.rmtree(work)
             needed = sources.weight_bytes(self._base)
             check_room(work, _COPIES_ON_DISK * needed, "fine-tuning")
             check_room(run.destination.folder, needed, "the model")
-        self._notes: list[str] = []
 
     def train(self) -> Card:
         run, dataset = self._run, self._run.dataset
@@ -148,11 +154,14 @@ class _FineTuner:
             for example, truth in zip(examples, dataset.truth(examples), strict=True):
                 run.report("Reading the documents", done / len(dataset.examples))
                 text = run.read_text(example.text_hash)
-                document = read(text, encoder, self._settings, capacity)
+                with naming_document(text):
+                    document = read(text, encoder, self._settings, capacity)
                 own.append(Item.of(document, encoder.frame, truth))
                 cut, done = cut + bool(len(document.unread)), done + 1
         if cut:
-            self._notes.append(f"Of {cut:,} of the {done:,} documents, the model read only a part.")
+            self._notes.append(
+                f"Documents of which the model read only a part: {cut:,} of {done:,}."
+            )
         return items
 
     def _search(self, task: Task) -> tuple[Outcome, Path]:

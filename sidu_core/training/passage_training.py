@@ -19,7 +19,7 @@ from sidu_core.training.dataset import Dataset, Example
 from sidu_core.training.describing import label_directions
 from sidu_core.training.embeddings import EmbeddingCache, Passages, SentenceEncoder
 from sidu_core.training.evaluation import choose_threshold, decide, evaluate
-from sidu_core.training.run import Run
+from sidu_core.training.run import Run, naming_document
 from sidu_core.training.status import thinned
 
 _EPOCHS = 10
@@ -132,7 +132,8 @@ def _encode(run: Run, encoder: SentenceEncoder, cache: EmbeddingCache) -> dict[s
 
     for example in new:
         text = run.read_text(example.text_hash)
-        passages = encoder.passages(text, partial(report, done, example.word_count))
+        with naming_document(text):
+            passages = encoder.passages(text, partial(report, done, example.word_count))
         cache.put(example.text_hash, passages)
         found[example.text_hash] = passages
         done += example.word_count

@@ -1,12 +1,16 @@
 """What every way of making a model is given, and what each writes on the model's card."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from sidu_core.models import sources
 from sidu_core.models.card import Card, Kind
+from sidu_core.text.files import naming
 from sidu_core.training.dataset import Dataset, ReadText
 from sidu_core.training.saving import Destination
 from sidu_core.training.status import Reporter
@@ -34,12 +38,19 @@ class Run:
             thresholds={} if threshold is None else dict.fromkeys(dataset.label_names, threshold),
             project=dataset.project or None,
             labelled_by=dataset.labelled_by,
+            model_labelled=dataset.model_labelled,
             documents=dataset.sizes if dataset.examples else {},
             split=dataset.split,
             command=self.command,
             seconds=round(self.report.seconds, 1),
             **{"notes": dataset.notes} | fields,
         )
+
+
+@contextmanager
+def naming_document(text: str) -> Iterator[None]:
+    with naming(f"the document that starts {shorten(text[:200], 60, placeholder=' …')!r}"):
+        yield
 
 
 def public_name(source: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,8 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sidu_core.errors import SiduError, first_line
-from sidu_core.models.card import CARD_FILE, SOURCES_FILE, Card, LearntFrom
+from sidu_core.models.card import CARD_FILE, ENCODER_FOLDER, SOURCES_FILE, Card, LearntFrom
+from sidu_core.models.sources import model_files
 
+_SCRATCH = ".sidu-unfinished-"
+_STALE_SECONDS = 3600
 # safetensors and tokenizers quote the system's error in their own; torch only hints at it.
 _QUOTED_ERROR = re.compile(r"os error (\d+)")
 _TORCH_WRITE_FAILED = re.compile(r"PytorchStreamWriter|unexpected pos|iostream error")
@@ -55,7 +59,7 @@ class Destination:
                 if not self.replace:
                     raise SiduError(
                         f"there is a model named {self.folder.name} already; "
-                        "choose another name, or ask to replace it"
+                        "choose another name, or replace it (--replace)"
                     )
             elif self.folder.exists() and any(self.folder.iterdir()):
                 raise SiduError(f"{self.folder} holds other files; choose a new or empty folder")
@@ -77,6 +81,7 @@ class Destination:
                     os.fsync(stream.fileno())
             self.check()
             if self.folder.exists():
+                _copy_other_files(self.folder, new)
                 self.folder.rename(old)
             try:
                 new.rename(self.folder)
@@ -87,4 +92,16 @@ class Destination:
 
     def _scratch(self) -> TemporaryDirectory[str]:
         self.folder.parent.mkdir(parents=True, exist_ok=True)
-        return TemporaryDirectory(prefix=".unfinished-", dir=self.folder.parent)
+        for leftover in self.folder.parent.glob(f"{_SCRATCH}*"):  # of a process that was killed
+            is_stale = time.time() - leftover.stat().st_mtime > _STALE_SECONDS
+            if is_stale and not (leftover / "old").exists():  # that may be a model's only copy
+                shutil.rmtree(leftover, ignore_errors=True)
+        return TemporaryDirectory(prefix=_SCRATCH, dir=self.folder.parent)
+
+
+def _copy_other_files(old: Path, new: Path) -> None:
+    """What its owner keeps beside a model outlives the model."""
+    own = {*model_files(old), old / ENCODER_FOLDER}
+    for path in old.iterdir():
+        if path not in own and not (new / path.name).exists():
+            (shutil.copytree if path.is_dir() else shutil.copy2)(path, new / path.name)

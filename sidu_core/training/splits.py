@@ -23,7 +23,8 @@ def own_split(name: str | None) -> Split | None:
 def assign_splits(given: Sequence[str | None], truth: Flags, seed: int) -> tuple[list[Split], str]:
     """Each document's split, and how it came about. What the data lacks is drawn from the rest."""
     own = [own_split(name) for name in given]
-    if not {None, "train"} & set(own):  # nothing to train on, as in a validation file alone
+    is_set_aside = not {None, "train"} & set(own)  # as with a validation file alone
+    if is_set_aside:
         own = [None] * len(own)
     held_out: tuple[Split, ...] = ("val", "test")
     lacking = [split for split in held_out if split not in own]
@@ -35,7 +36,8 @@ def assign_splits(given: Sequence[str | None], truth: Flags, seed: int) -> tuple
     for index, part in zip(pool, stratify(truth[pool], sizes, seed), strict=True):
         splits[index] = targets[part]
     if len(lacking) == 2:
-        return splits, f"80/10/10, stratified, with seed {seed}"
+        aside = ", in place of the data's own, which leaves nothing to train on" * is_set_aside
+        return splits, f"80/10/10, stratified, with seed {seed}{aside}"
     how = "the data's own"
     if unplaced := own.count(None):
         how += f", in which the {unplaced:,} documents without one count as training data"

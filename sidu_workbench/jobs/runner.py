@@ -74,6 +74,7 @@ class JobRunner:
         monitor = JobMonitor(self._store, job, self._run_meanwhile)
         if isinstance(request, TrainingRequest):
             self._train(job.key, request.making, monitor)
+            job_rows.revive(self._store, job)
             return {}, None
         from sidu_core.models.classifier import Classifier
 

@@ -17,8 +17,9 @@ from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Evaluation, Record
 from sidu_core.training.dataset import Dataset, prepare
+from sidu_core.training.splits import own_split
 from sidu_core.training.status import Reporter
-from sidu_workbench.models.library import Library
+from sidu_workbench.models.library import Library, Made
 
 if TYPE_CHECKING:
     from sidu_core.models.classifier import Classifier
@@ -52,9 +53,7 @@ def evaluate_on(
     from sidu_core.training.evaluation import evaluate
 
     made = Library(store.folder).made(classifier.name)
-    is_own = made and made.card.project == project.name
-    seed = int(made.card.settings.get("seed") or 0) if made and is_own else DEFAULT_SEED
-    dataset = _matched_dataset(store, project, classifier, seed)
+    dataset = _split(_matched_dataset(store, project, classifier, made), made)
     test, rows = dataset.part("test"), []
     done, total = 0, sum(example.word_count for example in test)
 
@@ -78,7 +77,7 @@ def evaluate_on(
 
 
 def _matched_dataset(
-    store: Store, project: ProjectInfo, classifier: Classifier, seed: int
+    store: Store, project: ProjectInfo, classifier: Classifier, made: Made | None
 ) -> Dataset:
     matches = project_labels(store, project, classifier.name, classifier.labels)
     topics = {label.name: name for name, members in matches.items() for label in members}
@@ -87,8 +86,23 @@ def _matched_dataset(
             f"none of this model's labels is matched to one of {project.name}'s; "
             "match them on Compare"
         )
-    raw = project_dataset(store, project, Selection(labels=tuple(topics), topics=topics))
+    as_it_learnt = bool(made and made.card.project == project.name and made.card.model_labelled)
+    selection = Selection(labels=tuple(topics), topics=topics, model_labelled=as_it_learnt)
+    raw = project_dataset(store, project, selection)
     if unmatched := [name for name in classifier.labels if not matches.get(name)]:
         note = f"Left out, because the project has no match for them: {', '.join(unmatched)}."
         raw = raw.model_copy(update={"notes": (*raw.notes, note)})
-    return prepare(raw, seed)
+    return raw
+
+
+def _split(raw: Dataset, made: Made | None) -> Dataset:
+    """Where the data has no split, a model that learnt from some of it is tested on the rest."""
+    roles = [made.learnt_from.role_of(one.text_hash) if made else None for one in raw.examples]
+    if not {"train", None} <= set(roles) or any(own_split(one.split) for one in raw.examples):
+        return prepare(raw, DEFAULT_SEED)
+    examples = tuple(
+        example.model_copy(update={"split": role or "test"})
+        for example, role in zip(raw.examples, roles, strict=True)
+    )
+    dataset = prepare(raw.model_copy(update={"examples": examples}), DEFAULT_SEED)
+    return dataset.model_copy(update={"split": "tested on all that the model did not learn from"})

@@ -104,6 +104,7 @@ def _offer_contracts(place: str) -> None:
                 import_sources(app_store(), "Contracts", "contract", [with_contract_labels(source)])
             )
             view.put("model", "contracts")
+            view.put("methods", "passage")
             st.switch_page("pages/compare.py")
 
 

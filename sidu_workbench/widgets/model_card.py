@@ -19,6 +19,7 @@ from sidu_workbench.models.evaluating import ProjectEvaluation
 from sidu_workbench.models.library import Made
 from sidu_workbench.widgets import model_job_list, reading_form, view, worker_status
 from sidu_workbench.widgets.loss_plot import show_loss_plot
+from sidu_workbench.widgets.model_forms import describe_again
 from sidu_workbench.widgets.model_picker import choose_model_name
 from sidu_workbench.widgets.notices import announce, count, notice, showing_errors
 from sidu_workbench.workspace import app_library, app_store
@@ -47,12 +48,17 @@ def show_model(project: ProjectInfo | None) -> None:
         with st.container(width=420):
             name = choose_model_name(project)
         made = app_library().made(name)
+        if not made and name in model_job_list.unfinished_names():
+            return
+        if made and made.card.kind == "described":
+            st.button("Change the descriptions", on_click=describe_again, args=(project, made.card))
         if project:
             _buttons(project, name, _own_reading(made))
         if name in app_library().names():
-            with st.popover("Delete"):
-                st.write("This removes the model's folder for good. Annotations stay.")
-                st.button("Delete the model", on_click=_delete, args=(name,))
+            # Keyed by the model, so that a second click cannot fall on the next one.
+            with st.popover("Delete", key=f"deleting-{name}"):
+                notice("warning", f"This removes {name} for good. Annotations stay.")
+                st.button("Delete the model", f"delete-{name}", on_click=_delete, args=(name,))
     if project:
         _project_evaluation(project, name)
     if made:
@@ -127,7 +133,8 @@ def _show_card(made: Made) -> None:
     st.subheader("How it was made")
     if card.kind == "described":
         notice("info", tables.NOT_CALIBRATED)
-    _facts(_described(card) | {"Folder": str(made.folder), "Command": card.command})
+    _facts(_described(card) | {"Folder": str(made.folder)})
+    st.code(card.command, "bash")
     if card.evaluation:
         st.subheader("On its own test documents")
         _show_evaluation(card.evaluation)
@@ -155,11 +162,16 @@ def _described(card: Card) -> dict[str, str]:
         "Learnt from": learnt,
         "Labelled by": "; ".join(card.labelled_by),
         "Split": card.split,
-        "Settings": ", ".join(f"{name} = {value}" for name, value in card.settings.items())
-        * (card.kind == "finetune"),
+        **(_fine_tuning(card) if card.kind == "finetune" else {}),
         "Notes": "\n".join(card.notes),
         "Made": f"{card.created_at:%Y-%m-%d %H:%M} UTC, in {duration(card.seconds)}",
     }
+
+
+def _fine_tuning(card: Card) -> dict[str, str]:
+    settings = dict(card.settings)
+    kept = f"epoch {settings.pop('epoch')}, at learning rate {settings.pop('learning_rate')}"
+    return {"Settings": ", ".join(f"{k} = {value}" for k, value in settings.items()), "Kept": kept}
 
 
 def _show_evaluation(evaluation: Evaluation) -> None:

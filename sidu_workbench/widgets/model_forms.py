@@ -1,16 +1,18 @@
 """Order a model: describe its labels, or train it on a project."""
 
+from collections.abc import Sequence
 from itertools import count as counting
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import streamlit as st
 
-from annotations.projects import ProjectInfo
+from annotations.projects import LabelInfo, ProjectInfo
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
+from sidu_core.models.card import Card, ModelLabel
 from sidu_core.models.settings import MAX_SEED
 from sidu_core.training.dataset import Dataset
-from sidu_core.training.presets import ENCODERS
+from sidu_core.training.presets import DEFAULT_ENCODER, ENCODERS
 from sidu_workbench.durations import duration
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.models import tables
@@ -39,6 +41,20 @@ _EXAMPLE = (
 )
 
 
+class _Draft(NamedTuple):
+    """What was last ordered, so that a failure or a second thought needs no retyping."""
+
+    lines: str
+    exclusive: bool
+    base: str
+
+
+def describe_again(project: ProjectInfo | None, card: Card) -> None:
+    draft = _Draft(_as_lines(card.labels), not card.multi_label, card.base)
+    st.session_state[_draft_key(project)] = draft
+    view.put("task", "describe")
+
+
 def describe_form(project: ProjectInfo | None) -> None:
     st.write(
         "Name each label, and add a sentence that says what it means or shows an example. "
@@ -46,19 +62,20 @@ def describe_form(project: ProjectInfo | None) -> None:
     )
     labels = project.labels if project else ()
     groups = {label.group for label in labels}
+    usual = _Draft(_as_lines(labels), len(groups) == 1 and None not in groups, DEFAULT_ENCODER)
+    draft = st.session_state.get(_draft_key(project), usual)
     lines = st.text_area(
         "Labels, one per line, as Name: sentence",
-        "\n".join(f"{x.name.replace(':', ' ')}: {' '.join(x.description.split())}" for x in labels),
+        draft.lines,
         placeholder=_EXAMPLE,
         height=220,
         help="Repeat a name on another line to give it more examples.",
     )
-    exclusive = st.checkbox(
-        "Exactly one of them applies to each document", len(groups) == 1 and None not in groups
-    )
+    exclusive = st.checkbox("Exactly one of them applies to each document", draft.exclusive)
     with st.container(horizontal=True):
-        base, place = _choose_encoder(), _choose_name(project, "described")
+        base, place = _choose_encoder(draft.base), _choose_name(project, "described")
     if st.button("Make the classifier", type="primary"):
+        st.session_state[_draft_key(project)] = _Draft(lines, exclusive, base)
         with showing_errors("Nothing was made"):
             dataset = labels_alone(
                 parse_descriptions(lines.splitlines()), multi_label=not exclusive
@@ -97,7 +114,7 @@ def train_form(project: ProjectInfo | None) -> None:
         order = _order(place, kind=kind, selection=selection, seed=seed, **fields)
         dataset = order.dataset(app_store(), project)
     except SiduError as error:
-        notice("warning", f"This cannot be trained yet: {error}")
+        notice("warning", str(error)[:1].upper() + str(error)[1:])
         return
     _show_plan(dataset)
     if st.button(f"Train (about {duration(_seconds(order, dataset))})", type="primary"):
@@ -105,11 +122,23 @@ def train_form(project: ProjectInfo | None) -> None:
             _start(order, dataset)
 
 
-def _choose_encoder() -> str:
+def _draft_key(project: ProjectInfo | None) -> str:
+    return f"descriptions-{project and project.id}"
+
+
+def _as_lines(labels: Sequence[LabelInfo | ModelLabel]) -> str:
+    return "\n".join(
+        f"{label.name.replace(':', ' ')}: {line}"
+        for label in labels
+        for line in label.description.splitlines() or [""]
+    )
+
+
+def _choose_encoder(usual: str = DEFAULT_ENCODER) -> str:
     languages = {name: language for language, name in ENCODERS.items()}
     chosen: str = st.selectbox(
         "Sentence encoder",
-        list(languages),
+        list(dict.fromkeys([usual, *languages])),
         format_func=lambda name: (
             f"{languages[name]}: {name.rpartition('/')[2]}" if name in languages else name
         ),
@@ -126,7 +155,8 @@ def _choose_name(project: ProjectInfo | None, kind: str) -> tuple[str, bool]:
     stem = "".join(c if c.isalnum() else " " for c in (project.name if project else "My labels"))
     stem = " ".join([*stem[:40].split(), kind])
     names = (stem if number == 1 else f"{stem} {number}" for number in counting(1))
-    free = next(name for name in names if name not in taken)
+    unfinished = model_job_list.unfinished_names()
+    free = next(name for name in names if name not in (*taken, *unfinished))
     name = st.text_input("Name of the model", free, width=320).strip()
     return name, name in taken and st.checkbox("Replace the model of this name")
 
@@ -153,4 +183,5 @@ def _start(order: ModelOrder, dataset: Dataset) -> None:
     seconds = _seconds(order, dataset)
     model_job_list.watch(model_jobs.start_training(app_store(), order, dataset, seconds))
     view.put("task", None)
+    view.put("model", order.folder.name)
     st.rerun()

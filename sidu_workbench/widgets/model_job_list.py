@@ -20,6 +20,11 @@ def watch(key: str) -> None:
     st.session_state.setdefault("watched_jobs", set()).add(key)
 
 
+def unfinished_names() -> set[str]:
+    jobs = (job for job in model_jobs.list_jobs(app_store()) if job.row.state != job_rows.DONE)
+    return {_model_name(job) for job in jobs if isinstance(job.request, TrainingRequest)}
+
+
 @st.fragment(run_every=1.5)
 def show_jobs() -> None:
     watched: set[str] = st.session_state.setdefault("watched_jobs", set())
@@ -57,9 +62,10 @@ def _show_job(job: ModelJob) -> None:
             st.button("Stop", f"halt-{row.key}", on_click=job_rows.cancel, args=(store, row.key))
         else:
             st.button("Resume", f"resume-{row.key}", on_click=model_jobs.resume, args=(store, job))
-            st.button(
-                "Discard", f"discard-{row.key}", on_click=model_jobs.discard, args=(store, job)
-            )
+            if st.button("Discard", f"discard-{row.key}"):
+                model_jobs.discard(store, job)
+                view.put("model", None)
+                st.rerun()
     if row.state == job_rows.FAILED:
         notice("error", row.message[:1].upper() + row.message[1:])
     if row.state == job_rows.RUNNING:
@@ -73,9 +79,9 @@ def _state(job: ModelJob) -> str:
     if row.state == job_rows.QUEUED:
         return row.message or f"Waiting. It will take about {duration(row.estimate_seconds)}."
     if row.state == job_rows.CANCELLED:
-        return "Stopped. It can go on from what was saved."
+        return "Stopped. Resuming repeats only what was not saved, usually under a minute of work."
     if row.state == job_rows.FAILED:
         return "Failed."
     if status and status.seconds_left is not None and row.message == status.stage:
         return f"{status.stage}: {status.share:.0%}, about {duration(status.seconds_left)} left"
-    return f"{row.message or 'Starting'} (about {duration(row.estimate_seconds)} in all)"
+    return row.message or "Starting"

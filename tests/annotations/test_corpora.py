@@ -72,7 +72,9 @@ def test_case_and_punctuation_are_ignored_only_as_a_last_resort():
     text = "So: the claim, fails. Die Straße ist zu. so the claim fails"
     spans, remarks = find(text, ["so the claim fails"], ["DIE STRASSE, IST ZU"])
     assert [(span.start, span.end) for span in spans] == [(41, 59), (22, 39)]
-    assert remarks == ""
+    assert remarks == "Quotes that match only if case and punctuation are ignored: 1 (doc)"
+    [span], remarks = find("A nonexclusive right", ["exclusive"])
+    assert span.note == "This quote matches only inside a word."
 
 
 CUAD = {
@@ -126,8 +128,9 @@ def test_the_real_cuad_whose_test_contracts_the_built_in_model_never_saw(data):
         found = "".join(text for label, text in quoted(record) if label == "Insurance")
         assert "".join(found.split()) == "".join(quotes.split())
     learnt = read_learnt_from(local_folder("contracts"))
-    roles = {(r.split, learnt.role_of(text_hash(r.text))) for r in records if r.split != "val"}
-    assert roles == {("train", "train"), ("test", None)}
+    trained_on = {record.text for record in records if record.split == "train"}
+    roles = {(r.text in trained_on or r.split, learnt.role_of(text_hash(r.text))) for r in records}
+    assert roles == {(True, "train"), ("val", "val"), ("test", None)}
 
 
 def test_cuads_split_is_fixed_by_name():
@@ -213,7 +216,8 @@ def asylex(tmp_path):
         "determination_label_extracted_sentences.csv": "decisionID;"
         "extracted_sentences_determination\n7;['the claim is accepted']\n7;['not there']\nx1;[]\n",
         "main_and_case_cover_all_entities_inferred.csv": "decisionID;Text;NORP\n"
-        "8;he is a chinese christian;['chinese', 'Christian']\n8;from romania;['romanian']\n",
+        "8;he is a chinese christian;['chinese', 'Christian']\n8;from romania;['romanian']\n"
+        "9;one twin;['Roma']\n9;the other twin;['Indian']\n",
     }
     return write(tmp_path, tables)
 
@@ -236,7 +240,8 @@ def test_asylex_outcomes_are_peoples_only_where_they_are_gold(asylex):
 
 
 def test_asylex_norp_is_model_labelled(asylex):
-    [record], _ = read(asylex, "asylex-norp")
+    (record, *twins), _ = read(asylex, "asylex-norp")
+    assert [list(twin.labels.values()) for twin in twins] == [[["roma"]], [["indian"]]]
     assert quoted(record) == [
         (name, "He is a Chinese Christian") for name in ("chinese", "christian")
     ]

@@ -39,12 +39,14 @@ def test_a_group_alone_is_exclusive_and_needs_a_majority(store):
         {"Ana": "yes", "Ben": "no"},
         {"Ana": "a", "Ben": "no"},
         {},
+        {"Ana": "a"},
     )
     dataset = project_dataset(store, project, Selection(labels=("yes", "no")))
     assert (dataset.multi_label, labels(dataset)) == (False, ["yes", "no"])
-    assert [note.split("because ")[1] for note in dataset.notes] == [
+    assert [note.split("because ")[1].split(" (")[0] for note in dataset.notes] == [
         "their annotators give no class a majority: 1.",
         "nobody has labelled them: 1.",
+        "they have none of these classes",
     ]
 
 
@@ -52,8 +54,9 @@ def test_free_labels_need_half_the_votes_and_follow_from_spans(store):
     spans = [{"start": 0, "end": 4, "label": name, "annotator": "Ana"} for name in ("c", "no")]
     project = add(store, {"Ana": "a b", "Ben": "a"}, {"Ana": "a", "Ben": "b", "Cem": "b"})
     add(store, {"spans": spans})
+    add(store, {"Ben": "yes", "spans": spans})
     dataset = project_dataset(store, project, Selection())
-    assert (dataset.multi_label, labels(dataset)) == (True, ["a b", "b", "c"])
+    assert (dataset.multi_label, labels(dataset)) == (True, ["a b", "b", "c", "c yes"])
 
 
 def test_a_topic_has_its_members_documents_and_spans(store):

@@ -1,4 +1,5 @@
 import re
+import shutil
 
 from playwright.sync_api import expect
 
@@ -11,6 +12,7 @@ from tests.browser.harness import expect_panes, marked
 from tests.planted import CUES, records, write_jsonl
 
 SLOW = 120_000
+LABELS = "Joy: It is good.\nGloom: dull"
 
 
 def add_planted(store, project, folder):
@@ -88,7 +90,7 @@ def test_described_labels_say_that_they_are_not_calibrated(
 ):
     added = add_planted(store, project, tmp_path)
     page.goto(f"{shared_server.url}/models?project={added.id}&task=describe")
-    page.get_by_role("textbox", name="Labels, one per line").fill("Joy: It is good.\nGloom: dull")
+    page.get_by_role("textbox", name="Labels, one per line").fill(LABELS)
     type_into(page, "Sentence encoder", str(tiny()))
     fill(page, "Name of the model", "a/b")
     page.get_by_role("button", name="Make the classifier").click()
@@ -100,6 +102,16 @@ def test_described_labels_say_that_they_are_not_calibrated(
     page.get_by_role("button", name="Add the model's labels").click()
     expect(page.get_by_text("stand for?")).to_have_count(0)
     expect(page.get_by_text("not calibrated")).to_be_visible()
+
+    shutil.copytree(store.folder / "models" / "Told", store.folder / "models" / "Kept")
+    page.goto(f"{shared_server.url}/models?project={added.id}&model=Told")
+    page.get_by_role("button", name="Change the descriptions").click()
+    expect(page.get_by_role("textbox", name="Labels, one per line")).to_have_value(LABELS)
+    page.get_by_role("radio", name="Your models").click()
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("button", name="Delete the model").dblclick(delay=150)
+    expect(page.get_by_role("combobox", name="Model")).not_to_have_value("Told")
+    assert [(store.folder / "models" / name).exists() for name in ("Told", "Kept")] == [False, True]
 
 
 def test_fine_tuning_shows_its_loss_stops_and_resumes(

@@ -55,7 +55,7 @@ def test_the_parts_have_the_sizes_asked_for(count, labels, seed):
         (["Train"] * 14 + ["dev"] * 3 + ["test"] * 3, (14, 3, 3), "the data's own"),
         (["train"] * 17 + ["test"] * 3, (15, 2, 3), "is for validation"),
         ([None] * 14 + ["val"] * 3 + ["test"] * 3, (14, 3, 3), "14 documents without one"),
-        (["val"] * 20, (16, 2, 2), "80/10/10"),
+        (["val"] * 20, (16, 2, 2), "in place of the data's own"),
     ],
 )
 def test_the_datas_own_split_is_kept_and_completed(given_splits, sizes, words):
@@ -95,6 +95,14 @@ def test_a_text_that_is_trained_on_is_not_tested_on():
 def test_what_cannot_be_learnt_is_refused(raw, words):
     with pytest.raises(SiduError, match=words):
         prepare(raw, 0)
+
+
+def test_of_two_copies_of_a_text_the_labelled_one_counts():
+    raw = dataset(["", "a"] * 10, "a", multi_label=True)
+    twin = raw.examples[0].model_copy(update={"labels": ("a",), "split": "holdout"})
+    ready = prepare(raw.model_copy(update={"examples": (*raw.examples, twin)}), 0)
+    assert ready.examples[0].labels == ("a",)
+    assert [note.rpartition(": ")[2] for note in ready.notes] == ["1.", "1.", "holdout."]
 
 
 def test_scores_worked_out_by_hand():

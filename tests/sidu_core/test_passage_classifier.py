@@ -195,10 +195,16 @@ def test_a_full_disk_leaves_the_old_model_and_nothing_else(tiny, tmp_path, monke
     assert (sources.fingerprint(tmp_path / "model"), sorted(tmp_path.iterdir())) == before
 
 
-def test_other_files_are_never_replaced(tmp_path):
+def test_other_files_are_never_replaced(tiny, tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
     with pytest.raises(SiduError, match="holds other files"):
         Destination(tmp_path, replace=True).check()
+    train(tiny(), tmp_path, count=20)
+    mine = (tmp_path / "thesis.txt").rename(tmp_path / "model" / "thesis.txt")
+    run = planted_run(tiny(), mine.parent, count=24)
+    run = replace(run, destination=Destination(mine.parent, replace=True))
+    assert train_passages(run, tmp_path / "cache", with_spans=False) == read_card(mine.parent)
+    assert mine.read_text() == "mine"
 
 
 def test_a_sentence_is_evidence_if_it_shares_half_of_itself_or_of_the_span():

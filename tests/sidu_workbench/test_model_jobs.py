@@ -54,6 +54,9 @@ def test_an_evaluation_equals_the_cards_and_says_what_the_model_has_seen(store, 
     assert run(store, start(selection=Selection(topics=topics), seed=4)).row.state == "done"
     own = ProjectEvaluation.model_validate(evaluate(store, "P").result).evaluation
     assert own == Library(store.folder).made("Mine").card.evaluation
+    add(store, "P", [{"text": f"Later. {CUES['rain']}", "labels": ["rain"]}])
+    later = ProjectEvaluation.model_validate(evaluate(store, "P").result).evaluation
+    assert (later.documents, later.learnt_from) == (own.documents + 1, 0)
 
     add(
         store,
@@ -99,6 +102,12 @@ def test_fine_tuning_makes_way_can_be_stopped_and_resumes_on_the_same_examples(
     assert run(store, key).row.state == "done"
     assert library.made("Mine").card.documents["train"] == 32
     assert not library.work_folder(key).exists()
+
+
+def test_a_stop_that_comes_too_late_leaves_a_finished_job(store, start, monkeypatch):
+    key, clear = start(), Library.clear_work
+    monkeypatch.setattr(Library, "clear_work", lambda *a: job_rows.cancel(store, key) or clear(*a))
+    assert (run(store, key).row.state, Library(store.folder).names()) == ("done", ["Mine"])
 
 
 def test_a_discarded_job_and_a_deleted_model_leave_nothing(store, start):
