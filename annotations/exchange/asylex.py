@@ -116,7 +116,7 @@ def _records(
         if not by_number:
             raise SiduError(f"it has none of the decisions; they come in {_TEXTS}.tar.gz")
         for number, case in cases.items():
-            texts = {}
+            texts: dict[str, str] = {}
             for name in by_number[number]:
                 with naming(name):
                     texts |= {name: freeze(files[name])} if files[name].strip() else {}

@@ -47,7 +47,9 @@ def show_model(project: ProjectInfo | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=420):
             name = choose_model_name(project)
-        made = app_library().made(name)
+        made = None
+        with showing_errors("This model cannot be used"):  # it can still be deleted
+            made = app_library().made(name)
         if not made and name in model_job_list.unfinished_names():
             return
         if made and made.card.kind == "described":
