@@ -28,7 +28,7 @@ def with_contract_labels(source: Source) -> Source:
     """Its documents bring the built-in model's labels into their project."""
     card = read_card(Path(BUILT_IN["contracts"]))
     assert card
-    scheme = tuple(LabelSpec(label.name, None, label.description) for label in card.labels)
+    scheme = tuple(LabelSpec(label.name) for label in card.labels)
     return lambda remarks: (replace(record, scheme=scheme) for record in source(remarks))
 
 
