@@ -132,7 +132,7 @@ def test_a_text_is_stored_once_for_all_projects(store):
         ("a.jsonl", b"", "no document"),
         ("a.txt", b"\0\1\2", "binary"),
         ("a.docx", b"PK\x03\x04...", "Office"),
-        ("a.csv", b"text\na", "tables"),
+        ("a.csv", b"text\na", "a table cannot"),
         ("a.txt", b"a" * 2_000_001, "limit is 2,000,000"),
     ],
     ids=range(6),

@@ -135,6 +135,7 @@ def test_many_people_save_at_once(store, document):
 
 def test_a_full_database_is_not_saved_and_can_be_tried_again(store, document):
     def no_room(connection, *_):
+        connection.execute("VACUUM")  # migrations leave free pages
         connection.execute("PRAGMA max_page_count = 1")
 
     operation = span_operation(document, TEXT, "dull", note="x" * 10_000)
