@@ -74,9 +74,11 @@ def choose_project() -> ProjectInfo | None:
 
 
 def open_project(project_id: int) -> None:
+    if view.get("project") not in ("", str(project_id)):
+        view.put("model", None)  # each project remembers its own
     view.put("project", project_id)
     view.open_document(None)
-    for name in ("page", "split", "filter", "model"):
+    for name in ("page", "split", "filter"):
         view.put(name, None)
 
 

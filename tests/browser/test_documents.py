@@ -51,7 +51,7 @@ def test_bad_files_and_empty_text_get_a_message_and_store_nothing(page, visit, s
     visit()
     page.get_by_role("button", name="Add documents").click()
     files = {"good.txt": b"Fine.", "photo.txt": b"\x89PNG\0\0"}
-    page.locator("input[type=file]").set_input_files(
+    page.locator("input[type=file][multiple]").set_input_files(
         [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
     )
     expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)

@@ -34,7 +34,7 @@ def test_upload_explain_mark_restart(page, own_server, store, tiny):
     expect(page.get_by_text("Created Films")).to_be_visible()
     page.get_by_role("button", name="Add documents").click()
     upload = {"name": "review.txt", "mimeType": "text/plain", "buffer": REVIEW.encode()}
-    page.locator("input[type=file]").set_input_files(upload)
+    page.locator("input[type=file][multiple]").set_input_files(upload)
     page.get_by_role("button", name="Add files").last.click()
     page.get_by_role("link", name="Compare review.txt").click()
 
