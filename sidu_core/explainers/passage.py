@@ -103,7 +103,8 @@ def _own_passages(scorer: Scorer, label: int) -> Attribution:
     """A passage classifier's sentences keep the model's own order, and their words only shade."""
     document, logits = scorer.document, scorer.window_logits
     pooled = scorer.unmasked_logits().numpy()
-    log_odds = logits[:, label] + scorer.log_odds_of(pooled, label) - pooled[label]
+    overall = scorer.log_odds_of(pooled, label)
+    log_odds = logits[:, label] + overall - pooled[label]
     starts = np.array([window.start for window in document.windows])
     lengths = np.diff(starts, append=len(document.tokens.ids))
     shares = np.concatenate([seen.token_logits[:, label] for seen in scorer.unmasked], dtype=float)
@@ -112,7 +113,7 @@ def _own_passages(scorer: Scorer, label: int) -> Attribution:
     peak, trough = _highest(shares, starts), -_highest(-shares, starts)
     shade = (peak - shares) / np.maximum(peak - trough, np.finfo(float).tiny)
     scores = _as_scores(np.repeat(log_odds, lengths) - _DEEPEST_SHADE * shade)
-    is_unlikely = scorer.log_odds_of(pooled, label) <= _UNLIKELY_LOG_ODDS
+    is_unlikely = overall <= _UNLIKELY_LOG_ODDS
     return Attribution(document.tokens.ranges, scores, (_NO_SUPPORT,) if is_unlikely else ())
 
 

@@ -70,7 +70,7 @@ class _FineTuner:
 
     def train(self) -> Card:
         run, dataset = self._run, self._run.dataset
-        tokenizer, module = self._load(self._base)
+        tokenizer, module = self._load_base()
         encoder = TextEncoder(tokenizer)
         capacity = window_capacity(module, encoder.frame, tokenizer.model_max_length)
         del module
@@ -92,7 +92,9 @@ class _FineTuner:
         best, weights = self._search(task)
 
         run.report("Evaluating")
-        module = self._load(weights)[1].to(self._device)
+        with loading(run.base, self._device):
+            module = self._pausing(AutoModelForSequenceClassification.from_pretrained(weights))
+        module = module.to(self._device)
         validation, test = (
             task.logits(module, items[split], run.report.again).double().numpy()
             for split in ("val", "test")
@@ -115,17 +117,14 @@ class _FineTuner:
             tokenizer.save_pretrained(folder)
         return card
 
-    def _load(self, folder: Path) -> tuple[Any, Any]:
+    def _load_base(self) -> tuple[Any, Any]:
         dataset, name = self._run.dataset, self._run.base
         kind = "multi_label" if dataset.multi_label else "single_label"
         set_seed(self._run.seed)  # for the new head
         with loading(name, self._device):
-            if folder != self._base:  # an epoch's weights have no tokenizer beside them
-                module = AutoModelForSequenceClassification.from_pretrained(folder)
-                return None, self._pausing(module)
             tokenizer, module, missing = pretrained(
                 name,
-                folder,
+                self._base,
                 AutoModelForSequenceClassification,
                 self._device,
                 id2label=dict(enumerate(dataset.label_names)),
@@ -179,7 +178,7 @@ class _FineTuner:
             record = folder / "outcome.json"
             if not record.exists():
                 folder.mkdir(parents=True, exist_ok=True)
-                outcome = run_trial(task, self._load(self._base)[1], rate, folder, tell)
+                outcome = run_trial(task, self._load_base()[1], rate, folder, tell)
                 record.with_suffix(".new").write_text(outcome.model_dump_json(), "utf-8")
                 record.with_suffix(".new").replace(record)
             finished[folder] = outcome = Outcome.model_validate_json(record.read_bytes())

@@ -67,7 +67,7 @@ class _Head(torch.nn.Module):
 
     @torch.no_grad()
     def pooled(self, documents: Sequence[_Document]) -> Tensor:
-        return torch.stack([self([document])[0].logsumexp(dim=0) for document in documents])
+        return torch.stack([logits.logsumexp(dim=0) for logits in self(documents)])
 
 
 def train_passages(run: Run, cache_folder: Path, *, with_spans: bool) -> Card:

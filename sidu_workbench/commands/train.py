@@ -114,7 +114,7 @@ def _summary(card: Card, folder: Path) -> str:
     by_label = tables.label_table(card.evaluation)
     parts = [f"{opening}\n{tables.about_sample(card.evaluation)}"]
     parts += [_aligned(summary), _aligned(by_label)]
-    if any(tables.UNDEFINED in row[1:] for row in (*summary, *by_label)):
+    if tables.has_undefined(summary, by_label):
         parts.append(tables.WHY_UNDEFINED)
     return "\n\n".join(parts)
 

@@ -38,6 +38,10 @@ def label_table(evaluation: Evaluation) -> list[list[str]]:
     return rows
 
 
+def has_undefined(*tables: list[list[str]]) -> bool:
+    return any(UNDEFINED in row[1:] for table in tables for row in table)
+
+
 def about_labels(count: int, multi_label: bool) -> str:
     if count == 1:
         return "1 label, which applies or not"

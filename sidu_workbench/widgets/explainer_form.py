@@ -110,11 +110,11 @@ def _show_option(method: str, name: str, field: dict[str, Any], value: OptionVal
     elif "anyOf" in field:  # a count, or "all"
         st.text_input(**look, **view.bound(key, str(value or "all"), change))
     else:
-        kind = int if field["type"] == "integer" else float
-        limits: dict[str, Any] = {
-            "min_value": kind(field["minimum"]),
-            "max_value": kind(field["maximum"]),
-        }
-        st.number_input(
-            **look, **limits, format="%d" if kind is int else "%g", **view.bound(key, value, change)
-        )
+        st.number_input(**look, **number_limits(field), **view.bound(key, value, change))
+
+
+def number_limits(field: dict[str, Any]) -> dict[str, Any]:
+    """Arguments for a number input, from an option's JSON schema."""
+    kind = int if field["type"] == "integer" else float
+    limits = {"min_value": kind(field["minimum"]), "max_value": kind(field["maximum"])}
+    return limits | {"format": "%d" if kind is int else "%g"}

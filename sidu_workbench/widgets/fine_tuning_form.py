@@ -7,6 +7,7 @@ import streamlit as st
 from sidu_core.models.settings import PARAGRAPH_READINGS, POOLINGS, READINGS, check_settings
 from sidu_core.training.presets import PRESETS, FineTuning, Preset
 from sidu_workbench.widgets import worker_status
+from sidu_workbench.widgets.explainer_form import number_limits
 from sidu_workbench.widgets.reading_form import CLEANING_HELP, POOLING_TITLES, READING_TITLES
 
 _BASES = ("FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base", "allenai/longformer-base-4096")
@@ -82,11 +83,4 @@ def _show_option(key: str, field: dict[str, Any], value: str | int | float) -> o
         return st.selectbox(**look, options=field["enum"], index=field["enum"].index(value))
     if isinstance(value, str):
         return st.text_input(**look, value=value)
-    kind = int if field["type"] == "integer" else float
-    limits: dict[str, Any] = {
-        "min_value": kind(field["minimum"]),
-        "max_value": kind(field["maximum"]),
-    }
-    return st.number_input(
-        **look, **limits, value=kind(value), format="%d" if kind is int else "%g"
-    )
+    return st.number_input(**look, **number_limits(field), value=value)

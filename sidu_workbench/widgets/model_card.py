@@ -188,7 +188,7 @@ def _show_evaluation(evaluation: Evaluation) -> None:
     st.caption(tables.about_sample(evaluation))
     with st.expander("By label"):
         _table(by_label)
-    if any(tables.UNDEFINED in row[1:] for row in (*summary, *by_label)):
+    if tables.has_undefined(summary, by_label):
         st.caption(tables.WHY_UNDEFINED)
 
 
