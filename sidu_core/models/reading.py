@@ -1,5 +1,6 @@
 """What a model sees of a document: its tokens in windows, and the text that is left out."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -15,6 +16,8 @@ from sidu_core.models.windows import cut_into_windows
 from sidu_core.text.cleaning import clean
 from sidu_core.text.ranges import Flags, Ranges, as_ranges, runs
 from sidu_core.text.segments import sentences, words
+
+_LONG_TEXT = 20_000  # characters
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,10 @@ class ReadDocument:
     @cached_property
     def punctuation(self) -> Flags:
         """Which tokens hold no letter and no digit."""
-        pieces = (self.text[start:end] for start, end in self.tokens.ranges.tolist())
-        return np.array([not any(map(str.isalnum, piece)) for piece in pieces])
+        characters = np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), dtype="<U1")
+        before = np.append(0, np.cumsum(np.strings.isalnum(characters)))
+        is_mark: Flags = np.equal(*before[self.tokens.ranges.T])
+        return is_mark
 
     def features(self, unit: Literal["word", "sentence"]) -> Features:
         return self._words if unit == "word" else self._sentences
@@ -67,7 +72,10 @@ class ReadDocument:
 def read(
     text: str, encoder: TextEncoder, settings: Settings, capacity: int, by_sentence: bool = False
 ) -> ReadDocument:
-    tokens, hidden = _cleaned(text, encoder) if settings.clean else (encoder.encode(text), None)
+    with ThreadPoolExecutor(1) as meanwhile:
+        if len(text) > _LONG_TEXT:
+            meanwhile.submit(sentences, text)  # into its cache; on a GPU, the wait would show
+        tokens, hidden = _cleaned(text, encoder) if settings.clean else (encoder.encode(text), None)
     if settings.reading == "whole" and not by_sentence and len(tokens.ids) > capacity:
         raise SiduError(
             f"the text has {len(tokens.ids):,} tokens and the model reads {capacity:,} at once; "

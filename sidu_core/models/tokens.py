@@ -47,7 +47,8 @@ class TextEncoder:
         self.frame = Frame(tuple(probe.ids[: own[0]]), tuple(probe.ids[own[-1] + 1 :]), padding)
 
     def encode(self, text: str) -> Tokens:
-        encoding = self._backend.encode(text, add_special_tokens=False)
+        # Unlike `encode`, this lets other threads run meanwhile.
+        [encoding] = self._backend.encode_batch([text], add_special_tokens=False)
         ids, offsets = encoding.ids, encoding.offsets
         if not self._control_ids.isdisjoint(ids):
             tokens: list[tuple[int, tuple[int, int]]] = []

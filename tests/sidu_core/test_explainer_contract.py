@@ -108,7 +108,7 @@ def test_it_scores_exactly_the_words_that_were_read(tiny, method, reading):
 @pytest.mark.parametrize("text", [REVIEW, SHORT], ids=["windows", "whole"])
 def test_watching_it_gives_previews_at_no_cost_and_the_same_result(tiny, batches, method, text):
     def run(preview):
-        classifier = load_classifier(tiny())
+        classifier = load_classifier(tiny(), device="cpu")  # a GPU is done in one batch
         batches.clear()
         options = those_of(method, steps=400, samples=200, evaluations=80)
         result = run_explainer(classifier, text, method, None, "paper", options, 0, None, preview)
