@@ -13,6 +13,7 @@ def main() -> None:
         st.Page("pages/documents.py", title="Documents"),
         st.Page("pages/compare.py", title="Compare"),
         st.Page("pages/annotate.py", title="Annotate"),
+        st.Page("pages/studies.py", title="Studies"),
         st.Page("pages/models.py", title="Models"),
         st.Page("pages/settings.py", title="Settings"),
     ]

@@ -43,7 +43,7 @@ class Query:
     status: Status = "all"
 
 
-_INFO = select(
+DOCUMENT_INFO = select(
     Document.id,
     Document.project_id,
     Document.name,
@@ -60,7 +60,9 @@ def in_project(project_id: int, *, removed: bool = False) -> ColumnElement[bool]
 
 def get_document(store: Store, document_id: int) -> DocumentInfo | None:
     with store.reading() as session:
-        row = session.execute(_INFO.where(Document.id == document_id, Document.visible())).first()
+        row = session.execute(
+            DOCUMENT_INFO.where(Document.id == document_id, Document.visible())
+        ).first()
     return DocumentInfo(*row) if row else None
 
 
@@ -83,7 +85,9 @@ def count_words(store: Store, project_id: int) -> int:
 def list_documents(
     store: Store, query: Query, offset: int, limit: int
 ) -> list[tuple[DocumentInfo, list[LayerState]]]:
-    page = _INFO.where(*_conditions(query)).order_by(Document.id).offset(offset).limit(limit)
+    page = (
+        DOCUMENT_INFO.where(*_conditions(query)).order_by(Document.id).offset(offset).limit(limit)
+    )
     with store.reading() as session:
         documents = [DocumentInfo(*row) for row in session.execute(page)]
         layers = layers_by_document(session, [document.id for document in documents])

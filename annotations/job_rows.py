@@ -36,7 +36,7 @@ class ClaimedJob:
 
 @dataclass(frozen=True)
 class TextlessJob:
-    """One that makes or evaluates a model."""
+    """One that works on many documents."""
 
     key: str
     request: dict[str, Any]
@@ -85,9 +85,13 @@ def textless(store: Store) -> list[TextlessJob]:
 
 def remove(store: Store, key: str) -> None:
     with store.writing() as session:
-        _drop_preview(session, key)
-        session.execute(delete(Result).filter_by(job_key=key))
-        session.execute(delete(Job).filter_by(key=key))
+        remove_where(session, Job.key == key)
+
+
+def remove_where(session: Session, condition: ColumnElement[bool]) -> None:
+    for table in (Preview, Result):
+        session.execute(delete(table).where(table.job_key.in_(select(Job.key).where(condition))))
+    session.execute(delete(Job).where(condition))
 
 
 def cancel(store: Store, key: str) -> None:
@@ -127,6 +131,24 @@ def finish(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: bytes 
         if _update_own(session, job, state=DONE, progress=1.0, message=""):
             _drop_preview(session, job.key)
             session.add(Result(job_key=job.key, record=record, arrays=arrays))
+
+
+def add_done(
+    store: Store,
+    key: str,
+    text_hash: str | None,
+    request: dict[str, Any],
+    record: dict[str, Any],
+    arrays: bytes | None,
+) -> None:
+    """Keep a result that another job made on its way. It ends the same job if one is under way."""
+    with store.writing() as session:
+        job = session.get(Job, key) or Job(key=key, text_hash=text_hash, priority=0.0)
+        if job.state != DONE:
+            job.request, job.state, job.progress, job.message = request, DONE, 1.0, ""
+            session.add(job)
+            _drop_preview(session, key)
+            session.add(Result(job_key=key, record=record, arrays=arrays))
 
 
 def revive(store: Store, job: ClaimedJob) -> None:

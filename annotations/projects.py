@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal, TypeAlias, cast
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -12,6 +13,9 @@ from annotations.names import clean_name
 from annotations.store import Store
 from annotations.tables import Label, Project
 from sidu_core.errors import SiduError
+
+# Enough to justify a label, or everything that speaks for it.
+Evidence: TypeAlias = Literal["sufficient", "comprehensive"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class ProjectInfo:
     id: int
     name: str
     labels: tuple[LabelInfo, ...]
+    evidence: Evidence | None = None
 
 
 def list_projects(store: Store) -> list[ProjectInfo]:
@@ -62,6 +67,11 @@ def add_labels(store: Store, project_id: int, labels: Sequence[LabelSpec]) -> Pr
         return describe(session, project)
 
 
+def set_evidence(store: Store, project_id: int, evidence: Evidence | None) -> None:
+    with store.writing() as session:
+        session.get_one(Project, project_id).evidence = evidence
+
+
 def change_label(store: Store, label_id: int, wanted: LabelSpec) -> None:
     """Rename, regroup or describe a label. Annotations follow, since they refer to its id."""
     wanted = _cleaned(wanted)
@@ -86,7 +96,8 @@ def change_label(store: Store, label_id: int, wanted: LabelSpec) -> None:
 def describe(session: Session, project: Project) -> ProjectInfo:
     rows = session.scalars(select(Label).filter_by(project_id=project.id).order_by(Label.id))
     labels = (LabelInfo(row.name, row.group, row.description, id=row.id) for row in rows)
-    return ProjectInfo(project.id, project.name, tuple(labels))
+    evidence = cast(Evidence | None, project.evidence)
+    return ProjectInfo(project.id, project.name, tuple(labels), evidence)
 
 
 def check_exclusive(chosen: Iterable[LabelSpec]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from annotations.store import Store
@@ -34,10 +35,15 @@ def pack_explanation(explanation: Explanation) -> tuple[dict[str, Any], bytes]:
     return record | {"prediction": asdict(explanation.prediction)}, packed.getvalue()
 
 
-def load_prediction(store: Store, key: str) -> Prediction | None:
+def load_record(store: Store, key: str) -> dict[str, Any] | None:
     with store.reading() as session:
         result = session.get(Result, key)
-        return _prediction(result.record) if result else None
+        return result.record if result else None
+
+
+def load_prediction(store: Store, key: str) -> Prediction | None:
+    record = load_record(store, key)
+    return _prediction(record) if record else None
 
 
 def load_explanation(store: Store, key: str, text_hash: str) -> Explanation:
@@ -45,6 +51,13 @@ def load_explanation(store: Store, key: str, text_hash: str) -> Explanation:
         if found := _explanation(session, session.get(Result, key), text_hash):
             return found
     raise SiduError("this document has no such explanation")
+
+
+def find_explanation(store: Store, key: str, text: str) -> Explanation | None:
+    """For a caller who made the key from this text, and so need not be checked."""
+    with store.reading() as session:
+        row = session.execute(select(Result.record, Result.arrays).filter_by(job_key=key)).first()
+    return _unpack(row.record, row.arrays, text) if row else None
 
 
 def load_preview(store: Store, key: str, text_hash: str) -> Explanation | None:
@@ -57,12 +70,16 @@ def _explanation(
 ) -> Explanation | None:
     if not row or not row.arrays or session.get_one(Job, row.job_key).text_hash != text_hash:
         return None
-    record: dict[str, Any] = row.record | {
-        "text": session.get_one(FrozenText, text_hash).content,
-        "prediction": _prediction(row.record),
-        "warnings": tuple(row.record["warnings"]),
+    return _unpack(row.record, row.arrays, session.get_one(FrozenText, text_hash).content)
+
+
+def _unpack(stored: dict[str, Any], packed: bytes, text: str) -> Explanation:
+    record: dict[str, Any] = stored | {
+        "text": text,
+        "prediction": _prediction(stored),
+        "warnings": tuple(stored["warnings"]),
     }
-    with np.load(io.BytesIO(row.arrays), allow_pickle=False) as arrays:
+    with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
         ranges = {
             name: arrays[f"{name}_steps"].cumsum(dtype=np.int64).reshape(-1, 2) for name in _RANGES
         }

@@ -72,6 +72,7 @@ class Project(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
+    evidence: Mapped[str | None]  # sufficient or comprehensive, once someone has said so
 
 
 class Label(Base):
@@ -220,6 +221,7 @@ class Job(Base):
     worker_id: Mapped[str | None]
     queued_at: Mapped[datetime] = mapped_column(default=now)
     started_at: Mapped[datetime | None]
+    study_id: Mapped[int | None] = mapped_column(ForeignKey("studies.id"), index=True)
 
 
 class Result(Base):
@@ -238,3 +240,39 @@ class Preview(Base):
     number: Mapped[int]
     record: Mapped[dict[str, Any]]
     arrays: Mapped[bytes]
+
+
+class Study(Base):
+    __tablename__ = "studies"
+    # An id is never used twice, or a late job of a deleted study could write into a new one.
+    __table_args__ = ({"sqlite_autoincrement": True},)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    state: Mapped[str]
+    design: Mapped[dict[str, Any]]
+    sample: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    step_count: Mapped[int] = mapped_column(default=0)
+    next_step: Mapped[int] = mapped_column(default=0)  # those before it have been handed out
+
+
+class StudyDocument(Base):
+    """With its gold as it was when the study began."""
+
+    __tablename__ = "study_documents"
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"))
+    gold: Mapped[dict[str, Any]]
+
+
+class StudyStep(Base):
+    """What one method scored on one document under one model; its number says which."""
+
+    __tablename__ = "study_steps"
+    __table_args__ = (Index(None, "study_id", "is_complete"),)
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    is_complete: Mapped[bool]
+    failure: Mapped[str | None]
+    record: Mapped[dict[str, Any]]

@@ -15,7 +15,7 @@ from scipy.stats import bootstrap
 from annotations.exchange.formats import path_source
 from annotations.exchange.records import DocumentRecord, Remarks
 from sidu_core import Explanation, explain, load_classifier
-from sidu_core.faithfulness import comprehensiveness
+from sidu_core.faithfulness import faithfulness
 from sidu_core.metrics import Measure, average_precision
 from sidu_core.models.classifier import open_scorer
 from sidu_core.text.ranges import as_ranges, touched
@@ -58,8 +58,9 @@ def beside_ig(classifier, reviews: list[DocumentRecord]) -> None:
             explanation = explain(classifier, review.text, method)
             label, (units, scores) = classifier.labels.index(explanation.label), explanation.view()
             found.append(precision(explanation, review).value)
-            drops[method].append(comprehensiveness(scorer, label, units, scores))
-        drops["random"].append(comprehensiveness(scorer, label, units, random.random(len(units))))
+            drops[method].append(faithfulness(scorer, label, units, scores).comprehensiveness)
+        by_chance = faithfulness(scorer, label, units, random.random(len(units)))
+        drops["random"].append(by_chance.comprehensiveness)
     for method, found in precisions.items():
         row(f"Average precision, `{method}` for the predicted label", found)
     for method, found in drops.items():

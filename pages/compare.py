@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from sidu_workbench.amounts import count
 from sidu_workbench.comparison import rationale_ranges
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.models.evaluating import project_labels
@@ -21,6 +22,7 @@ from sidu_workbench.widgets import (
 )
 from sidu_workbench.widgets.document_picker import choose_document
 from sidu_workbench.widgets.explainer_form import choose_explainers
+from sidu_workbench.widgets.faithfulness_table import show_faithfulness
 from sidu_workbench.widgets.findings import show_findings
 from sidu_workbench.widgets.metric_form import choose_measuring
 from sidu_workbench.widgets.score_plot import show_score_plot
@@ -50,7 +52,7 @@ authors = [shell.me(), *measuring.authors]
 # One container whatever it holds, so that the viewer below keeps its place and its scroll.
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
-        notices.heading(document.name, notices.count(document.word_count, "word"))
+        notices.heading(document.name, count(document.word_count, "word"))
         if predicted:
             matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
             with label_slot:
@@ -86,4 +88,6 @@ explaining = ("label", "methods", "preset", "options", "seed")
 view.mirror_in_url(
     "doc", "model", *reading_form.URL_NAMES, *explaining, "unit", "k", "w", "scaling"
 )
+if predicted:
+    show_faithfulness(document.text_hash, model, predicted, label, shown)
 show_score_plot(document, shown, gold, measuring.unit, measuring.scaling)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from annotations.job_rows import live_devices
 from sidu_workbench.widgets import notices, shell, view, worker_status
-from sidu_workbench.widgets.project_forms import label_editor
+from sidu_workbench.widgets.project_forms import evidence_form, label_editor
 from sidu_workbench.workspace import app_store
 
 store = app_store()
@@ -42,4 +42,6 @@ if project:
     st.subheader("Labels of this project")
     st.caption("Renaming a label keeps its spans.")
     label_editor(project)
+    st.subheader("Evidence in this project")
+    evidence_form(project)
 view.mirror_in_url("project")

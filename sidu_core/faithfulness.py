@@ -1,20 +1,38 @@
 """Did the model rely on the highlighted words? Unlike agreement, this needs the model."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from sidu_core.metrics import top_k
-from sidu_core.models.scorer import Scorer
 from sidu_core.text.ranges import Floats, Ranges, touched
 
+if TYPE_CHECKING:
+    from sidu_core.models.scorer import Scorer
+
+VERSION = 1  # raise it when results change, so that stored ones are not reused
 TOP_SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
+PASSES = len(TOP_SHARES)  # each share's two masks keep every word once between them
 
 
-def comprehensiveness(scorer: Scorer, label: int, units: Ranges, scores: Floats) -> float:
-    """How far the probability falls without the top units, averaged over `TOP_SHARES` (ERASER)."""
+@dataclass(frozen=True)
+class Faithfulness:
+    """ERASER's: how far the probability falls, averaged over `TOP_SHARES`."""
+
+    comprehensiveness: float  # without the top units
+    sufficiency: float  # with only them
+
+
+def faithfulness(scorer: Scorer, label: int, units: Ranges, scores: Floats) -> Faithfulness:
     read = int((~np.isnan(scores)).sum())
     tops = [top_k(scores, max(1, round(share * read))) for share in TOP_SHARES]
     words = scorer.document.features("word")
-    removed = [touched(words.ranges, units[top]) for top in tops]
-    masks = ~np.array([np.zeros(len(words), dtype=bool), *removed])
+    only = np.array([touched(words.ranges, units[top]) for top in tops])
+    masks = np.concatenate([np.ones((1, len(words)), dtype=bool), ~only, only])
+    scorer.expect(PASSES + 1)
     probabilities = scorer.probabilities(masks, label, "attention", words)
-    return float(probabilities[0] - probabilities[1:].mean())
+    falls = (probabilities[0] - probabilities[1:]).reshape(2, -1).mean(axis=1)
+    return Faithfulness(*falls.tolist())

@@ -12,7 +12,10 @@ Scaling: TypeAlias = Literal["positive", "min-max"]
 _Ranks: TypeAlias = NDArray[np.int32]  # sorts twice as fast as 64 bits
 
 SIGNIFICANCE = 0.05
+MAX_K = 100
+MAX_W = 10_000
 _SHIFTS = 199
+_SHIFTS_IN_CACHE = 20
 
 
 @dataclass(frozen=True)
@@ -58,12 +61,8 @@ def agreement(
     gold = touched(units, rationales)
     if not len(rationales):
         return Undefined("No rationale is marked for this label.")
-    if not gold.any():
-        return Undefined("The rationales cover nothing that the model read.")
-    if gold.all():
-        return Undefined("The rationales cover the whole text, which leaves nothing to compare.")
-    if np.ptp(scores) == 0:
-        return Undefined("All scores are equal, so the heatmap ranks nothing.")
+    if undefined := nothing_to_compare(scores, gold):
+        return undefined
     ata_rel, ata_irr = ata(scale(scores, scaling), gold)
     return Agreement(
         ata_rel,
@@ -73,6 +72,16 @@ def agreement(
         top_k_match(units, scores, rationales, k=k, w=w),
         shift_test(scores, gold),
     )
+
+
+def nothing_to_compare(scores: Floats, gold: Flags) -> Undefined | None:
+    if not gold.any():
+        return Undefined("The rationales cover nothing that the model read.")
+    if gold.all():
+        return Undefined("The rationales cover the whole text, which leaves nothing to compare.")
+    if np.ptp(scores) == 0:
+        return Undefined("All scores are equal, so the heatmap ranks nothing.")
+    return None
 
 
 def unread_evidence(units: Ranges, unread: Ranges, rationales: Ranges) -> float | Undefined:
@@ -118,14 +127,19 @@ def shift_test(scores: Floats, gold: Flags) -> float | None:
     shifts = np.arange(1, n)
     if len(shifts) > _SHIFTS:
         shifts = np.random.default_rng(0).choice(shifts, _SHIFTS, replace=False)
+    precisions = shifted_precisions(scores, gold, np.append(0, shifts))
+    return float((precisions >= precisions[0] - 1e-12).mean())
+
+
+def shifted_precisions(scores: Floats, gold: Flags, shifts: Indices) -> Floats:
+    """The average precision of the map under each circular shift."""
     ranks_twice, places = np.tile(_ranks(scores), 2), np.flatnonzero(gold)
 
     def precisions(some: Indices) -> Floats:
         return _mean_precisions(np.stack([ranks_twice[shift:].take(places) for shift in some]))
 
-    # A few shifts at a time, which stay in the CPU's cache.
-    own, *others = map(precisions, [np.array([0]), *np.array_split(shifts, 10)])
-    return (1 + int((np.concatenate(others) >= own - 1e-12).sum())) / (1 + len(shifts))
+    few_at_a_time = np.split(shifts, range(_SHIFTS_IN_CACHE, len(shifts), _SHIFTS_IN_CACHE))
+    return np.concatenate(list(map(precisions, few_at_a_time)))
 
 
 def top_k(scores: Floats, k: int) -> Indices:
@@ -142,7 +156,10 @@ def near(units: Ranges, rationales: Ranges, w: int) -> Flags:
 
 def top_k_match(units: Ranges, scores: Floats, rationales: Ranges, *, k: int, w: int) -> Match:
     """Is one of the top k units within w characters of a rationale? Chance is hypergeometric."""
-    matches = near(units, rationales, w)
+    return match_among(near(units, rationales, w), scores, k)
+
+
+def match_among(matches: Flags, scores: Floats, k: int) -> Match:
     top = top_k(scores, k)
     misses, draws = int((~matches).sum()), np.arange(len(top))
     chance = 1 - float(np.prod(np.maximum(misses - draws, 0) / (len(scores) - draws)))

@@ -43,12 +43,14 @@ class _Survey:
     """What the labels of all records say about the project's scheme."""
 
     records: int = 0
+    evidence: projects.Evidence | None = None
     declared: dict[str, LabelSpec] = field(default_factory=dict)
     met: set[str] = field(default_factory=set)
     combinations: dict[frozenset[str], str] = field(default_factory=dict)  # with an origin each
 
     def add(self, record: DocumentRecord) -> None:
         self.records += 1
+        self.evidence = self.evidence or record.evidence
         self.declared |= {label.name: label for label in record.scheme}
         self.met.update(span.label for span in record.spans)
         for names in record.labels.values():
@@ -108,6 +110,10 @@ def import_sources(
             project = projects.add_labels(store, project.id, labels)
         records = _replay(spool, survey.records, progress)
         counts = stage(store, project, source_name, records, remarks)
+    if survey.evidence and not project.evidence:
+        projects.set_evidence(store, project.id, survey.evidence)
+    elif survey.evidence not in (None, project.evidence):
+        remarks.add("Files whose evidence_kind is not the project's, which stays", source_name)
     return ImportReport(project, counts, [*_describe_labels(labels), *remarks.lines()])
 
 

@@ -15,7 +15,7 @@ from annotations.layers import LayerState, layers_by_document
 from annotations.names import clean_name, document_name
 from annotations.operations import MAX_NOTE_LENGTH
 from annotations.people import Author
-from annotations.projects import LabelSpec, ProjectInfo
+from annotations.projects import Evidence, LabelSpec, ProjectInfo
 from annotations.store import Store
 from annotations.tables import Document, FrozenText
 from sidu_core.errors import SiduError
@@ -92,6 +92,7 @@ class _Line(_Layer):
     spans: list[_Span] = []
     layers: list[_Layer] = []
     scheme: list[_Label] = []
+    evidence_kind: Evidence | None = None
 
 
 def read_native(name: str, content: str, remarks: Remarks) -> Iterator[DocumentRecord]:
@@ -142,6 +143,7 @@ def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
             for label in line.scheme
         ),
         extra=line.model_extra or {},
+        evidence=line.evidence_kind,
     )
 
 
@@ -162,12 +164,14 @@ def _check_span(span: _Span, text: str) -> None:
 
 
 def write_native(store: Store, project: ProjectInfo) -> Iterator[str]:
-    """Lines without their line end, from one snapshot. The first carries the label scheme."""
+    """Lines without their line end, from one snapshot. The first describes the project."""
     names = {label.id: label.name for label in project.labels}
     scheme = [
         {"name": label.name, "group": label.group, "description": label.description}
         for label in project.labels
     ]
+    about = {"scheme": scheme, "evidence_kind": project.evidence}
+    about = {name: value for name, value in about.items() if value}
     query = select(Document, FrozenText.content).join(FrozenText).where(in_project(project.id))
     with store.reading() as session:
         rows = session.execute(
@@ -176,9 +180,7 @@ def write_native(store: Store, project: ProjectInfo) -> Iterator[str]:
         for batch in rows.partitions():
             layers = layers_by_document(session, [document.id for document, _ in batch])
             for document, text in batch:
-                line = _line(document, text, layers[document.id], names)
-                if scheme:
-                    line["scheme"], scheme = scheme, []
+                line, about = _line(document, text, layers[document.id], names) | about, {}
                 yield json.dumps(line | document.extra, ensure_ascii=False).translate(_LINE_BREAKS)
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from annotations.people import Author
-from annotations.projects import LabelSpec
+from annotations.projects import Evidence, LabelSpec
 from sidu_core.text.files import Warn
 
 UNNAMED_AUTHOR = Author("Imported")
@@ -35,6 +35,7 @@ class DocumentRecord:
     spans: list[SpanRecord] = field(default_factory=list)
     scheme: tuple[LabelSpec, ...] = ()  # labels that the source declares, used or not
     extra: dict[str, Any] = field(default_factory=dict)
+    evidence: Evidence | None = None  # what kind the source says that it holds
 
 
 class Remarks:

@@ -33,7 +33,7 @@ class Model:
         self.multi_label = multi_label
         defaults = dict.fromkeys(self.labels if multi_label else (), DEFAULT_THRESHOLD)
         self.thresholds = check_thresholds(name, defaults, thresholds)
-        self._encoder = encoder
+        self.encoder = encoder
         self.network = network
         self.forget()
 
@@ -46,5 +46,5 @@ class Model:
         asked = (text, settings.reading, settings.reading_options)
         if self._latest is None or self._latest[0] != asked:
             capacity, by_sentence = self.network.capacity, self.network.reads_passages
-            self._latest = asked, read(text, self._encoder, settings, capacity, by_sentence)
+            self._latest = asked, read(text, self.encoder, settings, capacity, by_sentence)
         return self._latest[1]

@@ -1,6 +1,7 @@
 """How a classifier reads a document and joins what it found. Loads no torch."""
 
-from typing import Literal, Self, TypeAlias, get_args
+from collections.abc import Sequence
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
@@ -49,6 +50,21 @@ class Settings(BaseModel, frozen=True):
         given = {"clean": self.clean, "paragraphs": self.paragraphs, "max_tokens": self.max_tokens}
         options = {name: value for name, value in given.items() if value}
         return options | ({"seed": self.seed} if self.reading == "random" else {})
+
+
+def settings_for_each(readings: Sequence[str], **values: Any) -> list[Settings]:
+    """Each reading takes the options that belong to it. One that belongs to none is refused."""
+    owners = {"paragraphs": PARAGRAPH_READINGS, "max_tokens": ("truncate",), "seed": ("random",)}
+    found = []
+    for reading in dict.fromkeys(readings):
+        foreign = {
+            name
+            for name, own in owners.items()
+            if reading not in own and (name == "seed" or {*own} & {*readings})
+        }
+        own_values = {name: value for name, value in values.items() if name not in foreign}
+        found.append(check_settings(reading=reading, **own_values))
+    return found
 
 
 def pools_linearly(pooling: str, label_count: int, *, multi_label: bool) -> bool:

@@ -49,19 +49,6 @@ def options_by_method(
     }
 
 
-def parse_thresholds(assignments: Sequence[str]) -> dict[str, float]:
-    thresholds = {}
-    for assignment in assignments:
-        label, _, value = assignment.rpartition("=")
-        try:
-            thresholds[label.strip()] = float(value)
-        except ValueError:
-            label = ""
-        if not label:
-            raise SiduError(f"write the threshold {assignment} as LABEL=P, such as Warranty=0.3")
-    return thresholds
-
-
 def explain_files(
     files: Sequence[Path],
     model: str,

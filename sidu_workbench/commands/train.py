@@ -15,8 +15,8 @@ from sidu_core.errors import SiduError
 from sidu_core.models.card import Card
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.status import Status
+from sidu_workbench.amounts import duration
 from sidu_workbench.commands.exchange import open_project
-from sidu_workbench.durations import duration
 from sidu_workbench.models import tables
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder, carry_out, labels_alone, parse_descriptions

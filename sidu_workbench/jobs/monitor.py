@@ -9,7 +9,7 @@ from annotations.store import Store
 from sidu_core import Explanation
 from sidu_core.models.sources import is_at_hand
 from sidu_core.training.status import Status
-from sidu_workbench.jobs.requests import TrainingRequest, parse_request
+from sidu_workbench.jobs.requests import StudyRequest, TrainingRequest, parse_request
 from sidu_workbench.models.library import Library
 
 _REPORT_SECONDS = 0.3
@@ -57,6 +57,10 @@ class JobMonitor:
             self._mark = worked, share
         self._report(share, "", self._seconds_left)
 
+    def yielding(self, share: float) -> None:
+        """For a study's step, which makes way for every other job, however little is left."""
+        self._report(share, "", self._job.estimate_seconds)
+
     def preview(self, explanation: Explanation) -> None:
         started = time.monotonic()
         is_quick = max(self._job.estimate_seconds, started - self._started) < _PREVIEW_SECONDS
@@ -93,6 +97,8 @@ class JobMonitor:
     def _quicker(self, seconds: float) -> str | None:
         for key, stored in job_rows.quicker_than(self._store, seconds).items():
             request = parse_request(stored)
+            if isinstance(request, StudyRequest):
+                return key  # only scoring again is ever the quicker one, and it needs no model
             if not isinstance(request, TrainingRequest):
                 name = request.model.name
             elif request.making.kind == "finetune":

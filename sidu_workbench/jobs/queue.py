@@ -5,7 +5,7 @@ from functools import cache
 
 from huey import SqliteHuey
 
-from annotations import job_rows
+from annotations import job_rows, study_feed
 from annotations.store import Store
 from sidu_workbench.jobs.requests import PlannedJob
 
@@ -22,6 +22,7 @@ class JobQueue:
         def run_job(key: str) -> None:
             assert run is not None, "only a worker consumes the queue"
             run(key)
+            self.feed_studies()
 
         self._enqueue = self.huey.task()(run_job)
 
@@ -29,6 +30,10 @@ class JobQueue:
         request = job.request.model_dump(mode="json")
         if job_rows.add(self._store, job.key, job.text_hash, request, job.estimate_seconds):
             self._enqueue(job.key, priority=-job.estimate_seconds)  # the quickest first
+
+    def feed_studies(self) -> None:
+        for key, priority in study_feed.feed(self._store).items():
+            self._enqueue(key, priority=priority)
 
     def recover(self) -> None:
         """Huey forgets a task when it starts, so what a dead worker held is enqueued again."""
@@ -38,6 +43,7 @@ class JobQueue:
         for key, priority in job_rows.waiting(self._store).items():
             if key not in pending:
                 self._enqueue(key, priority=priority)
+        self.feed_studies()
 
 
 @cache

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel
 
+from annotations.gold import GoldChoice, Scope
+from sidu_core import faithfulness
 from sidu_core.explainers.contract import Explainer, Options
 from sidu_core.explanation import OptionValue, Prediction
 from sidu_core.models.settings import PARAGRAPH_READINGS, Settings
@@ -43,6 +45,14 @@ class Request(BaseModel, frozen=True):
     order: ExplanationOrder | None = None
 
 
+class FaithfulnessRequest(BaseModel, frozen=True):
+    model: ModelChoice
+    weights: str
+    label: str
+    explanation: str | None  # its key; None asks for a random ranking, which is the chance level
+    seed: int
+
+
 class TrainingRequest(BaseModel, frozen=True):
     making: ModelOrder
 
@@ -57,13 +67,40 @@ class EvaluationRequest(BaseModel, frozen=True):
         return self.model.name, self.project
 
 
-AnyRequest: TypeAlias = Request | TrainingRequest | EvaluationRequest
+class StudyRequest(BaseModel, frozen=True):
+    study: int
+    step: int | None  # None scores all steps from what is stored
+
+
+class SurveyRequest(BaseModel, frozen=True):
+    """For the analysis of a project's annotations."""
+
+    model: ModelChoice
+    project: str
+    scope: Scope
+    gold: GoldChoice
+
+
+AnyRequest: TypeAlias = (
+    Request
+    | FaithfulnessRequest
+    | TrainingRequest
+    | EvaluationRequest
+    | StudyRequest
+    | SurveyRequest
+)
+_BY_OWN_FIELD: dict[str, type[AnyRequest]] = {
+    "explanation": FaithfulnessRequest,
+    "making": TrainingRequest,
+    "stamp": EvaluationRequest,
+    "study": StudyRequest,
+    "gold": SurveyRequest,
+}
 
 
 def parse_request(stored: dict[str, Any]) -> AnyRequest:
-    if "making" in stored:
-        return TrainingRequest.model_validate(stored)
-    return (EvaluationRequest if "project" in stored else Request).model_validate(stored)
+    kind = next((kind for field, kind in _BY_OWN_FIELD.items() if field in stored), Request)
+    return kind.model_validate(stored)
 
 
 @dataclass(frozen=True)
@@ -78,11 +115,15 @@ def plan_prediction(
     library: Library, text_hash: str, model: ModelChoice, word_count: int, *, on_cpu: bool
 ) -> PlannedJob:
     # Hashing the weights is the worker's job; the stamp notices that they may have changed.
-    key = _key(text_hash, model.model_dump(), stamp(library.source(model.name)))
+    key = prediction_key(text_hash, model, stamp(library.source(model.name)))
     settings = model.settings
     if settings.reading in (*PARAGRAPH_READINGS, "truncate"):
         word_count = min(word_count, settings.max_tokens or _WORDS_IN_A_WINDOW)
     return PlannedJob(key, text_hash, Request(model=model), reading_seconds(word_count, on_cpu))
+
+
+def prediction_key(text_hash: str, model: ModelChoice, files_stamp: str) -> str:
+    return job_key(text_hash, model.model_dump(), files_stamp)
 
 
 def reading_seconds(word_count: float, on_cpu: bool) -> float:
@@ -105,14 +146,33 @@ def plan_explanation(
         options=options.model_dump(),
         seed=seed,
     )
-    pooling = prediction.pooling if prediction.window_count > 1 else None
-    how_read = (prediction.reading, prediction.reading_options, pooling, prediction.precision)
-    key = _key(text_hash, order.model_dump(), how_read, explainer.version)
+    key = job_key(text_hash, order.model_dump(), _how_read(prediction), explainer.version)
     estimate = explainer.estimate_seconds(options, prediction)
     return PlannedJob(key, text_hash, Request(model=model, order=order), estimate)
 
 
-def _key(*parts: object) -> str:
+def plan_faithfulness(
+    text_hash: str,
+    model: ModelChoice,
+    prediction: Prediction,
+    label: str,
+    explanation: str | None,
+    seed: int,
+) -> PlannedJob:
+    request = FaithfulnessRequest(
+        model=model, weights=prediction.weights, label=label, explanation=explanation, seed=seed
+    )
+    asked = request.model_dump(exclude={"model"})
+    key = job_key(text_hash, asked, _how_read(prediction), faithfulness.VERSION)
+    return PlannedJob(key, text_hash, request, faithfulness.PASSES * prediction.seconds_per_pass)
+
+
+def _how_read(prediction: Prediction) -> object:
+    pooling = prediction.pooling if prediction.window_count > 1 else None
+    return prediction.reading, prediction.reading_options, pooling, prediction.precision
+
+
+def job_key(*parts: object) -> str:
     return hashlib.sha256(
         json.dumps([SPLITTER_VERSION, *parts], sort_keys=True).encode()
     ).hexdigest()

@@ -1,35 +1,43 @@
 """Run one job: get its model, compute, and store the result or the reason that there is none."""
 
-import logging
+from __future__ import annotations
+
 import threading
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from annotations import job_rows, results
-from annotations.documents import get_text
+from annotations import job_rows
 from annotations.job_rows import ClaimedJob
 from annotations.projects import find_project
 from annotations.store import Store, StoreUnavailableError
-from sidu_core import SiduError
-from sidu_core.errors import first_line
 from sidu_core.models.sources import locate_base
 from sidu_core.text.files import naming
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.status import Reporter
+from sidu_workbench.jobs.computing import compute, why_it_failed
 from sidu_workbench.jobs.model_shelf import ModelShelf, download
 from sidu_workbench.jobs.monitor import JobMonitor, WithdrawnError
 from sidu_workbench.jobs.requests import (
     DATASET_FILE,
     EvaluationRequest,
+    FaithfulnessRequest,
+    ModelChoice,
+    Request,
+    StudyRequest,
     TrainingRequest,
     parse_request,
 )
 from sidu_workbench.models.evaluating import evaluate_on
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder, carry_out
+from sidu_workbench.studies.design import find_study
+from sidu_workbench.studies.steps import run_step, score_stored
+from sidu_workbench.studies.survey import survey
+
+if TYPE_CHECKING:
+    from sidu_core.models.model import Model
 
 _RETRY_SECONDS = 1.0
-_log = logging.getLogger(__name__)
 
 
 class JobRunner:
@@ -47,13 +55,8 @@ class JobRunner:
             job_rows.finish(self._store, job, *self._compute(job))
         except WithdrawnError:
             pass
-        except SiduError as error:
-            self._fail(job, str(error))
-        except MemoryError:
-            self._fail(job, "There is too little memory; try the quick preset.")
         except Exception as error:
-            _log.exception("job %s failed", key)
-            self._fail(job, f"This failed unexpectedly: {first_line(error)}")
+            self._fail(job, why_it_failed(error))
 
     def _run_meanwhile(self, key: str) -> None:
         """The paused job may be deep inside torch, whose modes belong to its thread."""
@@ -76,28 +79,39 @@ class JobRunner:
             self._train(job.key, request.making, monitor)
             job_rows.revive(self._store, job)
             return {}, None
+        if isinstance(request, StudyRequest):
+            self._study(request, monitor)
+            return {}, None
         from sidu_core.models.classifier import Classifier
 
         model = self._shelf.take(request.model.name, request.model.device, monitor)
         monitor.start_clock()
         classifier = Classifier(model, request.model.settings)
-        if isinstance(request, EvaluationRequest):
-            project = find_project(self._store, request.project)
-            assert project, "projects are never deleted"
-            found = evaluate_on(self._store, project, classifier, Reporter(monitor.watch))
-            return found.model_dump(mode="json"), None
-        assert job.text_hash
-        text, order = get_text(self._store, job.text_hash), request.order
-        if order is None:
-            return results.pack(classifier.predict(text, progress=monitor.report))
-        if model.weights != order.weights:
-            raise SiduError("the model's files changed while this waited; reload the page")
-        from sidu_core.explaining import run_explainer
-
-        asked = (order.method, order.label, "paper", order.options, order.seed)
-        return results.pack(
-            run_explainer(classifier, text, *asked, monitor.report, monitor.preview)
+        if isinstance(request, Request | FaithfulnessRequest):
+            assert job.text_hash
+            return compute(
+                self._store, model, job.text_hash, request, monitor.report, monitor.preview
+            )
+        project = find_project(self._store, request.project)
+        assert project, "projects are never deleted"
+        found = (
+            evaluate_on(self._store, project, classifier, Reporter(monitor.watch))
+            if isinstance(request, EvaluationRequest)
+            else survey(self._store, project, request, model, monitor.report)
         )
+        return found.model_dump(mode="json"), None
+
+    def _study(self, request: StudyRequest, monitor: JobMonitor) -> None:
+        study = find_study(self._store, request.study)
+        if study is None:
+            raise WithdrawnError
+        if request.step is None:
+            return score_stored(self._store, study, monitor.report)
+
+        def take(model: ModelChoice) -> Model:
+            return self._shelf.take(model.name, model.device, monitor)
+
+        return run_step(self._store, study, request.step, take, monitor.yielding)
 
     def _train(self, key: str, order: ModelOrder, monitor: JobMonitor) -> None:
         work = self._library.work_folder(key)

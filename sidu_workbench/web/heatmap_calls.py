@@ -12,14 +12,12 @@ from annotations.results import load_prediction, load_preview
 from annotations.store import Store
 from sidu_core import metrics
 from sidu_core.explanation import Unit
+from sidu_core.metrics import MAX_K, MAX_W
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.segments import words
 from sidu_workbench.comparison import Heatmap, load_heatmap, rationale_ranges
 from sidu_workbench.web.annotation_calls import AboutDocument
 from sidu_workbench.web.arrays import as_floats, as_integers
-
-MAX_K = 100
-MAX_W = 10_000
 
 
 class JobsCall(BaseModel):

@@ -12,8 +12,9 @@ from annotations.documents import DocumentInfo, Query, Status
 from annotations.exchange.native import write_native
 from annotations.layers import LayerState
 from annotations.projects import ProjectInfo
+from sidu_workbench.amounts import count
 from sidu_workbench.widgets import components, shell, view
-from sidu_workbench.widgets.notices import announce, count, notice
+from sidu_workbench.widgets.notices import announce, notice
 from sidu_workbench.workspace import app_store
 
 _PAGE_SIZE = 50

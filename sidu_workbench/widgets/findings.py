@@ -7,8 +7,8 @@ import streamlit as st
 
 from annotations.documents import get_text
 from sidu_core.explanation import Prediction
+from sidu_workbench.amounts import count
 from sidu_workbench.widgets import view
-from sidu_workbench.widgets.notices import count
 from sidu_workbench.widgets.prediction import percent
 from sidu_workbench.workspace import app_store
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
+from html import escape
 from typing import Any
 
 import streamlit as st
@@ -110,6 +111,26 @@ def match_label(
     if label not in matches:
         place.button("Add the model's labels to the project", **adopting)
     return ids
+
+
+def ask_for_matches(project: ProjectInfo, prediction: Prediction, matches: Matches) -> None:
+    """For all of a model's labels that are not matched yet."""
+    names = {item.id: item.name for item in project.labels} | {_NO_LABEL: "(none of them)"}
+    for label in (label for label in prediction.probabilities if not matches.get(label)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(f"{escape(label)} of {escape(prediction.model)} stands for", width="content")
+            st.selectbox(
+                "Matching project label",
+                format_func=names.__getitem__,
+                label_visibility="collapsed",
+                width=320,
+                **view.bound_select(
+                    f"match-{prediction.model}-{label}",
+                    list(names),
+                    _NO_LABEL if label in matches else None,
+                    partial(_save_match, project, prediction, label),
+                ),
+            )
 
 
 def _save_match(

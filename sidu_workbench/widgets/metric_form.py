@@ -9,8 +9,7 @@ import streamlit as st
 from annotations.layers import read_layers
 from annotations.people import Author
 from sidu_core.explanation import UNITS, Unit
-from sidu_core.metrics import Scaling
-from sidu_workbench.web.heatmap_calls import MAX_K, MAX_W
+from sidu_core.metrics import MAX_K, MAX_W, Scaling
 from sidu_workbench.widgets import shell, view
 from sidu_workbench.workspace import app_store
 
@@ -24,32 +23,40 @@ class Measuring:
     authors: list[Author]  # beside the user, whose own spans always count
 
 
+HELP = {
+    "unit": "Words compare across models. Tokens are the model's own pieces, as in the papers.",
+    "k": "How many top scores may hit.",
+    "w": "How many characters from a rationale still count as near it.",
+    "scaling": "ATA needs scores from 0 to 1. Positive: negative scores count as 0, and the rest "
+    "are divided by the highest. Min-max: the lowest score becomes 0 and the highest 1.",
+}
+
+
 def choose_measuring(document_id: int) -> Measuring:
     unit: Unit = view.pick("unit", UNITS, "word")
     st.segmented_control(
         "View and measure by",
         format_func=str.capitalize,
         required=True,
-        help="Words compare across models. Tokens are the model's own pieces, as in the papers.",
+        help=HELP["unit"],
         **view.bound_choices("unit", UNITS, unit),
     )
     left, right = st.columns(2, gap="small")
     k, w = view.get_number("k", 5, 1, MAX_K), view.get_number("w", 200, 0, MAX_W)
-    left.number_input("Top k", 1, MAX_K, help="How many top scores may hit.", **view.bound("k", k))
+    left.number_input("Top k", 1, MAX_K, help=HELP["k"], **view.bound("k", k))
     right.number_input(
         "Within w",
         0,
         MAX_W,
         step=50,
-        help="How many characters from a rationale still count as near it.",
+        help=HELP["w"],
         **view.bound("w", w),
     )
     authors = _choose_authors(document_id)
     scaling: Scaling = view.pick("scaling", get_args(Scaling), "positive")
     st.selectbox(
         "Scaling for ATA",
-        help="ATA needs scores from 0 to 1. Positive: negative scores count as 0, and the rest "
-        "are divided by the highest. Min-max: the lowest score becomes 0 and the highest 1.",
+        help=HELP["scaling"],
         **view.bound_select("scaling", get_args(Scaling), scaling),
     )
     return Measuring(unit, k, w, scaling, authors)

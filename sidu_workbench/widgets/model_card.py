@@ -11,7 +11,7 @@ from annotations.projects import ProjectInfo
 from sidu_core.models import sources
 from sidu_core.models.card import Card, Evaluation
 from sidu_core.models.settings import Settings, check_settings
-from sidu_workbench.durations import duration
+from sidu_workbench.amounts import count, duration
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice, reading_seconds
 from sidu_workbench.models import tables
@@ -21,7 +21,7 @@ from sidu_workbench.widgets import model_job_list, reading_form, view, worker_st
 from sidu_workbench.widgets.loss_plot import show_loss_plot
 from sidu_workbench.widgets.model_forms import describe_again
 from sidu_workbench.widgets.model_picker import choose_model_name
-from sidu_workbench.widgets.notices import announce, count, notice, showing_errors
+from sidu_workbench.widgets.notices import announce, facts_list, notice, showing_errors
 from sidu_workbench.workspace import app_library, app_store
 
 _TEST_SHARE = 0.1
@@ -119,7 +119,7 @@ def _project_evaluation(project: ProjectInfo, name: str) -> None:
         if is_wanted and row.state == job_rows.DONE:
             found = ProjectEvaluation.model_validate(row.result)
             st.subheader("On this project")
-            _facts(
+            facts_list(
                 {
                     "Evaluated": f"{row.finished_at:%Y-%m-%d %H:%M} UTC",
                     "Labelled by": "; ".join(found.labelled_by),
@@ -135,7 +135,7 @@ def _show_card(made: Made) -> None:
     st.subheader("How it was made")
     if card.kind == "described":
         notice("info", tables.NOT_CALIBRATED)
-    _facts(_described(card) | {"Folder": str(made.folder)})
+    facts_list(_described(card) | {"Folder": str(made.folder)})
     st.code(card.command, "bash")
     if card.evaluation:
         st.subheader("On its own test documents")
@@ -190,11 +190,6 @@ def _show_evaluation(evaluation: Evaluation) -> None:
         _table(by_label)
     if tables.has_undefined(summary, by_label):
         st.caption(tables.WHY_UNDEFINED)
-
-
-def _facts(facts: dict[str, str]) -> None:
-    lines = (f"<dt>{name}</dt><dd>{escape(fact)}</dd>" for name, fact in facts.items() if fact)
-    st.html(f'<dl class="sidu-facts">{"".join(lines)}</dl>')
 
 
 def _table(rows: Sequence[Sequence[str]], kind: str = "figures") -> None:

@@ -13,7 +13,7 @@ from sidu_core.models.card import Card, ModelLabel
 from sidu_core.models.settings import MAX_SEED
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.presets import DEFAULT_ENCODER, ENCODERS
-from sidu_workbench.durations import duration
+from sidu_workbench.amounts import duration
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.models import tables
 from sidu_workbench.models.orders import ModelOrder, labels_alone, parse_descriptions

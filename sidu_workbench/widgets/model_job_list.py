@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from annotations import job_rows
-from sidu_workbench.durations import duration
+from sidu_workbench.amounts import duration
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.jobs.model_jobs import ModelJob
 from sidu_workbench.jobs.requests import TrainingRequest

@@ -2,30 +2,50 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 
 import streamlit as st
 
 from annotations.projects import ProjectInfo
 from sidu_core.models.sources import BUILT_IN
+from sidu_workbench.amounts import count
 from sidu_workbench.models.tables import NOT_CALIBRATED
 from sidu_workbench.widgets import view
-from sidu_workbench.widgets.notices import count, notice
+from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_library, app_store
 
 _RECENT_MODELS = 12
+_HELP = "Choose from the list, or type the Hugging Face name or the folder of a classifier."
 
 
 def choose_model_name(project: ProjectInfo | None) -> str:
     name = view.get("model").strip() or _usual_model(project)
     view.put("model", name)
-    known = list(dict.fromkeys([*app_library().names(), *BUILT_IN, *_recent_models(), name]))
     st.selectbox(
         "Model",
         accept_new_options=True,
-        help="Choose one, or type the Hugging Face name or the folder of a classifier.",
-        **view.bound_select("model", known, name),
+        help=_HELP,
+        **view.bound_select("model", _known(name), name),
     )
     return name
+
+
+def choose_model_names(project: ProjectInfo) -> list[str]:
+    chosen: dict[int, list[str]] = st.session_state.setdefault("study_models", {})
+    names = chosen.setdefault(project.id, [view.get("model").strip() or _usual_model(project)])
+    st.multiselect(
+        "Models",
+        accept_new_options=True,
+        help=_HELP,
+        **view.bound_choices(
+            "models", _known(*names), names, partial(chosen.__setitem__, project.id)
+        ),
+    )
+    return names
+
+
+def _known(*chosen: str) -> list[str]:
+    return list(dict.fromkeys([*app_library().names(), *BUILT_IN, *_recent_models(), *chosen]))
 
 
 def remember_model(project: ProjectInfo, name: str) -> None:

@@ -1,6 +1,6 @@
 """Show text as text. Streamlit's own messages render Markdown, which users' text must never be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
 from typing import Literal
@@ -20,6 +20,11 @@ def heading(title: str, aside: str = "") -> None:
     st.html(f'<div class="sidu-heading"><h1>{escape(title)}</h1><span>{escape(aside)}</span></div>')
 
 
+def facts_list(facts: Mapping[str, str]) -> None:
+    lines = (f"<dt>{name}</dt><dd>{escape(fact)}</dd>" for name, fact in facts.items() if fact)
+    st.html(f'<dl class="sidu-facts">{"".join(lines)}</dl>')
+
+
 @contextmanager
 def showing_errors(prefix: str = "Nothing was changed") -> Iterator[None]:
     try:
@@ -37,7 +42,3 @@ def show_announcement() -> None:
     with st.container():
         if lines := st.session_state.pop("announcement", None):
             notice("success", *lines)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

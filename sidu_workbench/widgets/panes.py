@@ -12,7 +12,7 @@ from annotations.documents import DocumentInfo
 from annotations.results import load_prediction
 from sidu_core.explainers.contract import Explainer
 from sidu_core.explanation import Prediction
-from sidu_workbench.durations import duration
+from sidu_workbench.amounts import duration
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, plan_explanation, plan_prediction
 from sidu_workbench.widgets.explainer_form import Choice

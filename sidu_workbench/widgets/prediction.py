@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from sidu_core.explanation import Prediction
-from sidu_workbench.widgets.notices import count
+from sidu_workbench.amounts import count
 
 _LABELS_SHOWN = 4
 

@@ -1,19 +1,22 @@
 """Create a project, and edit its labels."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import streamlit as st
 
 from annotations.projects import (
+    Evidence,
     LabelInfo,
     LabelSpec,
     ProjectInfo,
     add_labels,
     change_label,
     create_project,
+    set_evidence,
 )
 from annotations.schemes import SCHEMES
-from sidu_workbench.widgets import shell
+from sidu_workbench.studies.wording import EVIDENCE_MEANS
+from sidu_workbench.widgets import shell, view
 from sidu_workbench.widgets.notices import announce, showing_errors
 from sidu_workbench.workspace import app_store
 
@@ -65,6 +68,21 @@ def parse_labels(exclusive: str, free: str, template: tuple[LabelSpec, ...]) -> 
     placed += [(name.strip(), None) for name in free.splitlines()]
     descriptions = {label.name: label.description for label in template}
     return [LabelSpec(name, group, descriptions.get(name, "")) for name, group in placed if name]
+
+
+def evidence_form(project: ProjectInfo) -> None:
+    kinds = ["not said", *get_args(Evidence)]
+    st.segmented_control(
+        "The project's evidence is",
+        required=True,
+        **view.bound_choices(
+            "evidence",
+            kinds,
+            project.evidence or kinds[0],
+            lambda kind: set_evidence(app_store(), project.id, None if kind == kinds[0] else kind),
+        ),
+    )
+    st.caption(EVIDENCE_MEANS[project.evidence])
 
 
 def label_editor(project: ProjectInfo) -> None:

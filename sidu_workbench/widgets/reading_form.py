@@ -1,6 +1,10 @@
 """Choose how the model reads a document."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.models.settings import (
@@ -9,7 +13,7 @@ from sidu_core.models.settings import (
     POOLINGS,
     READINGS,
     Settings,
-    check_settings,
+    settings_for_each,
 )
 from sidu_workbench.widgets import view, worker_status
 
@@ -37,47 +41,74 @@ CLEANING_HELP = (
     "Hides words of over 40 characters, and runs of over two dots or underscores, "
     "from the model. The stored text does not change."
 )
+_HELP = (
+    "A model takes a limited number of tokens at once, its window. The last five "
+    "choices read only a part, as the two papers do. What they leave out is greyed."
+)
+_LOOK: dict[str, Any] = {"format_func": lambda x: f"{x}: {READING_TITLES[x]}", "width": 400}
 
 
 def choose_settings() -> Settings:
     reading = view.pick("reading", READINGS, "auto")
-    pooling = view.pick("pooling", POOLINGS, "auto")
-    clean = view.get("clean").lower() in ("true", "1")
-    parts = [reading, *([f"{pooling} pooling"] * (pooling != "auto")), *(["cleaned"] * clean)]
-    paragraphs = max_tokens = None
-    with st.popover(f"Reading: {', '.join(parts)}", width="stretch", key="reading-form"):
+    with _popover([reading]):
         st.selectbox(
             "What the model reads",
-            format_func=lambda name: f"{name}: {READING_TITLES[name]}",
-            help="A model takes a limited number of tokens at once, its window. The last five "
-            "choices read only a part, as the two papers do. What they leave out is greyed.",
-            width=400,
+            help=_HELP,
+            **_LOOK,
             **view.bound_select("reading", READINGS, reading),
         )
-        if reading in PARAGRAPH_READINGS:
-            title = f"Paragraphs at most{' from each end' * (reading == 'first-last')}"
-            paragraphs = _count("paragraphs", title, "The SIDU paper takes one.")
-        if reading == "truncate":
-            max_tokens = _count("max_tokens", "Tokens", "The standards paper takes 16,384.")
-        st.selectbox(
-            "How windows are pooled",
-            format_func=lambda name: f"{name}: {POOLING_TITLES[name]}",
-            width=400,
-            **view.bound_select("pooling", POOLINGS, pooling),
+        return _with_options([reading])[0]
+
+
+def choose_readings() -> list[Settings]:
+    readings = [name for name in READINGS if name in view.get("readings").split(",")]
+    with _popover(readings or ["auto"]):
+        st.multiselect(
+            "What the models read",
+            placeholder=f"auto: {READING_TITLES['auto']}",
+            help=_HELP,
+            **_LOOK,
+            **view.bound_choices("readings", READINGS, readings),
         )
-        st.checkbox(
-            "Clean the text",
-            help=CLEANING_HELP,
-            **view.bound("clean", clean, lambda chosen: view.put("clean", chosen or None)),
-        )
-    seed = view.get_number("seed", DEFAULT_SEED, highest=MAX_SEED)
-    return check_settings(
-        reading=reading,
+        return _with_options(readings or ["auto"])
+
+
+def _pooling_and_cleaning() -> tuple[str, bool]:
+    return view.pick("pooling", POOLINGS, "auto"), view.get("clean").lower() in ("true", "1")
+
+
+def _popover(readings: Sequence[str]) -> DeltaGenerator:
+    pooling, clean = _pooling_and_cleaning()
+    parts = [*readings, *([f"{pooling} pooling"] * (pooling != "auto")), *(["cleaned"] * clean)]
+    return st.popover(f"Reading: {', '.join(parts)}", width="stretch", key="reading-form")
+
+
+def _with_options(readings: Sequence[str]) -> list[Settings]:
+    pooling, clean = _pooling_and_cleaning()
+    paragraphs = max_tokens = None
+    if {*readings} & {*PARAGRAPH_READINGS}:
+        title = f"Paragraphs at most{' from each end' * ([*readings] == ['first-last'])}"
+        paragraphs = _count("paragraphs", title, "The SIDU paper takes one.")
+    if "truncate" in readings:
+        max_tokens = _count("max_tokens", "Tokens", "The standards paper takes 16,384.")
+    st.selectbox(
+        "How windows are pooled",
+        format_func=lambda name: f"{name}: {POOLING_TITLES[name]}",
+        width=400,
+        **view.bound_select("pooling", POOLINGS, pooling),
+    )
+    st.checkbox(
+        "Clean the text",
+        help=CLEANING_HELP,
+        **view.bound("clean", clean, lambda chosen: view.put("clean", chosen or None)),
+    )
+    return settings_for_each(
+        readings,
         pooling=pooling,
         clean=clean,
         paragraphs=paragraphs,
         max_tokens=max_tokens,
-        seed=seed if reading == "random" else DEFAULT_SEED,
+        seed=view.get_number("seed", DEFAULT_SEED, highest=MAX_SEED),
         precision=worker_status.wanted_precision(),
     )
 

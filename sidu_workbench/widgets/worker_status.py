@@ -4,8 +4,17 @@ import streamlit as st
 
 from annotations import job_rows
 from sidu_core.explainers import EXPLAINERS
-from sidu_workbench.jobs.requests import AnyRequest, Request, TrainingRequest, parse_request
+from sidu_workbench.jobs import requests
+from sidu_workbench.jobs.requests import AnyRequest, Request, parse_request
 from sidu_workbench.workspace import app_store
+
+_TITLES: dict[type[AnyRequest], str] = {
+    requests.FaithfulnessRequest: "Faithfulness",
+    requests.TrainingRequest: "Making a model",
+    requests.EvaluationRequest: "Evaluating a model",
+    requests.StudyRequest: "A study's step",
+    requests.SurveyRequest: "Analysing annotations",
+}
 
 
 def wanted_device() -> str:
@@ -47,4 +56,4 @@ def show_worker() -> None:
 def _title(request: AnyRequest) -> str:
     if isinstance(request, Request):
         return EXPLAINERS[request.order.method].title if request.order else "Prediction"
-    return "Making a model" if isinstance(request, TrainingRequest) else "Evaluating a model"
+    return _TITLES[type(request)]

@@ -18,7 +18,7 @@ TEXT = "a b.\n\nc d!\ne f!\n\ng.\n\nh i j.\n\nk l."
 
 @pytest.fixture(scope="module")
 def encoders(tiny):
-    return {kind: load_classifier(tiny(kind))._model._encoder for kind in ("bert", "roberta")}
+    return {kind: load_classifier(tiny(kind))._model.encoder for kind in ("bert", "roberta")}
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.projects import LabelSpec
-from sidu_workbench.durations import duration
+from sidu_workbench.amounts import duration
 from sidu_workbench.samples import import_samples
 from sidu_workbench.web.blocks import block_starts
 from sidu_workbench.widgets.project_forms import parse_labels

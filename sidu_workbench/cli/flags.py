@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from sidu_core.errors import SiduError
+from sidu_core.explainers import EXPLAINERS
 from sidu_core.models.settings import MAX_SEED, POOLINGS, READINGS
 
 Workspace = Annotated[
@@ -38,6 +39,18 @@ Clean = Annotated[
 Precision = Annotated[
     str | None, typer.Option("--precision", help="float32, or float16 for a GPU.")
 ]
+Method = Annotated[
+    list[str], typer.Option("--method", help=f"Repeatable: {', '.join(EXPLAINERS)}.")
+]
+Preset = Annotated[str, typer.Option("--preset", help="quick or paper.")]
+MethodOption = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="NAME=VALUE", help="Repeatable; for each method that has it."),
+]
+Threshold = Annotated[
+    list[str] | None,
+    typer.Option("--threshold", metavar="LABEL=P", help="Repeatable; for a multi-label model."),
+]
 
 
 def parse_options(assignments: Sequence[str]) -> dict[str, str]:
@@ -59,3 +72,16 @@ def parse_merges(assignments: Sequence[str]) -> dict[str, str]:
         if topics.setdefault(label, topic) != topic:
             raise SiduError(f"the label {label} is merged into two topics")
     return topics
+
+
+def parse_thresholds(assignments: Sequence[str]) -> dict[str, float]:
+    thresholds = {}
+    for assignment in assignments:
+        label, _, value = assignment.rpartition("=")
+        try:
+            thresholds[label.strip()] = float(value)
+        except ValueError:
+            label = ""
+        if not label:
+            raise SiduError(f"write the threshold {assignment} as LABEL=P, such as Warranty=0.3")
+    return thresholds

@@ -1,4 +1,8 @@
-"""Say how long something takes."""
+"""Say how many there are of something, and how long it takes."""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

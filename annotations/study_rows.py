@@ -1,0 +1,179 @@
+"""Studies as they are stored: their documents with the gold, and each step's result."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy.orm import Session
+
+from annotations.documents import DOCUMENT_INFO, DocumentInfo
+from annotations.gold import Gold
+from annotations.job_rows import remove_where
+from annotations.store import Store
+from annotations.tables import Job, Study, StudyDocument, StudyStep
+
+DRAFT = "draft"  # hidden, while its documents are written
+SCORING = "scoring"  # from stored explanations alone
+RUNNING = "running"  # workers take its steps
+IN_A_COMMAND = "command"  # `sidu study` takes them
+IDLE = "idle"  # finished or stopped
+_BATCH = 100
+
+
+@dataclass(frozen=True)
+class StudyRow:
+    id: int
+    project_id: int
+    created_at: datetime
+    state: str
+    design: dict[str, Any]
+    sample: dict[str, Any]
+    step_count: int
+
+
+@dataclass(frozen=True)
+class StepRow:
+    number: int
+    is_complete: bool
+    failure: str | None
+    record: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Tally:
+    complete: int
+    failed: int
+
+
+def create_draft(store: Store, project_id: int, design: dict[str, Any]) -> int:
+    with store.writing() as session:
+        session.add(study := Study(project_id=project_id, state=DRAFT, design=design))
+    return study.id
+
+
+def add_documents(
+    store: Store, study_id: int, documents: Sequence[tuple[int, DocumentInfo, Gold]]
+) -> None:
+    rows = [
+        {"position": position, "document_id": document.id, "gold": gold.model_dump(mode="json")}
+        for position, document, gold in documents
+    ]
+    with store.writing() as session:
+        session.execute(insert(StudyDocument).values(study_id=study_id), rows)
+
+
+def publish(store: Store, study_id: int, state: str, sample: dict[str, Any], steps: int) -> None:
+    with store.writing() as session:
+        study = session.get_one(Study, study_id)
+        study.state, study.sample, study.step_count = state, sample, steps
+
+
+def remove(store: Store, study_id: int) -> None:
+    """Its explanations stay, since they belong to the documents."""
+    with store.writing() as session:
+        remove_where(session, Job.study_id == study_id)
+        for table in (StudyStep, StudyDocument):
+            session.execute(delete(table).filter_by(study_id=study_id))
+        session.execute(delete(Study).filter_by(id=study_id))
+
+
+def set_state(store: Store, study_id: int, state: str) -> None:
+    """Withdraws its jobs. Running again starts over at the first step that is not complete."""
+    with store.writing() as session:
+        remove_where(session, Job.study_id == study_id)
+        session.execute(update(Study).filter_by(id=study_id).values(state=state, next_step=0))
+        if state == RUNNING:
+            failed = update(StudyStep).filter_by(study_id=study_id, is_complete=False)
+            session.execute(failed.values(failure=None))
+
+
+def is_in_state(store: Store, study_id: int, state: str) -> bool:
+    with store.reading() as session:
+        return session.scalar(select(Study.state).filter_by(id=study_id)) == state
+
+
+def list_studies(store: Store, project_id: int) -> list[StudyRow]:
+    """The newest first."""
+    return _studies(store, Study.project_id == project_id)
+
+
+def find_study(store: Store, study_id: int) -> StudyRow | None:
+    return next(iter(_studies(store, Study.id == study_id)), None)
+
+
+def documents(
+    store: Store, study_id: int, position: int | None = None
+) -> Iterator[tuple[int, DocumentInfo, Gold]]:
+    query = DOCUMENT_INFO.add_columns(StudyDocument.position, StudyDocument.gold)
+    query = query.join(StudyDocument).where(StudyDocument.study_id == study_id)
+    if position is not None:
+        query = query.where(StudyDocument.position == position)
+    ordered = query.order_by(StudyDocument.position).execution_options(yield_per=_BATCH)
+    with store.reading() as session:
+        for *info, place, gold in session.execute(ordered):
+            yield place, DocumentInfo(*info), Gold.model_validate(gold)
+
+
+def save_steps(store: Store, study_id: int, steps: Sequence[StepRow]) -> None:
+    if not steps:
+        return
+    with store.writing() as session:
+        if session.get(Study, study_id):  # or it was deleted meanwhile
+            write_steps(session, study_id, steps)
+
+
+def write_steps(session: Session, study_id: int, steps: Sequence[StepRow]) -> None:
+    earlier = delete(StudyStep).filter_by(study_id=study_id)
+    session.execute(earlier.where(StudyStep.number.in_([step.number for step in steps])))
+    session.execute(insert(StudyStep).values(study_id=study_id), list(map(vars, steps)))
+
+
+def write_failure(session: Session, study_id: int, number: int, failure: str) -> None:
+    """What the step had scored before, from stored explanations, stays."""
+    earlier = session.get(StudyStep, (study_id, number))
+    record = earlier.record if earlier else {}
+    write_steps(session, study_id, [StepRow(number, False, failure, record)])
+
+
+def save_failure(store: Store, study_id: int, number: int, failure: str) -> None:
+    with store.writing() as session:
+        if session.get(Study, study_id):
+            write_failure(session, study_id, number, failure)
+
+
+def steps(store: Store, study_id: int, numbers: range) -> Iterator[StepRow]:
+    step = StudyStep
+    query = select(step.number, step.is_complete, step.failure, step.record).order_by(step.number)
+    query = query.where(step.study_id == study_id, step.number.between(numbers[0], numbers[-1]))
+    with store.reading() as session:
+        for row in session.execute(query.execution_options(yield_per=_BATCH)):
+            yield StepRow(*row)
+
+
+def tally(store: Store, study_id: int) -> Tally:
+    counting = select(func.count()).select_from(StudyStep).filter_by(study_id=study_id)
+    failed = counting.filter_by(is_complete=False).where(StudyStep.failure.is_not(None))
+    with store.reading() as session:
+        complete = session.scalar(counting.filter_by(is_complete=True))
+        return Tally(complete or 0, session.scalar(failed) or 0)
+
+
+def first_open_step(session: Session, study_id: int, start: int) -> int:
+    """The first one from `start` that is not complete, or else the number of steps."""
+    complete = select(StudyStep.number).filter_by(study_id=study_id, is_complete=True)
+    ahead = complete.where(StudyStep.number >= start).order_by(StudyStep.number)
+    with session.scalars(ahead.execution_options(yield_per=_BATCH)) as numbers:
+        for number in numbers:
+            if number > start:
+                break
+            start += 1
+    return start
+
+
+def _studies(store: Store, condition: ColumnElement[bool]) -> list[StudyRow]:
+    columns = (getattr(Study, field.name) for field in fields(StudyRow))
+    query = select(*columns).where(condition, Study.state != DRAFT)
+    with store.reading() as session:
+        return [StudyRow(*row) for row in session.execute(query.order_by(Study.id.desc()))]

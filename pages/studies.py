@@ -1,0 +1,38 @@
+"""Explainers scored over a project's documents, and the annotations themselves."""
+
+import streamlit as st
+
+from sidu_workbench.studies.design import list_studies
+from sidu_workbench.widgets import notices, shell, view, worker_status
+from sidu_workbench.widgets.studies.annotation_analysis import show_annotation_analysis
+from sidu_workbench.widgets.studies.form import study_form
+from sidu_workbench.widgets.studies.results import show_study
+from sidu_workbench.workspace import app_store
+
+TASKS = {
+    "results": ("Results", show_study),
+    "new": ("New study", study_form),
+    "annotations": ("Annotation analysis", show_annotation_analysis),
+}
+
+project = shell.choose_project()
+with st.sidebar:
+    worker_status.show_worker()
+if project is None:
+    notices.notice("info", "A study needs a project with marked evidence. There is no project yet.")
+    st.page_link("pages/documents.py", label="Go to Documents", icon=":material/arrow_forward:")
+    st.stop()
+
+task = view.pick("tab", list(TASKS), "results" if list_studies(app_store(), project.id) else "new")
+with st.container(horizontal=True, vertical_alignment="center"):
+    notices.heading("Studies")
+    st.segmented_control(
+        "What to do",
+        format_func=lambda name: TASKS[name][0],
+        required=True,
+        label_visibility="collapsed",
+        **view.bound_choices("tab", list(TASKS), task),
+    )
+with st.container(width=1300, key=f"studies-{task}"):
+    TASKS[task][1](project)
+view.mirror_in_url("project", "tab", "study", "section", "row")

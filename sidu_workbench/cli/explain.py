@@ -1,0 +1,77 @@
+"""The arguments of `sidu explain`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sidu_core.api import DEFAULT_SEED, load_classifier
+from sidu_workbench.cli.flags import (
+    Clean,
+    Device,
+    MaxTokens,
+    Method,
+    MethodOption,
+    Paragraphs,
+    Pooling,
+    Precision,
+    Preset,
+    Reading,
+    Seed,
+    Threshold,
+    Workspace,
+    parse_options,
+    parse_thresholds,
+)
+
+
+def explain(
+    files: list[Path],
+    model: Annotated[
+        str,
+        typer.Option(
+            help="sentiment, contracts, one in the workspace, a Hugging Face name or a folder."
+        ),
+    ],
+    method: Method,
+    label: Annotated[
+        list[str] | None, typer.Option(help="Repeatable. Default: the predicted labels.")
+    ] = None,
+    reading: Reading = None,
+    paragraphs: Paragraphs = None,
+    max_tokens: MaxTokens = None,
+    pooling: Pooling = None,
+    clean: Clean = False,
+    threshold: Threshold = None,
+    device: Device = "auto",
+    precision: Precision = None,
+    preset: Preset = "paper",
+    option: MethodOption = None,
+    seed: Seed = DEFAULT_SEED,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON line per file, method and label.")
+    ] = False,
+    workspace: Workspace = None,
+) -> None:
+    """Explain what a model predicts for text files."""
+    from sidu_workbench.commands.explain import explain_files, options_by_method
+    from sidu_workbench.models.library import Library
+    from sidu_workbench.workspace import workspace_folder
+
+    options = options_by_method(method, preset, parse_options(option or []))
+    library = Library(workspace_folder(workspace))
+    load = partial(
+        load_classifier,
+        library.source(model),
+        device=device,
+        precision=precision or "float32",
+        reading=reading or "auto",
+        pooling=pooling or "auto",
+        clean=clean,
+        paragraphs=paragraphs,
+        max_tokens=max_tokens,
+        seed=seed,
+        thresholds=parse_thresholds(threshold or []),
+    )
+    explain_files(files, model, library, load, options, label or [], seed, as_json=as_json)

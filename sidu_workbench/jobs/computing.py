@@ -1,0 +1,74 @@
+"""Run a model on one text: its prediction, an explanation, or that explanation's faithfulness."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from annotations import job_rows, results
+from annotations.documents import get_text
+from annotations.store import Store
+from sidu_core.errors import SiduError, first_line
+from sidu_core.explanation import Explanation
+from sidu_core.faithfulness import faithfulness
+from sidu_core.models.progress import Progress, Report
+from sidu_core.text.ranges import inside
+from sidu_core.text.segments import words
+from sidu_workbench.jobs.requests import FaithfulnessRequest, PlannedJob, Request
+
+if TYPE_CHECKING:
+    from sidu_core.models.model import Model
+
+_log = logging.getLogger(__name__)
+
+
+def compute(
+    store: Store,
+    model: Model,
+    text_hash: str,
+    request: Request | FaithfulnessRequest,
+    report: Report,
+    preview: Callable[[Explanation], None] | None = None,
+) -> tuple[dict[str, Any], bytes | None]:
+    """The result, as it is stored."""
+    from sidu_core.explaining import run_explainer
+    from sidu_core.models.classifier import Classifier, open_scorer
+
+    text, classifier = get_text(store, text_hash), Classifier(model, request.model.settings)
+    order = request.order if isinstance(request, Request) else request
+    if order is None:
+        return results.pack(classifier.predict(text, progress=report))
+    if model.weights != order.weights:
+        raise SiduError("the model's files changed while this waited; reload the page")
+    if not isinstance(order, FaithfulnessRequest):
+        asked = (order.method, order.label, "paper", order.options, order.seed)
+        return results.pack(run_explainer(classifier, text, *asked, report, preview))
+
+    scorer, units = open_scorer(classifier, text, Progress(report)), words(text)
+    if order.explanation:
+        scores = results.load_explanation(store, order.explanation, text_hash).view("word")[1]
+    else:
+        scores = np.random.default_rng([order.seed, int(text_hash[:8], 16)]).random(len(units))
+        scores[inside(units, scorer.document.unread)] = np.nan
+    return asdict(faithfulness(scorer, model.labels.index(order.label), units, scores)), None
+
+
+def compute_and_keep(store: Store, model: Model, job: PlannedJob, report: Report) -> None:
+    """Without the queue. The result is stored as if its own job had run."""
+    assert job.text_hash
+    assert isinstance(job.request, Request | FaithfulnessRequest)
+    found = compute(store, model, job.text_hash, job.request, report)
+    job_rows.add_done(store, job.key, job.text_hash, job.request.model_dump(mode="json"), *found)
+
+
+def why_it_failed(error: Exception) -> str:
+    if isinstance(error, SiduError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is too little memory; try the quick preset."
+    _log.error("a job failed", exc_info=error)
+    return f"This failed unexpectedly: {first_line(error)}"

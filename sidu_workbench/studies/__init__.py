@@ -1,0 +1,1 @@
+"""Studies: explainers scored over many documents, and what may be concluded from that."""

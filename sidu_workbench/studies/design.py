@@ -1,0 +1,130 @@
+"""What a study asks, on which documents, and how its steps are numbered."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from annotations import study_rows
+from annotations.gold import GoldChoice, Scope
+from annotations.store import Store
+from sidu_core.explainers import EXPLAINERS
+from sidu_core.explanation import OptionValue
+from sidu_core.metrics import MAX_K, MAX_W, Scaling
+from sidu_core.models.card import Record
+from sidu_workbench.jobs.requests import ModelChoice
+
+RANDOM = "random"  # the baseline, which is scored like a method
+
+
+class Arm(Record):
+    """One model under one reading."""
+
+    model: ModelChoice
+    stamp: str  # of its files, under which its predictions are stored
+    weights: str
+    matches: dict[str, tuple[int, ...]]  # the project's labels that each of its own stands for
+    thresholds: dict[str, float]
+
+    @property
+    def reading(self) -> str:
+        settings = self.model.settings
+        options = settings.reading_options
+        parts = [name if value is True else f"{name} {value}" for name, value in options.items()]
+        pooling = [f"{settings.pooling} pooling"] * (settings.pooling != "auto")
+        return ", ".join([settings.reading, *parts, *pooling]).replace("_", " ")
+
+
+class Scoring(Record):
+    """All that can change without explaining again."""
+
+    gold: GoldChoice = GoldChoice()
+    unit: Literal["word", "token"] = "word"
+    scaling: Scaling = "positive"
+    k: int = Field(default=5, ge=1, le=MAX_K)
+    w: int = Field(default=200, ge=0, le=MAX_W)
+
+    @property
+    def ks(self) -> list[int]:
+        return sorted({1, 5, self.k})
+
+
+class Design(Record):
+    scope: Scope = Scope()
+    limit: int | None = Field(default=None, ge=1)
+    labels: tuple[int, ...] = ()  # the project's; all, if none is named
+    arms: tuple[Arm, ...] = Field(min_length=1)
+    preset: str
+    methods: dict[str, dict[str, OptionValue]] = Field(min_length=1)  # each with all its options
+    seed: int = 0
+    faithfulness: bool = False
+    scoring: Scoring = Scoring()
+
+    @property
+    def columns(self) -> list[str]:
+        """A document's steps. The baseline's also makes the prediction."""
+        return [RANDOM, *self.methods]
+
+    def targets(self, arm: Arm) -> dict[str, tuple[int, ...]]:
+        """The model's labels that are studied, with the project's labels for each."""
+        wanted = set(self.labels)
+        return {x: ids for x, ids in arm.matches.items() if ids and (not wanted or wanted & {*ids})}
+
+
+class Sample(Record):
+    """What the design came to, at one revision of the annotations."""
+
+    revision: int
+    documents: int
+    in_scope: int
+    rationale_words: int  # the mean over pairs, which is k for ERASER's F1 scores
+    authors: tuple[str, ...]
+    model_labelled: bool
+    notes: tuple[str, ...]
+    estimate_seconds: float = 0.0
+    scored_again: int | None = None  # the study whose documents these are
+
+
+@dataclass(frozen=True)
+class Study:
+    id: int
+    project_id: int
+    created_at: datetime
+    state: str
+    design: Design
+    sample: Sample
+    step_count: int
+
+    def is_repeated_by(self, other: "Study") -> bool:
+        """Whether the other would give just the same results, and no worker is on this one."""
+        own, its = (x.sample.model_dump(exclude={"estimate_seconds"}) for x in (self, other))
+        is_free = self.state in (study_rows.IDLE, study_rows.IN_A_COMMAND)
+        return is_free and self.design == other.design and own == its
+
+    def number(self, arm: int, position: int, column: int = 0) -> int:
+        """Model by model, so that each is loaded once; then by document, for partial results."""
+        return (arm * self.sample.documents + position) * len(self.design.columns) + column
+
+    def place(self, number: int) -> tuple[int, int, str]:
+        """A step's arm, the position of its document, and its method."""
+        case, column = divmod(number, len(self.design.columns))
+        return *divmod(case, self.sample.documents), self.design.columns[column]
+
+
+def method_title(method: str) -> str:
+    return "Random" if method == RANDOM else EXPLAINERS[method].title
+
+
+def find_study(store: Store, study_id: int) -> Study | None:
+    row = study_rows.find_study(store, study_id)
+    return _study(row) if row else None
+
+
+def list_studies(store: Store, project_id: int) -> list[Study]:
+    return list(map(_study, study_rows.list_studies(store, project_id)))
+
+
+def _study(row: study_rows.StudyRow) -> Study:
+    design, sample = Design.model_validate(row.design), Sample.model_validate(row.sample)
+    return Study(row.id, row.project_id, row.created_at, row.state, design, sample, row.step_count)

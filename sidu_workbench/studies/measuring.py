@@ -1,0 +1,153 @@
+"""All of a study's measures for one heatmap. No model runs here."""
+
+import zlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from sidu_core import metrics
+from sidu_core.corpus import eraser, shape
+from sidu_core.explanation import Explanation
+from sidu_core.text import segments
+from sidu_core.text.ranges import Floats, Ranges, touched
+from sidu_workbench.studies.design import Scoring
+from sidu_workbench.studies.records import TokenKind
+
+_SHIFTS = 49
+_SHUFFLES = 5  # as in the standards paper
+_TOP_TOKENS = 5
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Units that were read, with their scores."""
+
+    units: Ranges
+    scores: Floats
+
+    @classmethod
+    def of(cls, units: Ranges, scores: Floats) -> "Scored":
+        was_read = ~np.isnan(scores)
+        return cls(units[was_read], scores[was_read])
+
+    @cached_property
+    def is_flat(self) -> bool:
+        return bool(np.ptp(self.scores) == 0)
+
+    @cached_property
+    def ranks(self) -> Floats:
+        return shape.standard_ranks(self.scores)
+
+
+@dataclass(frozen=True)
+class Views:
+    chosen: Scored  # by the study's unit
+    words: Scored
+    sentences: Scored
+
+    @classmethod
+    def of(cls, explanation: Explanation, scoring: Scoring) -> "Views":
+        by_word = Scored.of(*explanation.view("word"))
+        chosen = by_word if scoring.unit == "word" else Scored.of(*explanation.view("token"))
+        return cls(chosen, by_word, Scored.of(*explanation.view("sentence")))
+
+
+@dataclass
+class Measured:
+    values: dict[str, float] = field(default_factory=dict)
+    undefined: str = ""
+    precisions: Floats | None = None  # as it is, and under each shift
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """One label's evidence in one document, and how heatmaps are held against it."""
+
+    text_hash: str
+    rationales: Ranges
+    scoring: Scoring
+    rationale_words: int
+    seed: int
+
+    def measure(self, views: Views, label: str) -> Measured:
+        found = self._plausibility(views.chosen, views.words)
+        random = self._random(zlib.crc32(label.encode()))
+        found.values |= self._matches(views.chosen, random)
+        by_sentence = self._matches(views.sentences, random)
+        found.values |= {f"sentence_{name}": value for name, value in by_sentence.items()}
+        return found
+
+    def baseline(self, words: Ranges, label: str) -> Measured:
+        random = Scored(words, self._random(zlib.crc32(label.encode())).random(len(words)))
+        return self._plausibility(random, random)
+
+    def _random(self, *more: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, int(self.text_hash[:16], 16), *more])
+
+    def _matches(self, view: Scored, random: np.random.Generator) -> dict[str, float]:
+        """Each beside its exact chance, and the standards paper's mean over shuffled maps."""
+        count, ks, found = len(view.units), self.scoring.ks, {"tied": 0.0}
+        shuffled_tops = np.array(
+            [random.choice(count, min(ks[-1], count), replace=False) for _ in range(_SHUFFLES)]
+        )
+        for prefix, w in (("top", 0), ("prox_top", self.scoring.w)):
+            is_near = metrics.near(view.units, self.rationales, w)
+            for k in ks:
+                match = metrics.match_among(is_near, view.scores, k)
+                found[f"{prefix}{k}"] = float(match.hit and not view.is_flat)
+                found[f"{prefix}{k}_chance"] = match.chance
+                found[f"{prefix}{k}_random"] = is_near[shuffled_tops[:, :k]].any(axis=1).mean()
+                found["tied"] = max(found["tied"], match.decided_by_tie and not view.is_flat)
+        return found
+
+    def _plausibility(self, view: Scored, words: Scored) -> Measured:
+        scores, gold = view.scores, touched(view.units, self.rationales)
+        if undefined := metrics.nothing_to_compare(scores, gold):
+            return Measured(undefined=undefined.reason)
+        # The same shifts for every label, since a document's heatmaps move together.
+        shifts = np.append(0, self._random().integers(len(scores), size=_SHIFTS))
+        precisions = metrics.shifted_precisions(scores, gold, shifts)
+        found = Measured(self._by_word(words), precisions=precisions)
+        found.values |= {
+            "average_precision": float(precisions[0]),
+            "average_precision_chance": float(precisions[1:].mean()),
+            "auprc": eraser.auprc(scores, gold),
+        }
+        inside, outside = metrics.ata(metrics.scale(scores, self.scoring.scaling), gold)
+        if isinstance(inside, metrics.Undefined):
+            found.undefined = inside.reason
+        elif isinstance(outside, metrics.Measure):
+            ata = {"ata_rel": inside.value, "ata_irr": outside.value, "ata_chance": inside.chance}
+            found.values |= ata
+        return found
+
+    def _by_word(self, words: Scored) -> dict[str, float]:
+        gold = touched(words.units, self.rationales)
+        if metrics.nothing_to_compare(words.scores, gold):
+            return {}
+        top = np.zeros(len(gold), dtype=bool)
+        top[metrics.top_k(words.scores, self.rationale_words)] = True
+        return {
+            "token_f1": eraser.token_f1(top, gold),
+            "iou_f1": eraser.iou_f1(words.units, top, self.rationales),
+            "entropy": shape.entropy(words.scores),
+            "gini": shape.gini(words.scores),
+            "fragments": len(eraser.fragments(top)),
+        }
+
+
+def top_tokens(explanation: Explanation) -> tuple[tuple[str, TokenKind], ...]:
+    """In the model's own tokens, as in the standards paper. Whole sentences have no top ones."""
+    tokens = Scored.of(*explanation.view("token"))
+    if explanation.options.get("unit") == "sentence" or tokens.is_flat:
+        return ()
+    words, found = segments.words(explanation.text), []
+    for start, end in tokens.units[metrics.top_k(tokens.scores, _TOP_TOKENS)].tolist():
+        text = explanation.text[start:end]
+        is_whole = start in words[:, 0] and end in words[:, 1]
+        kind: TokenKind = "word" if is_whole else "piece"
+        if not any(map(str.isalpha, text)):
+            kind = "number" if any(map(str.isalnum, text)) else "punctuation"
+        found.append((text, kind))
+    return tuple(found)

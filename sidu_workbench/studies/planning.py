@@ -1,0 +1,229 @@
+"""From a design to a stored study: choose its documents, and say how long it will take."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from annotations import results, study_rows
+from annotations.documents import DocumentInfo, get_text
+from annotations.gold import Gold, GoldChoice, GoldScan, Scope
+from annotations.projects import ProjectInfo
+from annotations.store import Store
+from sidu_core.errors import SiduError
+from sidu_core.explainers import EXPLAINERS
+from sidu_core.explanation import Prediction
+from sidu_core.models.sources import stamp
+from sidu_core.text.ranges import touched
+from sidu_core.text.segments import words
+from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, Request, plan_prediction
+from sidu_workbench.models.evaluating import project_labels
+from sidu_workbench.models.library import Library
+from sidu_workbench.studies.cases import Case
+from sidu_workbench.studies.design import Arm, Design, Sample, Scoring, Study, find_study
+
+_DOCUMENTS_PER_WRITE = 200
+_DOCUMENTS_FOR_AN_ESTIMATE = 60
+_NO_EVIDENCE = "Documents passed over because they have no evidence for the studied labels"
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """A first prediction, which tells a model's labels and its speed."""
+
+    prediction: Prediction
+    word_count: int
+
+    def scaled(self, word_count: int) -> Prediction:
+        """What one of a document of another length would roughly cost."""
+        own = self.prediction
+        factor = word_count / self.word_count
+        if own.unread:  # the reading stops at a limit
+            factor = min(1.0, factor / max(1 - own.unread_share, 1e-9))
+        return replace(
+            own,
+            token_count=max(1, round(factor * own.token_count)),
+            window_count=max(1, round(factor * own.window_count)),
+            seconds_per_pass=factor * own.seconds_per_pass,
+        )
+
+
+@dataclass(frozen=True)
+class Forecast:
+    documents: int
+    pairs: int  # over all models
+    seconds: float
+    stored_share: float  # of the explanations, which need no computing
+    notes: tuple[str, ...]
+
+
+def plan_pilot(
+    store: Store, project: ProjectInfo, scope: Scope, model: ModelChoice, *, on_cpu: bool
+) -> tuple[PlannedJob, int]:
+    """The prediction of a document of middling length, and that length."""
+    first = [document for document, _ in islice(GoldScan(store, project, scope, GoldChoice()), 9)]
+    if not first:
+        raise SiduError(nothing_to_study(project, scope))
+    document = sorted(first, key=lambda one: one.word_count)[(len(first) - 1) // 2]
+    # These two may refuse a document, which must not hold up the others.
+    reading = "auto" if model.settings.reading == "whole" else model.settings.reading
+    settings = model.settings.model_copy(update={"reading": reading, "clean": False})
+    asked = (document.text_hash, model.model_copy(update={"settings": settings}))
+    job = plan_prediction(Library(store.folder), *asked, document.word_count, on_cpu=on_cpu)
+    return job, document.word_count
+
+
+def make_arm(store: Store, project: ProjectInfo, model: ModelChoice, pilot: Prediction) -> Arm:
+    matches = project_labels(store, project, model.name, list(pilot.probabilities))
+    return Arm(
+        model=model,
+        stamp=stamp(Library(store.folder).source(model.name)),
+        weights=pilot.weights,
+        matches={name: tuple(label.id for label in own) for name, own in matches.items() if own},
+        thresholds=dict(pilot.thresholds),
+    )
+
+
+class _Selection:
+    """Iterates over the documents that have something to score."""
+
+    def __init__(
+        self, store: Store, project: ProjectInfo, design: Design, among: Collection[int] | None
+    ) -> None:
+        self.scan = GoldScan(store, project, design.scope, design.scoring.gold)
+        self._project = project
+        self._design = design
+        self._among = among
+        self._passed_over = 0
+        self._unmatched: Counter[int] = Counter()
+        self.labels = {
+            i for arm in design.arms for ids in design.targets(arm).values() for i in ids
+        }
+
+    def __iter__(self) -> Iterator[tuple[DocumentInfo, Gold]]:
+        return islice(self._with_evidence(), self._design.limit)
+
+    def _with_evidence(self) -> Iterator[tuple[DocumentInfo, Gold]]:
+        wanted = {*self._design.labels} or {label.id for label in self._project.labels}
+        for document, gold in self.scan:
+            if self._among is not None and document.id not in self._among:
+                continue
+            self._unmatched.update(wanted & {*gold.spans} - self.labels)
+            if self.labels & {*gold.spans}:
+                yield document, gold
+            else:
+                self._passed_over += 1
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = [f"{_NO_EVIDENCE}: {self._passed_over:,}."] * bool(self._passed_over)
+        if names := [x.name for x in self._project.labels if x.id in self._unmatched]:
+            notes.append(f"Evidence left out because no model has its label: {', '.join(names)}.")
+        return (*notes, *self.scan.notes)
+
+
+def forecast(store: Store, project: ProjectInfo, design: Design, pilots: list[Pilot]) -> Forecast:
+    """What is stored already is looked up for the first documents, and assumed of the rest."""
+    selection = _Selection(store, project, design, None)
+    documents = pairs = asked = missing = 0
+    seconds = first_work = work = 0.0
+    for documents, (document, gold) in enumerate(selection, 1):
+        for arm, pilot in zip(design.arms, pilots, strict=True):
+            case = Case(design, arm, document, gold)
+            pairs += len(case.evidence)
+            work += (own_work := len(case.evidence) * document.word_count)
+            if case.evidence and documents <= _DOCUMENTS_FOR_AN_ESTIMATE:
+                own_seconds, own_missing = _cost(store, case, pilot)
+                seconds, missing = seconds + own_seconds, missing + own_missing
+                asked += len(case.evidence) * len(design.methods)
+                first_work += own_work
+    return Forecast(
+        documents=documents,
+        pairs=pairs,
+        seconds=seconds * work / max(first_work, 1),
+        stored_share=1 - missing / max(asked, 1),
+        notes=selection.notes,
+    )
+
+
+def _cost(store: Store, case: Case, pilot: Pilot) -> tuple[float, int]:
+    """The seconds that are left to do, and how many explanations."""
+    stored = results.load_prediction(store, case.predicting.key)
+    prediction = stored or pilot.scaled(case.document.word_count)
+    if stored is None:  # which labels it will get right is not known, so take all
+        sure = dict.fromkeys(prediction.probabilities, 0.0)
+        case = replace(case, arm=case.arm.model_copy(update={"thresholds": sure}))
+    seconds, count = 0.0, 0
+    for method in case.design.columns:
+        jobs = case.missing(store, prediction, method)
+        explaining = [job for job in jobs if isinstance(job.request, Request)]
+        seconds += sum(job.estimate_seconds for job in jobs if job not in explaining)
+        if explaining:
+            explainer, count = EXPLAINERS[method], count + len(explaining)
+            each = explaining[0].estimate_seconds - explainer.setup_seconds
+            seconds += each * (1 if explainer.covers_all_labels else len(explaining))
+    return seconds + prediction.seconds_per_pass * bool(seconds or count or not stored), count
+
+
+def create_study(
+    store: Store,
+    project: ProjectInfo,
+    design: Design,
+    state: str,
+    estimate_seconds: float = 0.0,
+    earlier: Study | None = None,
+) -> Study:
+    """Copies the gold, so that edits from now on do not change what it scores."""
+    among = {own.id for _, own, _ in study_rows.documents(store, earlier.id)} if earlier else None
+    selection = _Selection(store, project, design, among)
+    study_id = study_rows.create_draft(store, project.id, design.model_dump(mode="json"))
+    try:
+        documents, rationale_words = _write_documents(store, study_id, selection)
+        if not documents:
+            raise SiduError(" ".join([nothing_to_study(project, design.scope), *selection.notes]))
+        sample = Sample(
+            revision=selection.scan.revision,
+            documents=documents,
+            in_scope=selection.scan.size,
+            rationale_words=rationale_words,
+            authors=tuple(map(str, sorted(selection.scan.authors))),
+            model_labelled=any(author.is_model for author in selection.scan.authors),
+            notes=selection.notes,
+            estimate_seconds=estimate_seconds,
+            scored_again=earlier.id if earlier else None,
+        )
+        steps = len(design.arms) * documents * len(design.columns)
+        study_rows.publish(store, study_id, state, sample.model_dump(mode="json"), steps)
+    except BaseException:
+        study_rows.remove(store, study_id)
+        raise
+    study = find_study(store, study_id)
+    assert study
+    return study
+
+
+def score_again(store: Store, project: ProjectInfo, earlier: Study, scoring: Scoring) -> Study:
+    """A new study of the same documents, which a worker fills from the stored explanations."""
+    design = earlier.design.model_copy(update={"scoring": scoring, "limit": None})
+    return create_study(store, project, design, study_rows.SCORING, earlier=earlier)
+
+
+def nothing_to_study(project: ProjectInfo, scope: Scope) -> str:
+    where = f"the split {scope.split} of " if scope.split else ""
+    short = f" of at most {scope.max_words:,} words" if scope.max_words else ""
+    return f"no document{short} in {where}{project.name} has evidence to score against."
+
+
+def _write_documents(store: Store, study_id: int, selection: _Selection) -> tuple[int, int]:
+    """How many there are, and the mean number of words that a label's evidence has."""
+    numbered = ((place, *found) for place, found in enumerate(selection))
+    documents = pairs = gold_words = 0
+    while batch := list(islice(numbered, _DOCUMENTS_PER_WRITE)):
+        for _, document, gold in batch:
+            units = words(get_text(store, document.text_hash))
+            for label in selection.labels & {*gold.spans}:
+                pairs += 1
+                gold_words += int(touched(units, gold.ranges([label])).sum())
+        study_rows.add_documents(store, study_id, batch)
+        documents += len(batch)
+    return documents, max(1, round(gold_words / max(pairs, 1)))

@@ -1,0 +1,101 @@
+"""Carry out a study's steps: compute what is missing, and score what is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from annotations import results, study_rows
+from annotations.store import Store
+from annotations.study_rows import StepRow
+from sidu_core.errors import SiduError
+from sidu_core.explanation import Prediction
+from sidu_core.models.progress import Report
+from sidu_workbench.jobs.computing import compute_and_keep
+from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.studies.cases import Case, CaseScorer
+from sidu_workbench.studies.design import RANDOM, Study
+from sidu_workbench.studies.records import StepScore
+
+if TYPE_CHECKING:
+    from sidu_core.models.model import Model
+
+_STEPS_PER_WRITE = 100
+_WARM_UP_TEXT = "One. Two. Three."
+_warmed_up: WeakKeyDictionary[Model, set[str]] = WeakKeyDictionary()
+
+
+def run_step(
+    store: Store, study: Study, number: int, take: Callable[[ModelChoice], Model], report: Report
+) -> None:
+    """`take` is asked for the model only if something is not stored yet."""
+    arm, position, method = study.place(number)
+    [(_, document, gold)] = study_rows.documents(store, study.id, position)
+    case = Case(study.design, study.design.arms[arm], document, gold)
+    prediction = results.load_prediction(store, case.predicting.key)
+    if case.evidence and (prediction is None or case.missing(store, prediction, method)):
+        prediction = _complete(store, case, method, take(case.arm.model), report)
+    study_rows.save_steps(store, study.id, _scored(store, study, case, prediction, [number]))
+
+
+def score_stored(store: Store, study: Study, report: Report) -> None:
+    """Every step for which anything is stored. No model runs."""
+    design, waiting = study.design, []
+    for index, arm in enumerate(design.arms):
+        for position, document, gold in study_rows.documents(store, study.id):
+            first, case = study.number(index, position), Case(design, arm, document, gold)
+            prediction = results.load_prediction(store, case.predicting.key)
+            numbers = list(range(first, first + len(design.columns)))
+            waiting += _scored(store, study, case, prediction, numbers)
+            if len(waiting) >= _STEPS_PER_WRITE:
+                study_rows.save_steps(store, study.id, waiting)
+                waiting = []
+            report(first / study.step_count)
+    study_rows.save_steps(store, study.id, waiting)
+
+
+def _scored(
+    store: Store, study: Study, case: Case, prediction: Prediction | None, numbers: list[int]
+) -> list[StepRow]:
+    if not case.evidence:  # only for labels that another of the study's models has
+        return [StepRow(number, True, None, StepScore().model_dump()) for number in numbers]
+    if prediction is None:
+        return []
+    scorer, rows = CaseScorer(store, case, prediction, study.sample.rationale_words), []
+    for number in numbers:
+        score, is_complete = scorer.score(study.place(number)[2])
+        if score.pairs:
+            record = score.model_dump(mode="json", exclude_defaults=True)
+            rows.append(StepRow(number, is_complete, None, record))
+    return rows
+
+
+def _complete(store: Store, case: Case, method: str, model: Model, report: Report) -> Prediction:
+    if model.weights != case.arm.weights:
+        raise SiduError("the model's files have changed since this study began; start a new one")
+
+    def tell(done: int, share: float) -> None:
+        report((done + share) / len(missing))
+
+    _warm_up(model, method)
+    # Even if it is stored, so that the explanations find the text read and are timed alike.
+    compute_and_keep(store, model, case.predicting, lambda _share: report(0.0))
+    prediction = results.load_prediction(store, case.predicting.key)
+    assert prediction
+    missing = case.missing(store, prediction, method)
+    for done, job in enumerate(missing):
+        compute_and_keep(store, model, job, partial(tell, done))
+    return prediction
+
+
+def _warm_up(model: Model, method: str) -> None:
+    """Importing and compiling a library is no part of the first document's time."""
+    from sidu_core.api import explain
+    from sidu_core.models.classifier import Classifier
+    from sidu_core.models.settings import Settings
+
+    if method != RANDOM and method not in (done := _warmed_up.setdefault(model, set())):
+        explain(Classifier(model, Settings()), _WARM_UP_TEXT, method, preset="quick")
+        done.add(method)

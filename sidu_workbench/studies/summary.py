@@ -1,0 +1,220 @@
+"""Means, intervals, tests and verdicts. Memory does not depend on the number of documents."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, groupby
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from sidu_core.corpus.inference import (
+    FEWEST_DOCUMENTS,
+    ChanceTest,
+    Estimate,
+    Means,
+    SignFlipTests,
+    holm,
+)
+from sidu_core.metrics import SIGNIFICANCE
+from sidu_workbench.studies.design import RANDOM, Design
+from sidu_workbench.studies.records import PairScore, TokenKind
+from sidu_workbench.studies.results import StepResult
+
+Verdict: TypeAlias = Literal[
+    "better than chance", "not distinguishable from chance", "too few documents to say"
+]
+ATTENTION_SECONDS = 10  # the standards paper's limit for interactive use
+COMPARED = ("average_precision", "comprehensiveness")
+_FAILURES_LISTED = 50
+_TOKENS_KEPT = 2000  # per label; beyond twice this, the rarest are forgotten
+_Key: TypeAlias = tuple[str, ...]
+
+
+@dataclass
+class LabelTally:
+    pairs: int = 0
+    correct: int = 0
+    near: int = 0  # proximity top-1 hits
+    tokens: Counter[str] = field(default_factory=Counter)
+    kinds: Counter[TokenKind] = field(default_factory=Counter)
+
+
+@dataclass
+class Row:
+    """One method under one model and reading."""
+
+    arm: int
+    method: str
+    labels: dict[str, LabelTally] = field(default_factory=lambda: defaultdict(LabelTally))
+    estimates: dict[str, Estimate] = field(default_factory=dict)
+    undefined: Counter[str] = field(default_factory=Counter)
+    failed: int = 0  # documents
+    warned: int = 0
+    first_warning: str = ""
+    slowest: float = 0.0
+    devices: set[str] = field(default_factory=set)
+    p_value: float | None = None  # against chance, corrected for all rows
+
+    @property
+    def pairs(self) -> int:
+        return sum(tally.pairs for tally in self.labels.values())
+
+    @property
+    def correct_pairs(self) -> int:
+        return sum(tally.correct for tally in self.labels.values())
+
+    @property
+    def documents(self) -> int:
+        """Distinct texts on which it could be tested."""
+        found = self.estimates.get("average_precision")
+        return found.documents if found else 0
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.p_value is None:
+            return "too few documents to say"
+        is_better = self.p_value <= SIGNIFICANCE
+        return "better than chance" if is_better else "not distinguishable from chance"
+
+
+@dataclass
+class Duel:
+    """Two methods on the pairs that both have."""
+
+    arm: int
+    first: str
+    second: str
+    estimates: dict[str, Estimate] = field(default_factory=dict)  # differences, and `agreement`
+    p_values: dict[str, float] = field(default_factory=dict)  # corrected
+
+
+@dataclass
+class Summary:
+    rows: list[Row] = field(default_factory=list)
+    duels: list[Duel] = field(default_factory=list)
+    failures: list[tuple[int, StepResult]] = field(default_factory=list)  # the first, by arm
+    learnt_from: Counter[int] = field(default_factory=Counter)  # documents, by arm
+
+    @property
+    def explainers(self) -> list[Row]:
+        return [row for row in self.rows if row.method != RANDOM]
+
+
+def summarise(design: Design, by_arm: Iterable[Iterable[StepResult]]) -> Summary:
+    summary = Summary()
+    for arm, results in enumerate(by_arm):
+        tally = _ArmTally(design, arm, summary)
+        for _, same_text in groupby(results, lambda result: result.text_hash):
+            tally.add(list(same_text))
+        tally.finish()
+    tested = {i: row.p_value for i, row in enumerate(summary.rows) if row.p_value is not None}
+    for index, corrected in holm(tested).items():
+        summary.rows[index].p_value = corrected
+    for name in COMPARED:
+        tested = {i: x.p_values[name] for i, x in enumerate(summary.duels) if name in x.p_values}
+        for index, corrected in holm(tested).items():
+            summary.duels[index].p_values[name] = corrected
+    return summary
+
+
+class _ArmTally:
+    def __init__(self, design: Design, arm: int, summary: Summary) -> None:
+        self._arm = arm
+        self._summary = summary
+        self._rows = {method: Row(arm, method) for method in (*design.methods, RANDOM)}
+        self._duels = {both: Duel(arm, *both) for both in combinations(design.methods, 2)}
+        self._means: Means[_Key] = Means()
+        self._flips: SignFlipTests[_Key] = SignFlipTests()
+        self._chance = {method: ChanceTest() for method in design.methods}
+
+    def add(self, results: Sequence[StepResult]) -> None:
+        """All results on one text, which is one observation however often it was imported."""
+        values: dict[_Key, list[float]] = defaultdict(list)
+        pairs: dict[str, dict[tuple[int, str], PairScore]] = defaultdict(dict)
+        shifted: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+        for result in results:
+            self._count(result)
+            method, score = result.method, result.score
+            for pair in score.pairs:
+                pairs[method][result.document_id, pair.label] = pair
+                for name, value in _values(pair).items():
+                    values[method, name].append(value)
+            if score.seconds is not None:
+                values[method, "seconds"].append(score.seconds)
+                values[method, "in_time"].append(score.seconds <= ATTENTION_SECONDS)
+            if score.precisions:
+                shifted[method].append(score.precisions)
+        for method, precisions in shifted.items():
+            self._chance[method].add(np.sum(precisions, axis=0))
+        differences = self._differences(pairs)
+        self._flips.add({key: sum(own) for key, own in differences.items() if key[2] in COMPARED})
+        self._means.add(values | differences)
+
+    def finish(self) -> None:
+        for key, estimate in self._means.estimates().items():
+            *methods, name = key
+            if len(methods) == 1:
+                self._rows[methods[0]].estimates[name] = estimate
+                continue
+            duel = self._duels[methods[0], methods[1]]
+            duel.estimates[name] = estimate
+            if name in COMPARED and estimate.documents >= FEWEST_DOCUMENTS:
+                duel.p_values[name] = self._flips.p_value(key)
+        for method, test in self._chance.items():
+            if self._rows[method].documents >= FEWEST_DOCUMENTS:
+                self._rows[method].p_value = test.p_value()
+        self._summary.rows += self._rows.values()
+        self._summary.duels += self._duels.values()
+
+    def _count(self, result: StepResult) -> None:
+        row, score, summary = self._rows[result.method], result.score, self._summary
+        row.failed += bool(result.failure)
+        # The baseline fails for want of a prediction, which the explainers' steps say too.
+        if result.failure and result.method != RANDOM and len(summary.failures) < _FAILURES_LISTED:
+            summary.failures.append((self._arm, result))
+        summary.learnt_from[self._arm] += score.learnt_from and result.method == RANDOM
+        row.slowest = max(row.slowest, score.seconds or 0.0)
+        row.devices |= {score.device} - {""}
+        for pair in score.pairs:
+            tally = row.labels[pair.label]
+            tally.pairs, tally.correct = tally.pairs + 1, tally.correct + pair.correct
+            tally.near += pair.correct and bool(pair.values.get("prox_top1"))
+            tally.tokens.update(text for text, _ in pair.top_tokens)
+            tally.kinds.update(kind for _, kind in pair.top_tokens)
+            if len(tally.tokens) > 2 * _TOKENS_KEPT:
+                tally.tokens = Counter(dict(tally.tokens.most_common(_TOKENS_KEPT)))
+            row.undefined.update([pair.undefined] if pair.undefined else [])
+            row.warned += bool(pair.warning)
+            row.first_warning = row.first_warning or pair.warning
+
+    def _differences(
+        self, pairs: Mapping[str, Mapping[tuple[int, str], PairScore]]
+    ) -> dict[_Key, list[float]]:
+        found: dict[_Key, list[float]] = defaultdict(list)
+        for first, second in self._duels:
+            for subject, one in pairs.get(first, {}).items():
+                if (other := pairs.get(second, {}).get(subject)) is None:
+                    continue
+                for name in COMPARED:
+                    if name in one.values and name in other.values:
+                        found[first, second, name].append(one.values[name] - other.values[name])
+                # Whichever was scored later has seen the other.
+                agreement = one.agreement.get(second, other.agreement.get(first))
+                if agreement is not None:
+                    found[first, second, "agreement"].append(agreement)
+        return found
+
+
+def _values(pair: PairScore) -> dict[str, float]:
+    """Matches count only where the label is predicted correctly, as in the standards paper."""
+    values = {x: value for x, value in pair.values.items() if pair.correct or not _is_match(x)}
+    if "average_precision" in values:
+        values["above_chance"] = values["average_precision"] - values["average_precision_chance"]
+    if "ata_rel" in values:
+        values["ata_gap"] = values["ata_rel"] - values["ata_irr"]
+    return values
+
+
+def _is_match(metric: str) -> bool:
+    return "top" in metric or metric.endswith("tied")

@@ -1,0 +1,122 @@
+"""What a study is, and what a reader of its figures must know, in words."""
+
+from annotations.gold import GoldChoice
+from annotations.projects import Evidence, ProjectInfo
+from sidu_core.explainers import EXPLAINERS
+from sidu_workbench.amounts import count, duration
+from sidu_workbench.studies.design import RANDOM, Arm, Design, Study, method_title
+from sidu_workbench.studies.planning import Forecast
+from sidu_workbench.studies.summary import Summary
+
+EVIDENCE_MEANS: dict[Evidence | None, str] = {
+    "sufficient": "The evidence is sufficient: annotators marked enough to justify a label, not "
+    "all that supports it. A heatmap that finds unmarked evidence is punished for it, so ATA irr "
+    "is too high and precision too low. Trust the comparison with chance, not the level.",
+    "comprehensive": "The evidence is comprehensive: annotators marked all that supports a label. "
+    "What a heatmap highlights elsewhere is truly off, so ATA irr and precision mean what they "
+    "say. More is marked, so chance is higher than with sufficient evidence.",
+    None: "The project does not say whether its evidence is sufficient (enough to justify a "
+    "label) or comprehensive (all that supports it). If it is only sufficient, a heatmap is "
+    "punished for finding unmarked evidence: ATA irr is too high and precision too low.",
+}
+MODEL_LABELLED = "The gold includes model-labelled spans, which are not people's judgements."
+
+
+def about_forecast(plan: Forecast) -> str:
+    size = f"{count(plan.documents, 'document')} and {count(plan.pairs, 'pair')}"
+    if plan.stored_share == 1 and not plan.seconds:
+        return f"{size}. All explanations seem to be stored already."
+    stored = f"; {plan.stored_share:.0%} of the explanations are stored" * bool(plan.stored_share)
+    return f"{size}. It will take about {duration(plan.seconds)}{stored}."
+
+
+def gold_title(gold: GoldChoice) -> str:
+    whose = "people's and model-labelled" if gold.model_labelled else "people's"
+    title = (
+        f"the spans of {gold.annotator}" if gold.annotator else f"the {gold.rule} of {whose} spans"
+    )
+    return title + ", made before seeing a heatmap" * gold.blind
+
+
+def arm_title(arm: Arm) -> str:
+    return f"{arm.model.name} ({arm.reading})"
+
+
+def row_title(design: Design, arm: int, method: str) -> str:
+    model = f"{arm_title(design.arms[arm])}: " if len(design.arms) > 1 else ""
+    return model + method_title(method)
+
+
+def facts(study: Study, project: ProjectInfo) -> dict[str, str]:
+    """All that it takes to do the study again."""
+    design, sample, scoring = study.design, study.sample, study.design.scoring
+    scope = design.scope
+    pool = f"the split {scope.split}" if scope.split else "the project"
+    short = f" that have at most {scope.max_words:,} words" if scope.max_words else ""
+    again = f", as in study {sample.scored_again}" if sample.scored_again else ""
+    names = [label.name for label in project.labels if label.id in design.labels]
+    return {
+        "Documents": f"{sample.documents:,} of the {sample.in_scope:,} in {pool}{short}{again}",
+        "Labels": ", ".join(names) or "all that a model has",
+        "Models": "\n".join(map(_about_arm, design.arms)),
+        "Explainers": "\n".join(
+            f"{method_title(method)}: {_listed(options) or 'no options'}"
+            for method, options in design.methods.items()
+        ),
+        "Gold": f"{gold_title(scoring.gold)}, by {'; '.join(sample.authors)}",
+        "Annotation revision": f"{sample.revision:,}",
+        "Measured": f"by {scoring.unit}, with {scoring.scaling} scaling and w = {scoring.w}",
+        "Seed": str(design.seed),
+        "Started": f"{study.created_at:%Y-%m-%d %H:%M} UTC",
+    }
+
+
+def source(study: Study, project: ProjectInfo) -> str:
+    """For a table that leaves the app."""
+    design, sample = study.design, study.sample
+    return (
+        f"{project.name}, {count(sample.documents, 'document')}, "
+        f"{'; '.join(map(arm_title, design.arms))}. Gold: {gold_title(design.scoring.gold)}, "
+        f"at revision {sample.revision}."
+    )
+
+
+def caveats(study: Study, summary: Summary, steps_done: int) -> list[str]:
+    """What flatters or limits every figure. These go into each exported table."""
+    found = [MODEL_LABELLED] * study.sample.model_labelled
+    if steps_done < study.step_count:
+        found.append(f"Partial results, from {steps_done:,} of {study.step_count:,} steps.")
+    for arm, known in (+summary.learnt_from).items():
+        model = study.design.arms[arm].model.name
+        found.append(f"{model} learnt from {known:,} of these documents, which flatters it.")
+    return list(dict.fromkeys(found))
+
+
+def remarks(design: Design, summary: Summary) -> list[str]:
+    """On single models and methods."""
+    found = []
+    for row in summary.rows:
+        if row.method == RANDOM:
+            if (unread := row.estimates.get("unread_evidence")) and unread.total:
+                found.append(
+                    f"{arm_title(design.arms[row.arm])} leaves {unread.mean:.0%} of the evidence "
+                    "unread. Means cover only what was read, so readings are not like for like."
+                )
+            continue
+        title, of_all = row_title(design, row.arm, row.method), f"of {row.pairs:,} pairs"
+        for reason, pairs in row.undefined.items():
+            found.append(f"{title}, undefined on {pairs:,} {of_all}: {reason}")
+        if row.warned:
+            found.append(f"{title} warned on {row.warned:,} {of_all}, first: {row.first_warning}")
+    by_caveat: dict[str, list[str]] = {}
+    for explainer in (EXPLAINERS[method] for method in design.methods):
+        by_caveat.setdefault(explainer.caveat, []).append(explainer.title)
+    return found + [f"{' and '.join(titles)}: {x}" for x, titles in by_caveat.items() if x]
+
+
+def _about_arm(arm: Arm) -> str:
+    return f"{arm_title(arm)}, {arm.model.settings.precision}, weights {arm.weights[:12]}"
+
+
+def _listed(options: dict[str, int | float | str | None]) -> str:
+    return ", ".join(f"{name} = {'all' if x is None else x}" for name, x in options.items())

@@ -1,0 +1,46 @@
+"""Wait on the page for jobs whose results it needs."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from annotations import job_rows
+from sidu_workbench.jobs.queue import job_queue
+from sidu_workbench.jobs.requests import PlannedJob
+from sidu_workbench.widgets.notices import notice
+from sidu_workbench.workspace import app_store
+
+_ACTIVE = (job_rows.QUEUED, job_rows.RUNNING)
+
+
+def submit(jobs: Sequence[PlannedJob]) -> None:
+    for job in jobs:
+        job_queue(app_store()).submit(job)
+
+
+def unasked(jobs: Sequence[PlannedJob]) -> list[PlannedJob]:
+    known = job_rows.statuses(app_store(), [job.key for job in jobs])
+    return [job for job in jobs if job.key not in known]
+
+
+def watch(jobs: Sequence[PlannedJob], doing: str) -> bool:
+    """Shows progress and failures, and says whether all are done. The page reruns when they end."""
+    known = job_rows.statuses(app_store(), [job.key for job in jobs])
+    if active := [key for key, status in known.items() if status.state in _ACTIVE]:
+        _progress(active, doing)
+    elif ended := [status for status in known.values() if status.state != job_rows.DONE]:
+        causes = dict.fromkeys(x.message[:1].upper() + x.message[1:] or "Stopped." for x in ended)
+        notice("error", *causes)
+        st.button("Try again", f"again-{doing}", on_click=submit, args=(jobs,))
+    return len(known) == len({job.key for job in jobs}) and not active and not ended
+
+
+@st.fragment(run_every=0.7)
+def _progress(keys: list[str], doing: str) -> None:
+    statuses = job_rows.statuses(app_store(), keys).values()
+    if not any(status.state in _ACTIVE for status in statuses):
+        st.rerun()
+    share = sum(status.progress for status in statuses) / len(keys)
+    running = (status.message or doing for status in statuses if status.state == job_rows.RUNNING)
+    words = next(running, "Waiting for the worker")
+    st.progress(min(share, 1.0), words)

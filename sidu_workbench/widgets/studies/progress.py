@@ -1,0 +1,70 @@
+"""How far a study is, and stopping and resuming it."""
+
+import time
+from html import escape
+
+import streamlit as st
+
+from annotations import job_rows, study_rows
+from annotations.study_rows import IDLE, IN_A_COMMAND, RUNNING, SCORING, Tally
+from sidu_workbench.amounts import count, duration
+from sidu_workbench.jobs.queue import job_queue
+from sidu_workbench.studies.design import Study
+from sidu_workbench.workspace import app_store
+
+_SECONDS_BETWEEN_RESULTS = 5.0
+
+
+def state_of(study: Study, tally: Tally) -> str:
+    steps = f"{tally.complete + tally.failed:,} of {count(study.step_count, 'step')}"
+    failed = f"; {tally.failed:,} failed" * bool(tally.failed)
+    if study.state == SCORING:
+        return f"Scoring the stored explanations: {steps}"
+    if study.state == IN_A_COMMAND:
+        return f"Started by the command line: {steps}{failed}"
+    if study.state == RUNNING:
+        seconds = study.sample.estimate_seconds * (1 - tally.complete / study.step_count)
+        return f"Running: {steps}{failed}" + f", about {duration(seconds)} left" * bool(seconds)
+    if tally.complete + tally.failed == study.step_count:
+        return f"Finished{failed}"
+    return (
+        f"{'Explanations are missing' if study.sample.scored_again else 'Stopped'}: {steps}{failed}"
+    )
+
+
+def show_progress(study: Study, shown: Tally, pause: float | None) -> None:
+    """The page is drawn again when the study ends, and with new results after `pause` seconds."""
+    if study.state == IDLE:
+        _draw(study, shown)
+    else:
+        due = None if pause is None else time.monotonic() + max(pause, _SECONDS_BETWEEN_RESULTS)
+        _follow(study, shown, due)
+
+
+@st.fragment(run_every=1.0)
+def _follow(study: Study, shown: Tally, due: float | None) -> None:
+    tally = study_rows.tally(app_store(), study.id)
+    has_news = tally != shown and due is not None and time.monotonic() > due
+    if has_news or not study_rows.is_in_state(app_store(), study.id, study.state):
+        st.rerun()
+    _draw(study, tally)
+    is_waiting = study.state != IN_A_COMMAND and not job_rows.live_devices(app_store())
+    share = (tally.complete + tally.failed) / study.step_count
+    st.progress(share, "Waiting for the worker to start" if is_waiting else None)
+
+
+def _draw(study: Study, tally: Tally) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="study-state"):
+        st.html(f'<b role="status">{escape(state_of(study, tally))}</b>')
+        if study.state in (RUNNING, SCORING):
+            st.button("Stop", "stop-study", on_click=_change, args=(study, IDLE))
+        elif tally.complete < study.step_count:
+            only_failed = tally.complete + tally.failed == study.step_count
+            title = "Try the failed ones again" if only_failed else "Resume"
+            title = "Go on with it here" if study.state == IN_A_COMMAND else title
+            st.button(title, "resume-study", on_click=_change, args=(study, RUNNING))
+
+
+def _change(study: Study, state: str) -> None:
+    study_rows.set_state(app_store(), study.id, state)
+    job_queue(app_store()).feed_studies()

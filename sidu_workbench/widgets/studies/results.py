@@ -1,0 +1,94 @@
+"""One study's results, section by section."""
+
+import time
+
+import streamlit as st
+
+from annotations import study_rows
+from annotations.gold import annotation_revision
+from annotations.projects import ProjectInfo
+from annotations.study_rows import Tally
+from sidu_workbench.amounts import count
+from sidu_workbench.studies.design import Study, list_studies, method_title
+from sidu_workbench.studies.tables import Tables, tables_of
+from sidu_workbench.widgets import view
+from sidu_workbench.widgets.notices import notice
+from sidu_workbench.widgets.studies.progress import show_progress
+from sidu_workbench.widgets.studies.sections import Sections
+from sidu_workbench.widgets.studies.settings import rescore, show_settings
+from sidu_workbench.workspace import app_store
+
+_SECTIONS = {
+    "verdict": "Verdict",
+    "sidu": "SIDU paper",
+    "standards": "Standards paper",
+    "beyond": "Beyond the papers",
+    "documents": "Documents",
+    "settings": "Gold and settings",
+}
+_SHARE_OF_TIME_FOR_RESULTS = 0.1
+
+
+def show_study(project: ProjectInfo) -> None:
+    store = app_store()
+    studies = {study.id: study for study in list_studies(store, project.id)}
+    if not studies:
+        notice("info", "This project has no study yet. Choose New study to set one up.")
+        return
+    study = studies[view.pick("study", list(studies), next(iter(studies)))]
+    view.put("study", study.id)
+    st.selectbox(
+        "Study",
+        format_func=lambda number: _title(studies[number]),
+        label_visibility="collapsed",
+        **view.bound_select("study", list(studies), study.id),
+    )
+    section = view.pick("section", list(_SECTIONS), "verdict")
+    tally = study_rows.tally(store, study.id)
+    tables, seconds = _tables(study, (study.id, study.state, tally))
+    with st.container():
+        pause = None if section == "settings" else seconds / _SHARE_OF_TIME_FOR_RESULTS
+        show_progress(study, tally, pause)
+    with st.container():
+        _show_caveats(project, study, tables)
+    st.segmented_control(
+        "Section",
+        format_func=_SECTIONS.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **view.bound_choices("section", list(_SECTIONS), section),
+    )
+    with st.container(key=f"section-{section}"):
+        if section == "settings":
+            show_settings(project, study)
+        elif any(row.pairs or row.failed for row in tables.summary.explainers):
+            getattr(Sections(project, study, tables), section)()
+        else:
+            notice("info", "Results appear here as documents are explained.")
+
+
+@st.cache_resource(max_entries=8, show_spinner="Summing up")
+def _tables(_study: Study, progress: tuple[int, str, Tally]) -> tuple[Tables, float]:
+    started = time.monotonic()
+    return tables_of(app_store(), _study), time.monotonic() - started
+
+
+def _title(study: Study) -> str:
+    design, sample = study.design, study.sample
+    models = ", ".join(dict.fromkeys(arm.model.name for arm in design.arms))
+    methods = ", ".join(map(method_title, design.methods))
+    split = f" of {design.scope.split}" if design.scope.split else ""
+    again = f", {sample.scored_again} scored again" if sample.scored_again else ""
+    documents = count(sample.documents, "document")
+    return f"Study {study.id}{again}: {documents}{split} · {models} · {methods} ({design.preset})"
+
+
+def _show_caveats(project: ProjectInfo, study: Study, tables: Tables) -> None:
+    if tables.caveats:
+        notice("warning", " ".join(tables.caveats))
+    if changes := annotation_revision(app_store(), project.id) - study.sample.revision:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice("info", f"The annotations have had {count(changes, 'change')} since it began.")
+            asked = st.button("Score again", "score-again", help="From the stored explanations.")
+        if asked:
+            rescore(project, study, study.design.scoring)

@@ -1,0 +1,131 @@
+"""The tables and figures of each section of a study's results."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from urllib.parse import urlencode
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from annotations.projects import ProjectInfo
+from sidu_workbench.studies import documents, wording
+from sidu_workbench.studies.design import Study
+from sidu_workbench.studies.exports import Table
+from sidu_workbench.studies.results import Point, points
+from sidu_workbench.studies.tables import Tables
+from sidu_workbench.widgets import view
+from sidu_workbench.widgets.notices import notice
+from sidu_workbench.widgets.project_forms import evidence_form
+from sidu_workbench.widgets.studies import plots
+from sidu_workbench.widgets.studies.links import compare_url, open_in_compare
+from sidu_workbench.widgets.studies.table import show_table
+from sidu_workbench.workspace import app_store
+
+_POINTS_PLOTTED = 3000
+_DOCUMENTS_LISTED = 50
+
+
+@dataclass(frozen=True)
+class Sections:
+    project: ProjectInfo
+    study: Study
+    tables: Tables
+
+    def verdict(self) -> None:
+        design, summary = self.study.design, self.tables.summary
+        here = {"project": self.project.id, "study": self.study.id, "section": "documents"}
+        links = [
+            ("Worst documents", f"studies?{urlencode(here | {'row': index})}")
+            for index in range(len(summary.explainers))
+        ]
+        self._show(self.tables.verdicts(), links)
+        if failures := self.tables.failures():
+            opened = (compare_url(self.study, a, x.document_id, None) for a, x in summary.failures)
+            self._show(failures, [("Open in Compare", url) for url in opened])
+        arm = self._choose_arm()
+        self._plot_points(partial(plots.trade_off, design, summary, arm), arm)
+        remarks = wording.remarks(design, summary)
+        notice("info", wording.EVIDENCE_MEANS[self.project.evidence], *remarks)
+
+    def sidu(self) -> None:
+        self._show(self.tables.ata())
+        plots.show(plots.ata_bars(self.study.design, self.tables.summary.rows))
+        evidence_form(self.project)
+
+    def standards(self) -> None:
+        *matches, runtime, top_tokens = self.tables.standards()
+        for table in (*matches, runtime):
+            self._show(table)
+        self._plot_points(partial(plots.runtimes, self.study.design), self._choose_arm())
+        self._show(top_tokens)
+
+    def beyond(self) -> None:
+        for table in self.tables.beyond():
+            self._show(table)
+        if self.tables.summary.duels:
+            arm = self._choose_arm()
+            plots.show(plots.rank_agreement(self.study.design, self.tables.summary, arm))
+
+    def documents(self) -> None:
+        store, study, rows = app_store(), self.study, self.tables.summary.explainers
+        index = view.pick("row", range(len(rows)), 0)
+        order = view.pick("order", ("worst", "best"), "worst")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.selectbox(
+                "Explainer",
+                format_func=lambda i: wording.row_title(study.design, rows[i].arm, rows[i].method),
+                **view.bound_select("row", range(len(rows)), index),
+            )
+            st.segmented_control(
+                "First",
+                format_func=str.capitalize,
+                required=True,
+                **view.bound_choices("order", ("worst", "best"), order),
+            )
+            st.download_button(
+                "Every pair of every explainer",
+                lambda: documents.every_pair(store, study).encode("utf-8-sig"),
+                f"study-{study.id}-pairs.csv",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+        row = rows[index]
+        found = points(store, study, row.arm, row.method)
+        chosen = documents.extremes(found, _DOCUMENTS_LISTED, worst=order == "worst")
+        urls = (compare_url(study, row.arm, x.document_id, x.pair.label) for x in chosen)
+        table = documents.pair_table(chosen, order, row.pairs, self.tables.caveats)
+        self._show(table, [("Open in Compare", url) for url in urls])
+
+    def _show(self, table: Table, links: list[tuple[str, str]] | None = None) -> None:
+        show_table(table, wording.source(self.study, self.project), links or ())
+
+    def _choose_arm(self) -> int:
+        arms = self.study.design.arms
+        arm = view.pick("arm", range(len(arms)), 0)
+        if len(arms) > 1:
+            st.selectbox(
+                "Model and reading in the figure",
+                format_func=lambda index: wording.arm_title(arms[index]),
+                width=480,
+                **view.bound_select("arm", range(len(arms)), arm),
+            )
+        return arm
+
+    def _plot_points(self, draw: Callable[[list[Point]], go.Figure], arm: int) -> None:
+        some = list(islice(points(app_store(), self.study, arm), _POINTS_PLOTTED))
+        event = st.plotly_chart(
+            draw(some),
+            key=f"points-{self.study.id}-{arm}",
+            on_select="rerun",
+            selection_mode="points",
+            config=plots.CONFIG,
+        )
+        sample = f" These are the first {len(some):,}, a random sample." * (
+            len(some) == _POINTS_PLOTTED
+        )
+        st.caption(f"Click a small mark to open its document in Compare.{sample}")
+        for clicked in event["selection"]["points"]:
+            if target := clicked.get("customdata"):
+                open_in_compare(self.study, arm, target[0], target[1])

@@ -1,0 +1,35 @@
+"""What a study was, scoring it again, and deleting it."""
+
+import streamlit as st
+
+from annotations import study_rows
+from annotations.projects import ProjectInfo
+from sidu_workbench.studies import planning, wording
+from sidu_workbench.studies.design import Scoring, Study
+from sidu_workbench.widgets.notices import facts_list, showing_errors
+from sidu_workbench.widgets.project_forms import evidence_form
+from sidu_workbench.widgets.studies.choices import choose_scoring
+from sidu_workbench.widgets.studies.form import show_new
+from sidu_workbench.workspace import app_store
+
+
+def show_settings(project: ProjectInfo, study: Study) -> None:
+    facts_list(wording.facts(study, project) | {"Notes": "\n".join(study.sample.notes)})
+    evidence_form(project)
+    st.subheader("Score again")
+    st.caption(
+        "The same documents and their stored explanations are scored against today's annotations. "
+        "No model runs, and this study stays as it is."
+    )
+    scoring = choose_scoring(project, study.design.scoring, f"again_{study.id}_")
+    if st.button("Score again", "score-with-these", type="primary"):
+        rescore(project, study, scoring)
+    st.divider()
+    with st.popover("Delete this study"):
+        st.write("Its scores are deleted. The explanations and all annotations stay.")
+        st.button("Delete", on_click=study_rows.remove, args=(app_store(), study.id))
+
+
+def rescore(project: ProjectInfo, study: Study, scoring: Scoring) -> None:
+    with showing_errors("It was not scored again"), st.spinner("Reading the annotations"):
+        show_new(planning.score_again(app_store(), project, study, scoring))

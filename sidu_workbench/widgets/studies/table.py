@@ -1,0 +1,82 @@
+"""Show a table of results, and offer it for download."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+from typing import get_args
+
+import streamlit as st
+
+from sidu_workbench.studies.exports import WRITERS, Cell, Figure, Table, shown
+from sidu_workbench.studies.summary import Verdict
+
+_FILES = {"CSV": ("csv", "csv"), "Markdown": ("markdown", "md"), "LaTeX": ("latex", "tex")}
+_MEANINGS = {
+    "Pairs": "A pair is a document and a label that has evidence in it.",
+    "Average precision": "How well the ranking puts the evidence first, from 0 to 1.",
+    "p": "How often chance alone would do at least as well.",
+    "ATA rel": "The mean scaled score inside the evidence. Higher is better.",
+    "ATA irr": "The mean scaled score outside the evidence. Lower is better.",
+    "Upper bound": "The pairs whose label is predicted correctly. Each can count once.",
+    "Decided by a tie": "Pairs in which equal scores, ranked by position, decided a count.",
+    "AUPRC": "The area under the precision-recall curve.",
+    "Token F1": "The overlap between the top words and the evidence's words.",
+    "IOU F1": "The overlap between stretches of top words and whole spans of evidence.",
+    "Comprehensiveness": "How far the probability falls without the top words.",
+    "Sufficiency": "How far the probability falls with only the top words.",
+    "Entropy": "How evenly the scores are spread, from 0 to 1.",
+    "Gini": "How unevenly the scores are spread, from 0 to 1.",
+    "Rank agreement": "1 if both rank the text alike, and 0 if their rankings are unrelated.",
+}
+
+
+def show_table(
+    table: Table, source: str | None = None, links: Sequence[tuple[str, str]] = ()
+) -> None:
+    """With a `source`, it can be downloaded. `links` gives each row a title and an address."""
+    kinds = ["number" if table.is_numeric(column) else "" for column in range(len(table.header))]
+    head = "".join(
+        f'<th scope="col" class="{kind}" title="{escape(_MEANINGS.get(title, ""))}">'
+        f"{escape(title)}</th>"
+        for title, kind in zip(table.header, kinds, strict=True)
+    )
+    anchors = [f'<td><a href="{escape(url)}">{escape(title)}</a></td>' for title, url in links]
+    body = "".join(
+        f'<tr><th scope="row">{escape(shown(row[0]))}</th>'
+        f"{''.join(map(_cell, row[1:], kinds[1:]))}{anchor}</tr>"
+        for row, anchor in zip(table.rows, anchors or [""] * len(table.rows), strict=True)
+    )
+    notes = "".join(f"<p>{escape(note)}</p>" for note in table.notes)
+    st.html(
+        f'<div class="sidu-results"><h3>{escape(table.title)}</h3><table class="sidu-table">'
+        f"<thead><tr>{head}{'<td></td>' * bool(links)}</tr></thead>{body}</table>{notes}</div>"
+    )
+    if source is not None:
+        _downloads(replace(table, caveats=[*table.caveats, source]))
+
+
+def _cell(cell: Cell, kind: str) -> str:
+    content = escape(shown(cell))
+    if isinstance(cell, Figure) and cell.interval:
+        content = f"{cell.number}<small>{cell.bounds}</small>"
+    elif cell in get_args(Verdict):
+        beats = cell == get_args(Verdict)[0]
+        content = f'<span class="sidu-tag{" beats" * beats}">{"✓ " * beats}{content}</span>'
+    return f'<td class="{kind}">{content}</td>'
+
+
+def _downloads(table: Table) -> None:
+    name = "-".join(re.findall(r"\w+", table.title.lower()))
+    with st.container(horizontal=True, horizontal_alignment="right", key=f"files-{name}"):
+        for title, (writer, ending) in _FILES.items():
+            st.download_button(
+                title,
+                # With a byte-order mark, or Excel takes UTF-8 for its own code page.
+                WRITERS[writer](table).encode("utf-8-sig" if writer == "csv" else "utf-8"),
+                f"{name}.{ending}",
+                key=f"download-{name}-{ending}",
+                on_click="ignore",
+                type="tertiary",
+                icon=":material/download:",
+            )

@@ -1,0 +1,234 @@
+import shutil
+
+import numpy as np
+import pytest
+from sklearn.metrics import average_precision_score
+
+from annotations import job_rows, study_rows
+from annotations.gold import GoldChoice, Scope
+from annotations.projects import find_project
+from annotations.results import load_record
+from annotations.study_rows import IDLE, RUNNING, Tally
+from sidu_core import explain, load_classifier
+from sidu_core.explainers import EXPLAINERS
+from sidu_core.models.settings import Settings
+from sidu_core.text.ranges import as_ranges, touched
+from sidu_workbench.jobs import monitor, requests
+from sidu_workbench.jobs.queue import JobQueue
+from sidu_workbench.jobs.runner import JobRunner
+from sidu_workbench.models.library import Library
+from sidu_workbench.studies import planning
+from sidu_workbench.studies.design import Design, Scoring, find_study
+from sidu_workbench.studies.json_lines import method_lines
+from sidu_workbench.studies.local import LocalRunner
+from sidu_workbench.studies.survey import Survey
+from sidu_workbench.studies.tables import tables_of
+from tests.planted import records
+from tests.stored import import_lines
+from tests.tiny_models import REVIEW
+
+LINES = records(4)
+STEPS = 4 * 3
+
+
+class Bench:
+    def __init__(self, store, model):
+        self.store, self.model = store, str(model)
+        import_lines(store, *LINES)
+        self.queue = JobQueue(store, JobRunner(store, "worker").run)
+
+    @property
+    def project(self):
+        return find_project(self.store, "P")
+
+    def plan(self, methods=("passage", "sidu-csmc"), reading="auto", **more):
+        runner = LocalRunner(self.store, self.project)
+        arm, pilot = runner.arm(self.model, Settings(reading=reading), "auto", Scope())
+        options = {x: EXPLAINERS[x].choose_options("quick", {}).model_dump() for x in methods}
+        return Design(arms=[arm], preset="quick", methods=options, **more), [pilot]
+
+    def start(self, *methods, **settings):
+        design, _ = self.plan(*methods, **settings)
+        return planning.create_study(self.store, self.project, design, RUNNING)
+
+    def work(self, jobs=1000, queue=None):
+        queue = queue or self.queue
+        queue.feed_studies()
+        while jobs and (task := queue.huey.dequeue()):
+            queue.huey.execute(task)
+            jobs -= 1
+
+    def lines(self, study):
+        found = method_lines(tables_of(self.store, study))
+        return [{name: x for name, x in line.items() if name != "seconds"} for line in found]
+
+    def state(self, study):
+        return find_study(self.store, study.id).state, study_rows.tally(self.store, study.id)
+
+
+@pytest.fixture
+def bench(store, tiny):
+    return Bench(store, tiny(labels=("music", "sleep")))
+
+
+def test_a_study_equals_explaining_and_scoring_each_document_directly(bench):
+    study = bench.start(faithfulness=True)
+    bench.work()
+    assert bench.state(study) == (IDLE, Tally(STEPS, 0))
+    classifier = load_classifier(bench.model)
+    for found in bench.lines(study):
+        precisions, correct, hits = [], 0, 0
+        for line in LINES:
+            [span] = line["spans"]
+            asked = {"label": span["label"], "preset": "quick"}
+            explanation = explain(classifier, line["text"], found["method"], **asked)
+            units, scores = explanation.view()
+            gold = touched(units, as_ranges([(span["start"], span["end"])]))
+            precisions.append(average_precision_score(gold, scores))
+            correct += (is_correct := span["label"] in explanation.prediction.predicted)
+            hits += is_correct and gold[scores.argmax()]
+        assert found["average_precision"] == pytest.approx(np.mean(precisions), abs=1e-5)
+        assert (found["pairs"], found["correct_pairs"], found["top1"]) == (4, correct, hits)
+        assert found["comprehensiveness"] is not None
+    assert job_rows.textless(bench.store) == []
+
+
+def test_a_second_study_reuses_everything_and_the_estimate_knows_it(bench, batches):
+    before = planning.forecast(bench.store, bench.project, *bench.plan())
+    first = bench.start()
+    bench.work()
+    batches.clear()
+    after = planning.forecast(bench.store, bench.project, *bench.plan())
+    second = bench.start()
+    bench.work()
+    assert (before.documents, before.pairs, before.stored_share, before.seconds > 0) == (4, 4, 0, 1)
+    assert (after.stored_share, after.seconds, batches) == (1, 0, [])
+    assert bench.lines(second) == bench.lines(first)
+
+
+def test_it_can_be_stopped_with_partial_results_and_resumed(bench):
+    study = bench.start()
+    bench.work(5)
+    assert len(job_rows.waiting(bench.store)) == 2
+    job_rows.cancel(bench.store, next(iter(job_rows.waiting(bench.store))))
+    bench.work()
+    assert bench.state(study) == (IDLE, Tally(5, 0))
+    assert [line["pairs"] for line in bench.lines(study)] == [2, 1]
+    assert tables_of(bench.store, study).caveats == ["Partial results, from 5 of 12 steps."]
+    study_rows.set_state(bench.store, study.id, RUNNING)
+    bench.work(STEPS - 5)
+    assert bench.state(study) == (IDLE, Tally(STEPS, 0))
+
+
+def test_workers_share_a_study_and_one_may_die(bench):
+    study, other = bench.start(), JobQueue(bench.store, JobRunner(bench.store, "other").run)
+    bench.work(1)
+    job_rows.claim(bench.store, bench.queue.huey.dequeue().args[0], "dead")
+    bench.work(3, other)
+    bench.work()
+    assert bench.state(study) == (RUNNING, Tally(STEPS - 1, 0))
+    other.recover()
+    bench.work(queue=other)
+    alone = bench.start()
+    bench.work()
+    assert bench.lines(study) == bench.lines(alone)
+    agreement = (tables_of(bench.store, x).summary.duels[0].estimates for x in (study, alone))
+    assert next(agreement)["agreement"] == next(agreement)["agreement"]
+
+
+def test_a_failing_document_is_listed_and_the_rest_go_on(bench):
+    span = {"start": 0, "end": 8, "label": "music"}
+    import_lines(bench.store, {"name": "Too long", "text": REVIEW, "spans": [span]})
+    study = bench.start(reading="whole")
+    bench.work()
+    assert bench.state(study) == (IDLE, Tally(STEPS, 3))
+    assert [(line["pairs"], line["failed"]) for line in bench.lines(study)] == [(4, 1), (4, 1)]
+    _, name, cause = tables_of(bench.store, study).failures().rows[0]
+    assert (name, "at once" in cause) == ("Too long", True)
+
+
+def test_it_keeps_the_gold_it_began_with_and_is_scored_again_without_a_model(
+    store, tiny, tmp_path, batches
+):
+    bench = Bench(store, shutil.copytree(tiny(labels=("music", "sleep")), tmp_path / "model"))
+    study = bench.start()
+    everything = {"start": 0, "end": len(LINES[0]["text"]) - 1, "label": "music"}
+    other_label = {"start": 0, "end": 1, "label": "music"}
+    changed = zip(LINES, (everything, other_label), strict=False)
+    import_lines(
+        store, *(line | {"spans": [span | {"annotator": "Ana"}]} for line, span in changed)
+    )
+    bench.work()
+    [before, _] = bench.lines(study)
+    assert (before["pairs"], before["revision"]) == (4, 8)
+    shutil.rmtree(bench.model)
+    batches.clear()
+    again = planning.score_again(store, bench.project, study, Scoring())
+    bench.work()
+    [after, _] = bench.lines(again)
+    assert (after["pairs"], after["revision"], batches) == (4, 10, [])
+    assert after["average_precision"] > before["average_precision"]
+    assert bench.state(again) == (IDLE, Tally(STEPS - 2, 0))  # the new pair is not explained
+    assert bench.lines(study)[0] == before
+
+
+def test_other_weights_are_not_passed_off_as_the_studys(store, tiny, tmp_path):
+    labels = ("music", "sleep")
+    bench = Bench(store, shutil.copytree(tiny(labels=labels), tmp_path / "model"))
+    study = bench.start()
+    shutil.copytree(tiny(labels=labels, seed=1), bench.model, dirs_exist_ok=True)
+    bench.work()
+    assert "changed since" in tables_of(store, study).failures().rows[0][-1]
+    assert [line["pairs"] for line in bench.lines(study)] == [0, 0]
+
+
+def test_a_step_makes_way_for_any_other_job(bench, monkeypatch):
+    study, seen = bench.start(), []
+    model = study.design.arms[0].model.model_copy(update={"settings": Settings(reading="first")})
+    [(_, document, _)] = study_rows.documents(bench.store, study.id, 0)
+    slow = requests.plan_prediction(
+        Library(bench.store.folder), document.text_hash, model, 500, on_cpu=True
+    )
+    yielding = monitor.JobMonitor.yielding
+
+    def interrupted(self, share):
+        bench.queue.submit(slow)
+        self._next_report = 0
+        yielding(self, share)
+        seen.append(job_rows.statuses(bench.store, [slow.key])[slow.key].state)
+
+    monkeypatch.setattr(monitor.JobMonitor, "yielding", interrupted)
+    bench.work()
+    assert (seen[0], bench.state(study)) == ("done", (IDLE, Tally(STEPS, 0)))
+
+
+def test_a_study_that_is_deleted_while_it_runs_leaves_nothing(bench):
+    study = bench.start()
+    bench.work(2)
+    study_rows.remove(bench.store, study.id)
+    bench.work()
+    assert (job_rows.textless(bench.store), bench.start().id) == ([], study.id + 1)
+    assert study_rows.tally(bench.store, study.id) == Tally(0, 0)
+
+
+def test_the_annotation_analysis_by_hand(store, tiny):
+    text = "\n\n".join(["good " * 29 + "music"] * 3)  # a window of 46 tokens holds one of these
+    places = [(0, 9), (len(text) - 5, len(text))]
+    spans = [{"start": start, "end": end, "label": "A"} for start, end in places]
+    import_lines(store, {"text": text, "spans": spans}, {"text": "good", "labels": ["A", "B"]})
+    model = requests.ModelChoice(name=str(tiny()), device="cpu")
+    request = requests.SurveyRequest(model=model, project="P", scope=Scope(), gold=GoldChoice())
+    queue = JobQueue(store, JobRunner(store, "worker").run)
+    queue.submit(requests.PlannedJob("survey", None, request, 1.0))
+    queue.huey.execute(queue.huey.dequeue())
+    found = Survey.model_validate(load_record(store, "survey"))
+    a, b = found.labels
+    assert (a.documents, a.without_evidence, a.spans, a.mean_length) == (2, 1, 2, 7)
+    assert a.position_quartiles[0] == pytest.approx(4.5 / len(text))
+    assert (a.positions[0], a.positions[-1], b.without_evidence, b.mean_length) == (1, 1, 1, None)
+    assert (found.window, found.over_window, found.token_percentiles[-1]) == (46, 1, 90)
+    missed = {name: own.evidence_missed for name, own in found.readings.items()}
+    assert [missed[x] for x in ("first", "last", "truncate at 16,384 tokens")] == pytest.approx(
+        [1 / 3, 2 / 3, 0]
+    )
+    assert found.readings["first"].text_missed == pytest.approx(1 / 3)
