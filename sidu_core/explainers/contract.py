@@ -49,6 +49,7 @@ class Explainer(Generic[OptionsT]):
     run: Callable[[Scorer, int, OptionsT, int], Attribution]  # scorer, label, options, seed
     caveat: str = ""
     covers_all_labels: bool = False  # after one label, the others cost next to nothing
+    shares_masks: bool = False  # between labels, so the model runs only for the first
     finds_sentences: bool = False  # its top hits are best listed by sentence
     setup_seconds: float = 0.0  # importing and compiling its library
 

@@ -66,5 +66,6 @@ KERNEL_SHAP = Explainer(
     signed=True,
     additive=True,
     passes=lambda options, _: options.samples * options.cost_of_mask(0.5),
+    shares_masks=True,
     run=_run,
 )

@@ -78,5 +78,6 @@ LIME = Explainer(
     signed=True,
     additive=True,
     passes=lambda options, _: options.samples * options.cost_of_mask(0.5),
+    shares_masks=True,
     run=_run,
 )

@@ -39,5 +39,6 @@ SIDU_CSMC = Explainer(
     signed=False,
     additive=False,
     passes=sidu.passes,
+    shares_masks=True,
     run=_run,
 )

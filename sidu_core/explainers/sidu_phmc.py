@@ -61,5 +61,6 @@ SIDU_PHMC = Explainer(
     signed=False,
     additive=False,
     passes=sidu.passes,
+    shares_masks=True,
     run=_run,
 )

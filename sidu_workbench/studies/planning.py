@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
+
 from annotations import results, study_rows
 from annotations.documents import DocumentInfo, get_text
 from annotations.gold import Gold, GoldChoice, GoldScan, Scope
@@ -20,7 +22,7 @@ from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, Request, plan_
 from sidu_workbench.models.evaluating import project_labels
 from sidu_workbench.models.library import Library
 from sidu_workbench.studies.cases import Case
-from sidu_workbench.studies.design import Arm, Design, Sample, Scoring, Study, find_study
+from sidu_workbench.studies.design import RANDOM, Arm, Design, Sample, Scoring, Study, find_study
 
 _DOCUMENTS_PER_WRITE = 200
 _DOCUMENTS_FOR_AN_ESTIMATE = 60
@@ -53,6 +55,7 @@ class Forecast:
     documents: int
     pairs: int  # over all models
     seconds: float
+    faithfulness_seconds: float  # of those
     stored_share: float  # of the explanations, which need no computing
     notes: tuple[str, ...]
 
@@ -125,44 +128,45 @@ class _Selection:
 def forecast(store: Store, project: ProjectInfo, design: Design, pilots: list[Pilot]) -> Forecast:
     """What is stored already is looked up for the first documents, and assumed of the rest."""
     selection = _Selection(store, project, design, None)
-    documents = pairs = asked = missing = 0
-    seconds = first_work = work = 0.0
+    documents = pairs = first_pairs = first_work = work = 0
+    costs = np.zeros(3)
     for documents, (document, gold) in enumerate(selection, 1):
         for arm, pilot in zip(design.arms, pilots, strict=True):
             case = Case(design, arm, document, gold)
             pairs += len(case.evidence)
-            work += (own_work := len(case.evidence) * document.word_count)
+            work += len(case.evidence) * document.word_count
             if case.evidence and documents <= _DOCUMENTS_FOR_AN_ESTIMATE:
-                own_seconds, own_missing = _cost(store, case, pilot)
-                seconds, missing = seconds + own_seconds, missing + own_missing
-                asked += len(case.evidence) * len(design.methods)
-                first_work += own_work
+                costs += _cost(store, case, pilot)
+                first_pairs, first_work = pairs, work
+    explaining, testing, missing = costs.tolist()
+    factor = work / max(first_work, 1)
     return Forecast(
         documents=documents,
         pairs=pairs,
-        seconds=seconds * work / max(first_work, 1),
-        stored_share=1 - missing / max(asked, 1),
+        seconds=factor * (explaining + testing),
+        faithfulness_seconds=factor * testing,
+        stored_share=1 - missing / max(first_pairs * len(design.methods), 1),
         notes=selection.notes,
     )
 
 
-def _cost(store: Store, case: Case, pilot: Pilot) -> tuple[float, int]:
-    """The seconds that are left to do, and how many explanations."""
+def _cost(store: Store, case: Case, pilot: Pilot) -> tuple[float, float, int]:
+    """The seconds that are left for explaining and for faithfulness, and how many explanations."""
     stored = results.load_prediction(store, case.predicting.key)
     prediction = stored or pilot.scaled(case.document.word_count)
     if stored is None:  # which labels it will get right is not known, so take all
         sure = dict.fromkeys(prediction.probabilities, 0.0)
         case = replace(case, arm=case.arm.model_copy(update={"thresholds": sure}))
-    seconds, count = 0.0, 0
+    explaining, testing, count = 0.0, 0.0, 0
     for method in case.design.columns:
         jobs = case.missing(store, prediction, method)
-        explaining = [job for job in jobs if isinstance(job.request, Request)]
-        seconds += sum(job.estimate_seconds for job in jobs if job not in explaining)
-        if explaining:
-            explainer, count = EXPLAINERS[method], count + len(explaining)
-            each = explaining[0].estimate_seconds - explainer.setup_seconds
-            seconds += each * (1 if explainer.covers_all_labels else len(explaining))
-    return seconds + prediction.seconds_per_pass * bool(seconds or count or not stored), count
+        tests = [job.estimate_seconds for job in jobs if not isinstance(job.request, Request)]
+        testing += sum(tests[:1] if method == RANDOM else tests)  # one ranking for all labels
+        if labels := len(jobs) - len(tests):
+            explainer, count = EXPLAINERS[method], count + labels
+            runs = 1 if explainer.covers_all_labels or explainer.shares_masks else labels
+            explaining += runs * (jobs[0].estimate_seconds - explainer.setup_seconds)
+    return explaining + prediction.seconds_per_pass * bool(count or testing), testing, count
 
 
 def create_study(

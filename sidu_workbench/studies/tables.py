@@ -175,7 +175,7 @@ class Tables:
             ["AUPRC", "Token F1", "IOU F1", "Comprehensiveness", "Sufficiency"],
             lambda row: [*_figures(row.estimates, names)],
             f"The F1 scores take the top {self.sample.rationale_words:,} words, the mean length of "
-            f"the evidence. {faithfulness}",
+            f"the evidence. AUPRC flatters a heatmap with many equal scores. {faithfulness}",
             with_random=True,
         )
 

@@ -27,7 +27,9 @@ def about_forecast(plan: Forecast) -> str:
     if plan.stored_share == 1 and not plan.seconds:
         return f"{size}. All explanations seem to be stored already."
     stored = f"; {plan.stored_share:.0%} of the explanations are stored" * bool(plan.stored_share)
-    return f"{size}. It will take about {duration(plan.seconds)}{stored}."
+    part = f", {plan.faithfulness_seconds / (plan.seconds or 1):.0%} of it for faithfulness"
+    testing = part * bool(plan.faithfulness_seconds)
+    return f"{size}. It will take about {duration(plan.seconds)}{testing}{stored}."
 
 
 def gold_title(gold: GoldChoice) -> str:
@@ -109,9 +111,12 @@ def remarks(design: Design, summary: Summary) -> list[str]:
         if row.warned:
             found.append(f"{title} warned on {row.warned:,} {of_all}, first: {row.first_warning}")
     by_caveat: dict[str, list[str]] = {}
-    for explainer in (EXPLAINERS[method] for method in design.methods):
-        by_caveat.setdefault(explainer.caveat, []).append(explainer.title)
-    return found + [f"{' and '.join(titles)}: {x}" for x, titles in by_caveat.items() if x]
+    for explainer in (own for name, own in EXPLAINERS.items() if name in design.methods):
+        # A caveat may end in one that another explainer has too.
+        shared = next((known for known in by_caveat if explainer.caveat.endswith(known)), "")
+        for part in filter(None, (shared, explainer.caveat.removesuffix(shared).strip())):
+            by_caveat.setdefault(part, []).append(explainer.title)
+    return found + [f"{' and '.join(titles)}: {x}" for x, titles in by_caveat.items()]
 
 
 def _about_arm(arm: Arm) -> str:

@@ -120,5 +120,5 @@ def _document_lengths(survey: Survey) -> go.Figure:
         figure,
         f"{survey.over_window:,} of {count(survey.documents, 'document')} exceed the window",
         xaxis={"title": "From the shortest document to the longest", "tickformat": ".0%"},
-        yaxis={"title": "Tokens", "type": "log", "dtick": "D2"},
+        yaxis={"title": "Tokens", "type": "log", "minorloglabels": "complete"},
     )

@@ -112,7 +112,7 @@ def runtimes(design: Design, points: Sequence[Point]) -> go.Figure:
     )
     axes = {
         "xaxis": {"title": "Words"},
-        "yaxis": {"title": "Seconds", "type": "log", "dtick": "D2"},
+        "yaxis": {"title": "Seconds", "type": "log", "minorloglabels": "complete"},
     }
     return styled(figure, "Runtime of each document", 440, **axes)
 

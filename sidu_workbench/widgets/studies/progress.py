@@ -10,9 +10,11 @@ from annotations.study_rows import IDLE, IN_A_COMMAND, RUNNING, SCORING, Tally
 from sidu_workbench.amounts import count, duration
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.studies.design import Study
+from sidu_workbench.studies.wording import gold_title
 from sidu_workbench.workspace import app_store
 
 _SECONDS_BETWEEN_RESULTS = 5.0
+_DOCUMENTS_FOR_A_PACE = 3
 
 
 def state_of(study: Study, tally: Tally) -> str:
@@ -23,13 +25,21 @@ def state_of(study: Study, tally: Tally) -> str:
     if study.state == IN_A_COMMAND:
         return f"Started by the command line: {steps}{failed}"
     if study.state == RUNNING:
-        seconds = study.sample.estimate_seconds * (1 - tally.complete / study.step_count)
+        seconds = _seconds_left(study, tally.complete + tally.failed)
         return f"Running: {steps}{failed}" + f", about {duration(seconds)} left" * bool(seconds)
     if tally.complete + tally.failed == study.step_count:
         return f"Finished{failed}"
     return (
         f"{'Explanations are missing' if study.sample.scored_again else 'Stopped'}: {steps}{failed}"
     )
+
+
+def _seconds_left(study: Study, done: int) -> float:
+    """By the estimate, until this page has watched a few documents go by."""
+    since, done_then = st.session_state.setdefault(f"pace-{study.id}", (time.monotonic(), done))
+    if done - done_then < _DOCUMENTS_FOR_A_PACE * len(study.design.columns):
+        return study.sample.estimate_seconds * (1 - done / study.step_count)
+    return float((time.monotonic() - since) / (done - done_then) * (study.step_count - done))
 
 
 def show_progress(study: Study, shown: Tally, pause: float | None) -> None:
@@ -55,7 +65,8 @@ def _follow(study: Study, shown: Tally, due: float | None) -> None:
 
 def _draw(study: Study, tally: Tally) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="study-state"):
-        st.html(f'<b role="status">{escape(state_of(study, tally))}</b>')
+        gold = f"Gold: {gold_title(study.design.scoring.gold)}"
+        st.html(f'<b role="status">{escape(state_of(study, tally))}.</b> &nbsp; {escape(gold)}.')
         if study.state in (RUNNING, SCORING):
             st.button("Stop", "stop-study", on_click=_change, args=(study, IDLE))
         elif tally.complete < study.step_count:
@@ -66,5 +77,6 @@ def _draw(study: Study, tally: Tally) -> None:
 
 
 def _change(study: Study, state: str) -> None:
+    st.session_state.pop(f"pace-{study.id}", None)
     study_rows.set_state(app_store(), study.id, state)
     job_queue(app_store()).feed_studies()

@@ -1,0 +1,54 @@
+"""Both papers' experiments, on ERASER Movies and CUAD from `SIDU_DATA`.
+
+    python -m benchmarks.papers [--workspace DIR] [--size cpu|paper] [--only STAGE] [--results DIR]
+
+It prints the tables of the stages whose results are complete. With a workspace, it first goes on
+with the others from where they end. The workspace keeps the fine-tuned weights; results from other
+weights are never mixed with new ones. Nothing else should run meanwhile, since times are reported.
+"""
+
+import argparse
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from annotations.store import Store
+from benchmarks.papers.report import report
+from benchmarks.papers.running import StageRun, ledgers
+from benchmarks.papers.stages import CORPORA, stages
+from sidu_workbench.studies.exports import as_markdown
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--workspace", type=Path)
+    parser.add_argument("--size", default="cpu", choices=["cpu", "paper"])
+    parser.add_argument("--only", action="append", choices=stages("paper"), help="repeatable")
+    parser.add_argument("--results", type=Path, help="default: results/SIZE beside this file")
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--precision", default="float32", choices=["float32", "float16"])
+    arguments = parser.parse_args()
+    folder = arguments.results or Path(__file__).parent / "results" / arguments.size
+    data, finished = Path(os.environ.get("SIDU_DATA", "../shared/data")), {}
+    for name, stage in stages(arguments.size).items():
+        if arguments.only and name not in arguments.only:
+            continue
+        own = ledgers(folder, name, stage)
+        if arguments.workspace and not all(ledger.is_complete for ledger in own.values()):
+            print(f"Stage {name}", file=sys.stderr, flush=True)
+            store, corpus = Store(arguments.workspace.resolve()), data / CORPORA[stage.project]
+            run = StageRun(stage, store, corpus, arguments.device, arguments.precision)
+            if "classes" in own:
+                run.classify(own["classes"])
+            run.explain(own["heatmaps"])
+        if all(ledger.is_complete for ledger in own.values()):
+            finished[name] = own
+        else:
+            print(f"Stage {name} is not complete; name a --workspace to run it.", file=sys.stderr)
+    for table in report(finished):
+        print(as_markdown(replace(table, notes=[])))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""A stage's results on disk: a line that says what was run, and then a line per document."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from sidu_workbench.studies.design import Design, Sample
+from sidu_workbench.studies.records import StepScore
+from sidu_workbench.studies.results import StepResult
+from sidu_workbench.studies.summary import summarise
+from sidu_workbench.studies.tables import Tables
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        # What follows the last line end was cut off in the middle of a write.
+        lines = path.read_text("utf-8").split("\n")[:-1] if path.exists() else []
+        self.head, *self.documents = [*map(json.loads, lines)] or [{}]
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.head) and len(self.documents) == self.head["documents"]
+
+    def begin(self, head: dict) -> None:
+        """Keeps the documents only if they come from the same weights and settings."""
+        if head["identity"] != self.head.get("identity"):
+            self.head, self.documents = head, []
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.write_text("".join(map(_line, [self.head, *self.documents])), "utf-8")
+
+    def add(self, document: dict) -> None:
+        self.documents.append(document)
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(_line(document))
+
+    def tables(self) -> Tables:
+        design = Design.model_validate(self.head["design"])
+        summary = summarise(design, [self._results()])
+        return Tables(design, Sample.model_validate(self.head["sample"]), summary, [])
+
+    def _results(self) -> Iterator[StepResult]:
+        for position, document in enumerate(self.documents):
+            about = (position, document["name"], document["text_hash"], document["words"])
+            for method, record in document["methods"].items():
+                yield StepResult(*about, method, StepScore.model_validate(record))
+
+
+def without_quotes(record: dict) -> dict:
+    """The corpora's words stay out of the results; what kind each top token is, is enough."""
+    for pair in record.get("pairs", ()):
+        pair["top_tokens"] = [("", kind) for _, kind in pair.get("top_tokens", ())]
+    return record
+
+
+def _line(value: dict) -> str:
+    return json.dumps(value, separators=(",", ":")) + "\n"
