@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from sqlalchemy import ColumnElement, exists, func, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, func, select, update
 
 from annotations.layers import LayerState, is_current_labelling, is_live_span, layers_by_document
 from annotations.people import Author
@@ -51,6 +51,7 @@ DOCUMENT_INFO = select(
     Document.text_hash,
     FrozenText.word_count,
 ).join(FrozenText)
+_TEXT = select(FrozenText.content).where(FrozenText.hash == bindparam("hash"))
 
 
 def in_project(project_id: int, *, removed: bool = False) -> ColumnElement[bool]:
@@ -67,8 +68,9 @@ def get_document(store: Store, document_id: int) -> DocumentInfo | None:
 
 
 def get_text(store: Store, text_hash: str) -> str:
-    with store.reading() as session:
-        return session.get_one(FrozenText, text_hash).content
+    row = store.one_row(_TEXT, hash=text_hash)
+    assert row, "a text stays for as long as anything refers to it"
+    return str(row.content)
 
 
 def count_documents(store: Store, query: Query) -> int:

@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from annotations.store import Store
@@ -14,6 +14,7 @@ from sidu_core.errors import SiduError
 from sidu_core.explanation import Explanation, Prediction
 
 _RANGES = ("ranges", "token_ranges")
+_RESULT = select(Result.record, Result.arrays).where(Result.job_key == bindparam("key"))
 
 
 def pack(result: Prediction | Explanation) -> tuple[dict[str, Any], bytes | None]:
@@ -36,9 +37,8 @@ def pack_explanation(explanation: Explanation) -> tuple[dict[str, Any], bytes]:
 
 
 def load_record(store: Store, key: str) -> dict[str, Any] | None:
-    with store.reading() as session:
-        result = session.get(Result, key)
-        return result.record if result else None
+    row = store.one_row(_RESULT, key=key)
+    return row.record if row else None
 
 
 def load_prediction(store: Store, key: str) -> Prediction | None:
@@ -55,8 +55,7 @@ def load_explanation(store: Store, key: str, text_hash: str) -> Explanation:
 
 def find_explanation(store: Store, key: str, text: str) -> Explanation | None:
     """For a caller who made the key from this text, and so need not be checked."""
-    with store.reading() as session:
-        row = session.execute(select(Result.record, Result.arrays).filter_by(job_key=key)).first()
+    row = store.one_row(_RESULT, key=key)
     return _unpack(row.record, row.arrays, text) if row else None
 
 

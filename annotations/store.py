@@ -13,7 +13,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, Executable, Row, create_engine, event
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.orm import Session
 
@@ -47,6 +47,11 @@ class Store:
         """One consistent snapshot, which never waits for a writer."""
         with Session(self.engine) as session:
             yield session
+
+    def one_row(self, query: Executable, **values: object) -> Row[Any] | None:
+        """Several times quicker than a session, if the query is built once."""
+        with self.engine.connect() as connection:
+            return connection.execute(query, values).first()
 
     @contextmanager
     def writing(self) -> Iterator[Session]:

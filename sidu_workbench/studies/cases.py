@@ -113,7 +113,7 @@ class CaseScorer:
                 faithfulness = results.load_record(self._store, job.key)
                 measured.values |= faithfulness or {}
                 is_complete &= faithfulness is not None
-            if measured.precisions is not None and method != RANDOM:
+            if measured.precisions is not None:
                 shifted.append(measured.precisions)
             pair = {
                 "label": label,

@@ -80,7 +80,7 @@ class Yardstick:
 
     def baseline(self, words: Ranges, label: str) -> Measured:
         random = Scored(words, self._random(zlib.crc32(label.encode())).random(len(words)))
-        return self._plausibility(random, random)
+        return self._plausibility(random, random, shift_count=0)
 
     def _random(self, *more: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, int(self.text_hash[:16], 16), *more])
@@ -101,19 +101,18 @@ class Yardstick:
                 found["tied"] = max(found["tied"], match.decided_by_tie and not view.is_flat)
         return found
 
-    def _plausibility(self, view: Scored, words: Scored) -> Measured:
+    def _plausibility(self, view: Scored, words: Scored, shift_count: int = _SHIFTS) -> Measured:
         scores, gold = view.scores, touched(view.units, self.rationales)
         if undefined := metrics.nothing_to_compare(scores, gold):
             return Measured(undefined=undefined.reason)
         # The same shifts for every label, since a document's heatmaps move together.
-        shifts = np.append(0, self._random().integers(len(scores), size=_SHIFTS))
+        shifts = np.append(0, self._random().integers(len(scores), size=shift_count))
         precisions = metrics.shifted_precisions(scores, gold, shifts)
-        found = Measured(self._by_word(words), precisions=precisions)
-        found.values |= {
-            "average_precision": float(precisions[0]),
-            "average_precision_chance": float(precisions[1:].mean()),
-            "auprc": eraser.auprc(scores, gold),
-        }
+        found = Measured(self._by_word(words))
+        found.values |= {"average_precision": precisions[0], "auprc": eraser.auprc(scores, gold)}
+        if shift_count:
+            found.precisions = precisions
+            found.values["average_precision_chance"] = precisions[1:].mean()
         inside, outside = metrics.ata(metrics.scale(scores, self.scoring.scaling), gold)
         if isinstance(inside, metrics.Undefined):
             found.undefined = inside.reason

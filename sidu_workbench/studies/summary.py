@@ -209,7 +209,7 @@ class _ArmTally:
 def _values(pair: PairScore) -> dict[str, float]:
     """Matches count only where the label is predicted correctly, as in the standards paper."""
     values = {x: value for x, value in pair.values.items() if pair.correct or not _is_match(x)}
-    if "average_precision" in values:
+    if "average_precision_chance" in values:
         values["above_chance"] = values["average_precision"] - values["average_precision_chance"]
     if "ata_rel" in values:
         values["ata_gap"] = values["ata_rel"] - values["ata_irr"]

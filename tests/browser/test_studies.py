@@ -4,9 +4,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from annotations.gold import span_authors
 from annotations.projects import find_project
 from sidu_workbench.studies.design import list_studies
-from tests.browser.harness import choose, drag, expect_panes, expect_saved
+from tests.browser.harness import choose, drag, expect_panes, wait_until
 from tests.planted import records
 from tests.stored import import_lines
 
@@ -63,8 +64,8 @@ def test_from_the_form_to_the_worst_document_and_back_to_new_scores(page, studie
     expect(page.locator(".sidu-heading h1")).to_have_text(name)
     shown = page.locator('[data-method="passage"] [data-metric="average_precision"] td').first
     assert float(shown.inner_text()) == pytest.approx(float(precision), abs=0.006)
-    drag(page, ".")
-    expect_saved(page)
+    drag(page, page.locator(".sidu-cell").first.inner_text()[:8])
+    wait_until(lambda: len(span_authors(store, find_project(store, project).id)) == 2)
 
     page.get_by_role("link", name="Studies").click()
     expect(page.get_by_text("The annotations have had 1 change")).to_be_visible()
