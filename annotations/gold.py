@@ -102,7 +102,7 @@ class GoldScan:
                 by_label[label].append(own)
         agreed = {label: _marked_by(needed, each) for label, each in sorted(by_label.items())}
         evidence = {label: ranges.tolist() for label, ranges in agreed.items() if len(ranges)}
-        return Gold(spans=evidence, labels=self._applying(admitted, evidence))
+        return Gold(spans=evidence, labels=self._applying(admitted, layers, evidence))
 
     def _eligible(self, spans: list[Span]) -> list[Span]:
         if not self._choice.blind:
@@ -111,20 +111,25 @@ class GoldScan:
         self._counts[_NOT_KNOWN] += sum(span.saw_heatmap is None for span in spans)
         return [span for span in spans if not span.saw_heatmap]
 
-    def _applying(self, layers: Sequence[LayerState], marked: Collection[int]) -> tuple[int, ...]:
+    def _applying(
+        self, admitted: Sequence[LayerState], layers: Sequence[LayerState], marked: Collection[int]
+    ) -> tuple[int, ...]:
         """Labels that were given or have evidence, but for classes that another one outvotes."""
-        votes = Counter(label for layer in layers for label in layer.label_ids)
-        voters = sum(bool(layer.label_ids) for layer in layers)
+        votes = _votes(admitted)
+        voters = sum(bool(layer.label_ids) for layer in admitted)
         needed = voters // 2 + 1 if self._choice.rule == "majority" else 1
-        most: Counter[str] = Counter()
-        for label in self._project.labels:
-            if label.group:
-                most[label.group] = max(most[label.group], votes[label.id])
+        # Where the chosen annotators gave no class, other people's decides.
+        others = _votes([layer for layer in layers if not layer.author.is_model])
+        outvoted: set[int] = set()
+        for group in {label.group for label in self._project.labels if label.group}:
+            classes = [label.id for label in self._project.labels if label.group == group]
+            deciding = votes if any(votes[label] for label in classes) else others
+            most = max(deciding[label] for label in classes)
+            outvoted |= {label for label in classes if deciding[label] < most}
         return tuple(
             label.id
             for label in self._project.labels
-            if label.id in marked or votes[label.id] >= needed
-            if not label.group or votes[label.id] == most[label.group]
+            if (label.id in marked or votes[label.id] >= needed) and label.id not in outvoted
         )
 
 
@@ -167,6 +172,10 @@ def _revision(session: Session, project_id: int) -> int:
         _count(session, select(table.id).where(table.layer_id.in_(layers), table.visible()))
         for table in (SpanRevision, LabelRevision)
     )
+
+
+def _votes(layers: Sequence[LayerState]) -> Counter[int]:
+    return Counter(label for layer in layers for label in layer.label_ids)
 
 
 def _marked_by(needed: int, annotators: Sequence[Ranges]) -> Ranges:

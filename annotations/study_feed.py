@@ -43,8 +43,10 @@ def _needs_care(study: Study, jobs: Sequence[Job]) -> bool:
 def _feed(session: Session, study: Study) -> list[Job]:
     jobs = _jobs(session, study)
     states = [job.state for job in jobs]
-    for job in jobs:
-        if job.state == FAILED and (number := job.request["step"]) is not None:
+    for job in (job for job in jobs if job.state == FAILED):
+        if (number := job.request["step"]) is None:
+            study.failure = job.message
+        else:
             study_rows.write_failure(session, study.id, number, job.message)
     # Stopping one of its jobs stops the study.
     ended = Job.study_id == study.id

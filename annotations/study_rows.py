@@ -31,6 +31,7 @@ class StudyRow:
     design: dict[str, Any]
     sample: dict[str, Any]
     step_count: int
+    failure: str | None
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,8 @@ def set_state(store: Store, study_id: int, state: str) -> None:
     """Withdraws its jobs. Running again starts over at the first step that is not complete."""
     with store.writing() as session:
         remove_where(session, Job.study_id == study_id)
-        session.execute(update(Study).filter_by(id=study_id).values(state=state, next_step=0))
+        changed = {"state": state, "next_step": 0, "failure": None}
+        session.execute(update(Study).filter_by(id=study_id).values(changed))
         if state == RUNNING:
             failed = update(StudyStep).filter_by(study_id=study_id, is_complete=False)
             session.execute(failed.values(failure=None))
@@ -116,6 +118,13 @@ def documents(
             yield place, DocumentInfo(*info), Gold.model_validate(gold)
 
 
+def gold_of(store: Store, study_id: int, document_id: int) -> Gold | None:
+    query = select(StudyDocument.gold).filter_by(study_id=study_id, document_id=document_id)
+    with store.reading() as session:
+        found = session.scalar(query)
+    return Gold.model_validate(found) if found else None
+
+
 def save_steps(store: Store, study_id: int, steps: Sequence[StepRow]) -> None:
     if not steps:
         return
@@ -131,10 +140,9 @@ def write_steps(session: Session, study_id: int, steps: Sequence[StepRow]) -> No
 
 
 def write_failure(session: Session, study_id: int, number: int, failure: str) -> None:
-    """What the step had scored before, from stored explanations, stays."""
     earlier = session.get(StudyStep, (study_id, number))
-    record = earlier.record if earlier else {}
-    write_steps(session, study_id, [StepRow(number, False, failure, record)])
+    if not (earlier and earlier.is_complete):
+        write_steps(session, study_id, [StepRow(number, False, failure, {})])
 
 
 def save_failure(store: Store, study_id: int, number: int, failure: str) -> None:

@@ -254,6 +254,7 @@ class Study(Base):
     sample: Mapped[dict[str, Any]] = mapped_column(default=dict)
     step_count: Mapped[int] = mapped_column(default=0)
     next_step: Mapped[int] = mapped_column(default=0)  # those before it have been handed out
+    failure: Mapped[str | None]  # of scoring again as a whole
 
 
 class StudyDocument(Base):

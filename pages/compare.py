@@ -26,6 +26,7 @@ from sidu_workbench.widgets.faithfulness_table import show_faithfulness
 from sidu_workbench.widgets.findings import show_findings
 from sidu_workbench.widgets.metric_form import choose_measuring
 from sidu_workbench.widgets.score_plot import show_score_plot
+from sidu_workbench.widgets.studies.links import show_differences
 from sidu_workbench.widgets.viewer import show_viewer
 from sidu_workbench.workspace import app_store
 
@@ -66,6 +67,8 @@ with st.container(gap="xsmall"):
         shown = panes.plan_panes(document.text_hash, model, predicted, label, choices)
     gold = rationale_ranges(app_store(), document.id, label_ids, authors)
     model_picker.show_caveats(model.name, document.text_hash, gold.tolist())
+    if predicted:
+        show_differences(document.id, model, label, gold)
 with button_slot:
     panes.explain_button(shown)
 

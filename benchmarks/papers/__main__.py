@@ -46,8 +46,14 @@ def main() -> None:
             finished[name] = own
         else:
             print(f"Stage {name} is not complete; name a --workspace to run it.", file=sys.stderr)
+    said: set[str] = set()
     for table in report(finished):
-        print(as_markdown(replace(table, notes=[])))
+        print(
+            as_markdown(
+                replace(table, notes=[], caveats=[x for x in table.caveats if x not in said])
+            )
+        )
+        said.update(table.caveats)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """A stage's results on disk: a line that says what was run, and then a line per document."""
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from sidu_workbench.studies.records import StepScore
 from sidu_workbench.studies.results import StepResult
 from sidu_workbench.studies.summary import summarise
 from sidu_workbench.studies.tables import Tables
+from sidu_workbench.studies.wording import caveats
 
 
 class Ledger:
@@ -24,10 +26,15 @@ class Ledger:
 
     def begin(self, head: dict) -> None:
         """Keeps the documents only if they come from the same weights and settings."""
-        if head["identity"] != self.head.get("identity"):
-            self.head, self.documents = head, []
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._path.write_text("".join(map(_line, [self.head, *self.documents])), "utf-8")
+        if head["identity"] != self.head.get("identity"):
+            if self.documents:
+                aside = self._path.replace(self._path.with_suffix(".earlier"))
+                print(f"Results of other weights or settings went to {aside}.", file=sys.stderr)
+            self.head, self.documents = head, []
+        draft = self._path.with_suffix(".draft")
+        draft.write_text("".join(map(_line, [self.head, *self.documents])), "utf-8")
+        draft.replace(self._path)
 
     def add(self, document: dict) -> None:
         self.documents.append(document)
@@ -36,14 +43,16 @@ class Ledger:
 
     def tables(self) -> Tables:
         design = Design.model_validate(self.head["design"])
+        sample = Sample.model_validate(self.head["sample"])
         summary = summarise(design, [self._results()])
-        return Tables(design, Sample.model_validate(self.head["sample"]), summary, [])
+        return Tables(design, sample, summary, caveats(design, sample, summary))
 
     def _results(self) -> Iterator[StepResult]:
         for position, document in enumerate(self.documents):
             about = (position, document["name"], document["text_hash"], document["words"])
             for method, record in document["methods"].items():
-                yield StepResult(*about, method, StepScore.model_validate(record))
+                failure = document.get("failures", {}).get(method)
+                yield StepResult(*about, method, StepScore.model_validate(record), failure)
 
 
 def without_quotes(record: dict) -> dict:

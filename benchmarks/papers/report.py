@@ -61,17 +61,19 @@ def _table_iv(by_model: Mapping[str, Tables]) -> Table:
     for name, tables in by_model.items():
         table = tables.ata()
         rows = [[*row, paper] for row, paper in zip(table.rows, _TABLE_IV[name], strict=True)]
-        own[_TITLES[name]] = Table("Table IV", [*table.header, "The paper's rel, irr"], rows)
+        header = [*table.header, "The paper's rel, irr"]
+        own[_TITLES[name]] = replace(table, title="Table IV", header=header, rows=rows)
     return _stacked(own)
 
 
 def _table_4(tables: Tables) -> Table:
     table = tables.matches()
     rows = [[*row, _TABLE_4.get(row[0], "")] for row in table.rows]
-    return Table("Table 4", [*table.header, "The paper's four, of 73"], rows)
+    return replace(table, title="Table 4", header=[*table.header, "The paper's, of 73"], rows=rows)
 
 
 def _stacked(by_model: Mapping[str, Table]) -> Table:
     first = next(iter(by_model.values()))
     rows = [[model, *row] for model, table in by_model.items() for row in table.rows]
-    return Table(first.title, ["Model", *first.header], rows)
+    caveats = [caveat for table in by_model.values() for caveat in table.caveats]
+    return Table(first.title, ["Model", *first.header], rows, caveats=caveats)

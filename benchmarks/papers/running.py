@@ -17,7 +17,7 @@ from sidu_core.explainers import EXPLAINERS
 from sidu_core.models.classifier import Classifier
 from sidu_core.models.devices import available_devices
 from sidu_workbench.models.library import Library
-from sidu_workbench.studies.design import Arm, Design, Scoring
+from sidu_workbench.studies.design import Arm, Design, Scoring, Study
 from sidu_workbench.studies.local import LocalRunner
 from sidu_workbench.studies.planning import create_study
 
@@ -67,8 +67,15 @@ class StageRun:
             ledger.add({"name": document.name, "truth": truth, "predicted": predicted})
 
     def explain(self, ledger: Ledger) -> None:
-        design = self._design()
-        study = create_study(self.store, self.project, design, study_rows.IN_A_COMMAND)
+        study = create_study(self.store, self.project, self._design(), study_rows.IN_A_COMMAND)
+        try:
+            self._take_steps(study, ledger)
+        finally:
+            if study_rows.tally(self.store, study.id).complete < study.step_count:
+                study_rows.remove(self.store, study.id)  # the ledger has all that it had
+
+    def _take_steps(self, study: Study, ledger: Ledger) -> None:
+        design = study.design
         settings = design.model_dump(mode="json", exclude={"arms": {0: {"stamp"}}})
         ledger.begin(
             {
@@ -87,12 +94,13 @@ class StageRun:
                 continue
             own = range(study.number(0, position), number + 1)
             steps, document = list(study_rows.steps(self.store, study.id, own)), documents[position]
-            if failures := [step.failure for step in steps if step.failure]:
-                raise SystemExit(f"{document.name}: {failures[0]}")
+            failures = {study.place(x.number)[2]: x.failure for x in steps if x.failure}
             records = {study.place(x.number)[2]: without_quotes(x.record) for x in steps}
             about = {"name": document.name, "text_hash": document.text_hash[:12]}
-            ledger.add(about | {"words": document.word_count, "methods": records})
-            print(f"{position + 1} of {len(documents)} documents", file=sys.stderr, flush=True)
+            about |= {"words": document.word_count, "methods": records}
+            ledger.add(about | ({"failures": failures} if failures else {}))
+            done_so_far = f"{position + 1} of {len(documents)} documents"
+            print(done_so_far, *failures.values(), sep="; ", file=sys.stderr, flush=True)
 
     def _design(self) -> Design:
         stage = self.stage

@@ -4,10 +4,12 @@ The document is what gets resampled, since its labels share one text and are not
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
+from scipy import stats
 
 from sidu_core.text.ranges import Floats
 
@@ -18,6 +20,7 @@ _BOOTSTRAPS = 2000
 _RANDOMISATIONS = 9999
 _DOCUMENTS_AT_ONCE = 32
 _ROUNDING = 1e-9
+_TAIL = 0.025
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,15 @@ class Estimate:
     @property
     def mean(self) -> float:
         return self.total / self.count
+
+    def as_share(self) -> "Estimate":
+        """For hits and misses: Wilson's interval, since resampling no hits gives 0 to 0."""
+        if not self.interval:
+            return self
+        spread = stats.norm.ppf(1 - _TAIL) ** 2 / self.documents
+        half = np.sqrt(spread * self.mean * (1 - self.mean) + spread**2 / 4)
+        low, high = (self.mean + spread / 2 + np.array([-half, half])) / (1 + spread)
+        return replace(self, interval=(max(0.0, float(low)), min(1.0, float(high))))
 
 
 class _WeightedSums(Generic[KeyT]):
@@ -81,10 +93,11 @@ class Means(Generic[KeyT]):
         return {key: Estimate(*seen, self._interval(key)) for key, seen in self._seen.items()}
 
     def _interval(self, key: KeyT) -> tuple[float, float] | None:
-        if self._seen[key][2] < FEWEST_DOCUMENTS:
+        if (n := self._seen[key][2]) < FEWEST_DOCUMENTS:
             return None
         sums, counts = (self._resampled.of((key, part)) for part in ("sum", "count"))
-        low, high = np.quantile(sums[counts > 0] / counts[counts > 0], [0.025, 0.975])
+        tail = _expanded_tail(n)
+        low, high = np.quantile(sums[counts > 0] / counts[counts > 0], [tail, 1 - tail])
         return float(low), float(high)
 
 
@@ -129,6 +142,12 @@ def holm(p_values: Mapping[KeyT, float]) -> dict[KeyT, float]:
     for place, key in enumerate(sorted(p_values, key=p_values.__getitem__)):
         highest = corrected[key] = min(1.0, max(highest, (len(p_values) - place) * p_values[key]))
     return corrected
+
+
+@lru_cache
+def _expanded_tail(n: int) -> float:
+    """Plain percentiles are too narrow in small samples. Hesterberg widens them as t would."""
+    return float(stats.norm.cdf(np.sqrt(n / (n - 1)) * stats.t.ppf(_TAIL, n - 1)))
 
 
 def _share_at_least(randomised: Floats, observed: float) -> float:

@@ -1,5 +1,6 @@
 """A loaded model, with all that its classifiers share."""
 
+import copy
 from collections.abc import Mapping, Sequence
 
 from sidu_core.errors import SiduError
@@ -7,7 +8,7 @@ from sidu_core.explanation import check_thresholds
 from sidu_core.models.reading import ReadDocument, read
 from sidu_core.models.settings import Settings
 from sidu_core.models.tokens import TextEncoder
-from sidu_core.models.window_cache import WindowCache
+from sidu_core.models.window_cache import WindowCache, digest
 from sidu_core.networks.network import Network
 
 DEFAULT_THRESHOLD = 0.5
@@ -41,6 +42,15 @@ class Model:
         """Drop all that is cached about documents."""
         self.cache = WindowCache()
         self._latest: tuple[object, ReadDocument] | None = None
+
+    def having_only_read(self, text: str, settings: Settings) -> "Model":
+        """A copy with just this text's prediction cached, so no earlier work shortens a time."""
+        document, fresh = self.read(text, settings), copy.copy(self)
+        fresh.cache = WindowCache()
+        for key in (digest(document.tokens.ids[window]) for window in document.windows):
+            if seen := self.cache.inspections.get(key):
+                fresh.cache.inspections.put(key, seen, seen.size)
+        return fresh
 
     def read(self, text: str, settings: Settings) -> ReadDocument:
         asked = (text, settings.reading, settings.reading_options)

@@ -17,7 +17,7 @@ from sidu_core.models.settings import Settings
 from sidu_workbench.commands.progress import progress_bar
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Arm, Design, Study, list_studies
-from sidu_workbench.studies.exports import WRITERS, as_text
+from sidu_workbench.studies.exports import WRITERS, as_text, as_titled_csv
 from sidu_workbench.studies.json_lines import method_lines
 from sidu_workbench.studies.local import LocalRunner
 from sidu_workbench.studies.planning import Pilot
@@ -91,9 +91,6 @@ class StudyCommand:
         store, project = self._store, self._project
         plan = planning.forecast(store, project, design, pilots)
         study = planning.create_study(store, project, design, study_rows.IN_A_COMMAND, plan.seconds)
-        for other in list_studies(store, project.id):
-            if other.id < study.id and other.is_repeated_by(study):
-                study_rows.remove(store, other.id)
         _say(wording.about_forecast(plan), *study.sample.notes)
         next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
         try:
@@ -105,6 +102,7 @@ class StudyCommand:
         except KeyboardInterrupt:
             _say("Stopped. The same command goes on from what was stored.")
             raise
+        self._remove_repeated(study)
         return study
 
     def report(self, study: Study, table_format: str | None) -> None:
@@ -119,7 +117,15 @@ class StudyCommand:
             print(*map(json.dumps, method_lines(tables)), sep="\n")
             return
         about = tables.about(wording.facts(study, self._project))
-        print(*map(WRITERS[table_format], [about, *tables.every()]), sep="\n", end="")
+        write = as_titled_csv if table_format == "csv" else WRITERS[table_format]
+        print(*map(write, [about, *tables.every()]), sep="\n", end="")
+
+    def _remove_repeated(self, study: Study) -> None:
+        done = study_rows.tally(self._store, study.id).complete
+        for other in list_studies(self._store, self._project.id):
+            is_repeated = other.id < study.id and other.is_repeated_by(study)
+            if is_repeated and study_rows.tally(self._store, other.id).complete <= done:
+                study_rows.remove(self._store, other.id)
 
     def _parse_match(self, assignment: str) -> tuple[str, tuple[int, ...]]:
         own, _, label = map(str.strip, assignment.partition("="))

@@ -159,6 +159,7 @@ def plan_faithfulness(
     explanation: str | None,
     seed: int,
 ) -> PlannedJob:
+    seed = 0 if explanation else seed  # only the random ranking depends on it
     request = FaithfulnessRequest(
         model=model, weights=prediction.weights, label=label, explanation=explanation, seed=seed
     )

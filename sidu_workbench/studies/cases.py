@@ -149,9 +149,9 @@ class CaseScorer:
     ) -> dict[str, object]:
         others = {x: self._load(x, label) for x in self._case.design.methods if x != method}
         agreement = {
-            name: round(float(views.chosen.ranks @ other[1].chosen.ranks), _DIGITS)
+            name: round(found, _DIGITS)
             for name, other in others.items()
-            if other and not views.chosen.is_flat and not other[1].chosen.is_flat
+            if other and (found := views.chosen.agreement(other[1].chosen)) is not None
         }
         is_correct = self._case.is_correct(self._prediction, label)
         return {

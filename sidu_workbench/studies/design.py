@@ -95,12 +95,12 @@ class Study:
     design: Design
     sample: Sample
     step_count: int
+    failure: str | None
 
     def is_repeated_by(self, other: "Study") -> bool:
-        """Whether the other would give just the same results, and no worker is on this one."""
+        """Whether the other gives just the same results, and nothing is working on this one."""
         own, its = (x.sample.model_dump(exclude={"estimate_seconds"}) for x in (self, other))
-        is_free = self.state in (study_rows.IDLE, study_rows.IN_A_COMMAND)
-        return is_free and self.design == other.design and own == its
+        return self.state == study_rows.IDLE and self.design == other.design and own == its
 
     def number(self, arm: int, position: int, column: int = 0) -> int:
         """Model by model, so that each is loaded once; then by document, for partial results."""
@@ -127,4 +127,4 @@ def list_studies(store: Store, project_id: int) -> list[Study]:
 
 def _study(row: study_rows.StudyRow) -> Study:
     design, sample = Design.model_validate(row.design), Sample.model_validate(row.sample)
-    return Study(row.id, row.project_id, row.created_at, row.state, design, sample, row.step_count)
+    return Study(**vars(row) | {"design": design, "sample": sample})

@@ -82,6 +82,11 @@ def as_csv(table: Table) -> str:
     return csv_lines([header + ["Notes"] * len(caveats), *([*row, *caveats] for row in rows)])
 
 
+def as_titled_csv(table: Table) -> str:
+    """For several tables in one file."""
+    return csv_lines([[table.title]]) + as_csv(table) + csv_lines([note] for note in table.notes)
+
+
 def csv_lines(rows: Iterable[Sequence[object]]) -> str:
     out = io.StringIO()
     csv.writer(out).writerows(map(_no_formula, row) for row in rows)

@@ -28,6 +28,7 @@ def method_lines(tables: Tables) -> Iterator[dict[str, object]]:
             "p_value": row.p_value,
             "verdict": row.verdict,
             "undefined": dict(row.undefined),
+            "unread_evidence": tables.summary.unread_evidence(row.arm),
             "failed": row.failed,
             "model_labelled": tables.sample.model_labelled,
             "revision": tables.sample.revision,

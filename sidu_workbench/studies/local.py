@@ -68,9 +68,7 @@ class LocalRunner:
         try:
             for number in (number for number in range(study.step_count) if number not in skip):
                 if not study_rows.is_in_state(store, study.id, study_rows.IN_A_COMMAND):
-                    raise SiduError(
-                        "the study was taken over or deleted, in the app or by a command"
-                    )
+                    raise SiduError("the study was stopped, taken over or deleted in the app")
                 try:
                     run_step(store, study, number, self.take, partial(tell, number))
                 except StoreUnavailableError:

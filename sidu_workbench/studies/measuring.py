@@ -33,11 +33,23 @@ class Scored:
 
     @cached_property
     def is_flat(self) -> bool:
-        return bool(np.ptp(self.scores) == 0)
+        return not len(self.scores) or bool(np.ptp(self.scores) == 0)
 
     @cached_property
     def ranks(self) -> Floats:
         return shape.standard_ranks(self.scores)
+
+    def agreement(self, other: "Scored") -> float | None:
+        """Spearman's correlation, over the units that both have scored."""
+        if not np.array_equal(self.units, other.units):
+            own, its = self._within(other), other._within(self)
+        else:
+            own, its = self, other
+        return None if own.is_flat or its.is_flat else float(own.ranks @ its.ranks)
+
+    def _within(self, other: "Scored") -> "Scored":
+        shared = np.isin(self.units[:, 0], other.units[:, 0])
+        return Scored(self.units[shared], self.scores[shared])
 
 
 @dataclass(frozen=True)
@@ -95,7 +107,8 @@ class Yardstick:
             is_near = metrics.near(view.units, self.rationales, w)
             for k in ks:
                 match = metrics.match_among(is_near, view.scores, k)
-                found[f"{prefix}{k}"] = float(match.hit and not view.is_flat)
+                # A flat map has no top, and so hits only where nothing could miss.
+                found[f"{prefix}{k}"] = float(is_near.all() if view.is_flat else match.hit)
                 found[f"{prefix}{k}_chance"] = match.chance
                 found[f"{prefix}{k}_random"] = is_near[shuffled_tops[:, :k]].any(axis=1).mean()
                 found["tied"] = max(found["tied"], match.decided_by_tie and not view.is_flat)

@@ -99,9 +99,8 @@ class _Selection:
         self._among = among
         self._passed_over = 0
         self._unmatched: Counter[int] = Counter()
-        self.labels = {
-            i for arm in design.arms for ids in design.targets(arm).values() for i in ids
-        }
+        self.targets = {ids for arm in design.arms for ids in design.targets(arm).values()}
+        self.labels = {label for ids in self.targets for label in ids}
 
     def __iter__(self) -> Iterator[tuple[DocumentInfo, Gold]]:
         return islice(self._with_evidence(), self._design.limit)
@@ -225,9 +224,9 @@ def _write_documents(store: Store, study_id: int, selection: _Selection) -> tupl
     while batch := list(islice(numbered, _DOCUMENTS_PER_WRITE)):
         for _, document, gold in batch:
             units = words(get_text(store, document.text_hash))
-            for label in selection.labels & {*gold.spans}:
+            for evidence in filter(len, map(gold.ranges, selection.targets)):
                 pairs += 1
-                gold_words += int(touched(units, gold.ranges([label])).sum())
+                gold_words += int(touched(units, evidence).sum())
         study_rows.add_documents(store, study_id, batch)
         documents += len(batch)
     return documents, max(1, round(gold_words / max(pairs, 1)))

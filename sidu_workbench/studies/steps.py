@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from annotations import results, study_rows
-from annotations.store import Store
+from annotations.documents import get_text
+from annotations.store import Store, StoreUnavailableError
 from annotations.study_rows import StepRow
 from sidu_core.errors import SiduError
 from sidu_core.explanation import Prediction
 from sidu_core.models.progress import Report
-from sidu_workbench.jobs.computing import compute_and_keep
+from sidu_workbench.jobs.computing import compute_and_keep, why_it_failed
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.studies.cases import Case, CaseScorer
 from sidu_workbench.studies.design import RANDOM, Study
@@ -46,14 +47,24 @@ def score_stored(store: Store, study: Study, report: Report) -> None:
     for index, arm in enumerate(design.arms):
         for position, document, gold in study_rows.documents(store, study.id):
             first, case = study.number(index, position), Case(design, arm, document, gold)
-            prediction = results.load_prediction(store, case.predicting.key)
-            numbers = list(range(first, first + len(design.columns)))
-            waiting += _scored(store, study, case, prediction, numbers)
+            waiting += _scored_or_failed(store, study, case, first)
             if len(waiting) >= _STEPS_PER_WRITE:
                 study_rows.save_steps(store, study.id, waiting)
                 waiting = []
             report(first / study.step_count)
     study_rows.save_steps(store, study.id, waiting)
+
+
+def _scored_or_failed(store: Store, study: Study, case: Case, first: int) -> list[StepRow]:
+    numbers = list(range(first, first + len(study.design.columns)))
+    try:
+        prediction = results.load_prediction(store, case.predicting.key)
+        return _scored(store, study, case, prediction, numbers)
+    except StoreUnavailableError:
+        raise
+    except Exception as error:
+        cause = why_it_failed(error)
+        return [StepRow(number, False, cause, {}) for number in numbers]
 
 
 def _scored(
@@ -85,8 +96,11 @@ def _complete(store: Store, case: Case, method: str, model: Model, report: Repor
     prediction = results.load_prediction(store, case.predicting.key)
     assert prediction
     missing = case.missing(store, prediction, method)
+    fresh = model.having_only_read(
+        get_text(store, case.document.text_hash), case.arm.model.settings
+    )
     for done, job in enumerate(missing):
-        compute_and_keep(store, model, job, partial(tell, done))
+        compute_and_keep(store, fresh, job, partial(tell, done))
     return prediction
 
 

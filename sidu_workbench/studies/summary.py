@@ -1,7 +1,7 @@
 """Means, intervals, tests and verdicts. Memory does not depend on the number of documents."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, groupby
 from typing import Literal, TypeAlias
@@ -100,6 +100,11 @@ class Summary:
     def explainers(self) -> list[Row]:
         return [row for row in self.rows if row.method != RANDOM]
 
+    def unread_evidence(self, arm: int) -> float | None:
+        baseline = next(row for row in self.rows if (row.arm, row.method) == (arm, RANDOM))
+        found = baseline.estimates.get("unread_evidence")
+        return found.mean if found else None
+
 
 def summarise(design: Design, by_arm: Iterable[Iterable[StepResult]]) -> Summary:
     summary = Summary()
@@ -145,6 +150,8 @@ class _ArmTally:
                 values[method, "in_time"].append(score.seconds <= ATTENTION_SECONDS)
             if score.precisions:
                 shifted[method].append(score.precisions)
+        for method, gain in _gains_over_random(pairs):
+            values[method, "above_random"].append(gain)
         for method, precisions in shifted.items():
             self._chance[method].add(np.sum(precisions, axis=0))
         differences = self._differences(pairs)
@@ -206,11 +213,24 @@ class _ArmTally:
         return found
 
 
+def _gains_over_random(
+    pairs: Mapping[str, Mapping[tuple[int, str], PairScore]],
+) -> Iterator[tuple[str, float]]:
+    name = "comprehensiveness"
+    for subject, baseline in pairs.get(RANDOM, {}).items():
+        for method, own in pairs.items():
+            found = own[subject].values if subject in own else {}
+            if method != RANDOM and name in found and name in baseline.values:
+                yield method, found[name] - baseline.values[name]
+
+
 def _values(pair: PairScore) -> dict[str, float]:
     """Matches count only where the label is predicted correctly, as in the standards paper."""
     values = {x: value for x, value in pair.values.items() if pair.correct or not _is_match(x)}
     if "average_precision_chance" in values:
         values["above_chance"] = values["average_precision"] - values["average_precision_chance"]
+    if "comprehensiveness" in values and "average_precision" in values:
+        values["precision_where_tested"] = values["average_precision"]
     if "ata_rel" in values:
         values["ata_gap"] = values["ata_rel"] - values["ata_irr"]
     return values

@@ -79,7 +79,7 @@ class Tables:
             names = ("average_precision", "average_precision_chance", "above_chance")
             precision, chance, above = _figures(row.estimates, names)
             figures = [precision, Figure(chance.value), above, Figure(row.p_value, 4)]
-            return [row.verdict, row.documents, row.pairs, *figures]
+            return [row.verdict, row.documents, _count(row, "average_precision"), *figures]
 
         return self._by_row(
             "Does it beat chance?",
@@ -97,7 +97,7 @@ class Tables:
             lambda row: [_count(row, "ata_rel"), *_figures(row.estimates, _ATA)],
             f"The mean score per {self.design.scoring.unit} inside and outside the evidence, with "
             f"{self.design.scoring.scaling} scaling. By chance the two are equal. Their level "
-            "depends on the scaling, so read them beside average precision.",
+            "depends on the scaling, so read them beside average precision. Random scores words.",
             with_random=True,
         )
 
@@ -129,10 +129,16 @@ class Tables:
 
     def match_rates(self) -> Table:
         names = match_names(self.design)
+
+        def cells(row: Row) -> list[Cell]:
+            shares = {name: x.as_share() for name, x in row.estimates.items() if name in names}
+            return [*_figures(shares, names, 2)]
+
         return self._by_row(
             "The same as shares of the upper bound",
             list(names.values()),
-            lambda row: [*_figures(row.estimates, names, 2)],
+            cells,
+            "Intervals are Wilson's at 95%, with each document counted as one observation.",
         )
 
     def runtime(self) -> Table:
@@ -163,16 +169,19 @@ class Tables:
         )
 
     def eraser(self) -> Table:
-        names = ("auprc", "token_f1", "iou_f1", "comprehensiveness", "sufficiency")
+        names = {"auprc": "AUPRC", "token_f1": "Token F1", "iou_f1": "IOU F1"}
+        if self.design.faithfulness:
+            names["comprehensiveness"] = "Comprehensiveness"
+            names |= {"above_random": "Above random", "sufficiency": "Sufficiency"}
         faithfulness = (
             "Comprehensiveness (higher is better) and sufficiency (lower is better) are over the "
-            "correct pairs."
+            "correct pairs. Above random is comprehensiveness less that of random words, by pair."
             if self.design.faithfulness
             else "Comprehensiveness and sufficiency were not asked for."
         )
         return self._by_row(
             "ERASER's measures",
-            ["AUPRC", "Token F1", "IOU F1", "Comprehensiveness", "Sufficiency"],
+            list(names.values()),
             lambda row: [*_figures(row.estimates, names)],
             f"The F1 scores take the top {self.sample.rationale_words:,} words, the mean length of "
             f"the evidence. AUPRC flatters a heatmap with many equal scores. {faithfulness}",
@@ -235,10 +244,14 @@ class Tables:
 
 
 def tables_of(store: Store, study: Study) -> Tables:
-    done = study_rows.tally(store, study.id).complete
+    tally = study_rows.tally(store, study.id)
     by_arm = (arm_results(store, study, arm) for arm in range(len(study.design.arms)))
     summary = summarise(study.design, by_arm)
-    return Tables(study.design, study.sample, summary, caveats(study, summary, done))
+    found = caveats(study.design, study.sample, summary)
+    if (done := tally.complete + tally.failed) < study.step_count:
+        steps = f"{done:,} of {study.step_count:,} steps"
+        found.insert(0, f"Partial results, from {steps}. Verdicts are provisional.")
+    return Tables(study.design, study.sample, summary, found)
 
 
 def _figures(

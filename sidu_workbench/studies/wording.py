@@ -1,10 +1,12 @@
 """What a study is, and what a reader of its figures must know, in words."""
 
+from collections.abc import Iterator
+
 from annotations.gold import GoldChoice
 from annotations.projects import Evidence, ProjectInfo
 from sidu_core.explainers import EXPLAINERS
 from sidu_workbench.amounts import count, duration
-from sidu_workbench.studies.design import RANDOM, Arm, Design, Study, method_title
+from sidu_workbench.studies.design import Arm, Design, Sample, Study, method_title
 from sidu_workbench.studies.planning import Forecast
 from sidu_workbench.studies.summary import Summary
 
@@ -83,33 +85,41 @@ def source(study: Study, project: ProjectInfo) -> str:
     )
 
 
-def caveats(study: Study, summary: Summary, steps_done: int) -> list[str]:
-    """What flatters or limits every figure. These go into each exported table."""
-    found = [MODEL_LABELLED] * study.sample.model_labelled
-    if steps_done < study.step_count:
-        found.append(f"Partial results, from {steps_done:,} of {study.step_count:,} steps.")
-    for arm, known in (+summary.learnt_from).items():
-        model = study.design.arms[arm].model.name
-        found.append(f"{model} learnt from {known:,} of these documents, which flatters it.")
-    return list(dict.fromkeys(found))
+def caveats(design: Design, sample: Sample, summary: Summary) -> list[str]:
+    """What flatters or limits the figures. These go into each exported table."""
+    found = [MODEL_LABELLED] * sample.model_labelled
+    for index, arm in enumerate(design.arms):
+        if known := summary.learnt_from[index]:
+            model = arm.model.name
+            found.append(f"{model} learnt from {known:,} of these documents, which flatters it.")
+        if unread := summary.unread_evidence(index):
+            found.append(
+                f"{arm_title(arm)} leaves {unread:.0%} of the evidence unread, and the figures "
+                "cover only what was read."
+            )
+    if failed := sum(row.failed for row in summary.explainers):
+        found.append(f"Left out because they failed: {count(failed, 'step')}.")
+    return list(dict.fromkeys([*found, *_undefined(design, summary)]))
+
+
+def _undefined(design: Design, summary: Summary) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for row in summary.explainers:
+        for reason, pairs in row.undefined.items():
+            title = row_title(design, row.arm, row.method)
+            by_reason.setdefault(reason, []).append(f"{pairs:,} of {row.pairs:,} for {title}")
+    for reason, where in by_reason.items():
+        yield f"{reason} Means leave out such pairs: {', '.join(where)}."
 
 
 def remarks(design: Design, summary: Summary) -> list[str]:
-    """On single models and methods."""
-    found = []
-    for row in summary.rows:
-        if row.method == RANDOM:
-            if (unread := row.estimates.get("unread_evidence")) and unread.total:
-                found.append(
-                    f"{arm_title(design.arms[row.arm])} leaves {unread.mean:.0%} of the evidence "
-                    "unread. Means cover only what was read, so readings are not like for like."
-                )
-            continue
-        title, of_all = row_title(design, row.arm, row.method), f"of {row.pairs:,} pairs"
-        for reason, pairs in row.undefined.items():
-            found.append(f"{title}, undefined on {pairs:,} {of_all}: {reason}")
-        if row.warned:
-            found.append(f"{title} warned on {row.warned:,} {of_all}, first: {row.first_warning}")
+    """On single methods."""
+    found = [
+        f"{row_title(design, row.arm, row.method)} warned on {row.warned:,} of {row.pairs:,} "
+        f"pairs, first: {row.first_warning}"
+        for row in summary.explainers
+        if row.warned
+    ]
     by_caveat: dict[str, list[str]] = {}
     for explainer in (own for name, own in EXPLAINERS.items() if name in design.methods):
         # A caveat may end in one that another explainer has too.

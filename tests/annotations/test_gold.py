@@ -58,6 +58,12 @@ def test_evidence_against_the_given_class_does_not_make_it_apply(store):
     assert (list(gold.spans), gold.labels) == ([POS, QUOTE], (NEG, QUOTE))
 
 
+def test_an_annotator_who_gave_no_class_takes_the_others(store):
+    add_document(store, TEXT, spans=[span(0, 2, "Ben")], labels=["NEG"], annotator="Ana")
+    [(_, gold)] = scan(store, annotator=Author("Ben"))
+    assert (list(gold.spans), gold.labels) == ([POS], ())
+
+
 def test_the_seed_picks_the_order_and_the_scope_the_documents(store):
     lines = [{"text": f"{n} " * (n + 1), "split": ["a", "b"][n % 2]} for n in range(30)]
     import_lines(store, *lines)

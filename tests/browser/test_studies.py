@@ -64,8 +64,10 @@ def test_from_the_form_to_the_worst_document_and_back_to_new_scores(page, studie
     expect(page.locator(".sidu-heading h1")).to_have_text(name)
     shown = page.locator('[data-method="passage"] [data-metric="average_precision"] td').first
     assert float(shown.inner_text()) == pytest.approx(float(precision), abs=0.006)
+    expect(page.get_by_text("scored other evidence here")).to_have_count(0)
     drag(page, page.locator(".sidu-cell").first.inner_text()[:8])
     wait_until(lambda: len(span_authors(store, find_project(store, project).id)) == 2)
+    expect(page.get_by_text("scored other evidence here")).to_be_visible()
 
     page.get_by_role("link", name="Studies").click()
     expect(page.get_by_text("The annotations have had 1 change")).to_be_visible()

@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn.metrics import auc, f1_score, precision_recall_curve
 
 from sidu_core.corpus import eraser, shape
-from sidu_core.corpus.inference import ChanceTest, Means, SignFlipTests, holm
+from sidu_core.corpus.inference import ChanceTest, Estimate, Means, SignFlipTests, holm
 from sidu_core.text.ranges import as_ranges
 
 TEN_WORDS = as_ranges((3 * place, 3 * place + 2) for place in range(10))
@@ -62,6 +62,20 @@ def test_intervals_are_those_of_scipys_bootstrap_over_documents():
     found = means.estimates()["x"]
     assert (found.mean, found.documents) == (pytest.approx(sums.sum() / counts.sum()), 150)
     assert found.interval == pytest.approx(tuple(expected), abs=0.02)
+
+
+def test_intervals_of_ten_documents_cover_the_true_mean_about_as_often_as_they_say():
+    means = Means()
+    for document in np.random.default_rng(0).normal(size=(10, 1000)):
+        means.add({trial: [value] for trial, value in enumerate(document)})
+    covered = [low < 0 < high for low, high in (x.interval for x in means.estimates().values())]
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.02)
+
+
+@pytest.mark.parametrize("hits", [0, 3, 12])
+def test_a_share_gets_wilsons_interval(hits):
+    found = Estimate(hits, 12, 12, (0.0, 0.0)).as_share().interval
+    assert found == pytest.approx(stats.binomtest(hits, 12).proportion_ci(method="wilson"))
 
 
 def test_a_value_that_few_documents_have_gets_a_mean_and_no_interval():

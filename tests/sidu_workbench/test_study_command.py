@@ -57,7 +57,11 @@ def test_models_and_readings_multiply_and_labels_can_be_matched(study, tiny):
     assert [line["reading"] for line in found] == ["auto", "truncate"] * 2
     assert found[0]["pairs"] == found[1]["pairs"] == 4 > found[2]["pairs"] > 0
     assert "cover nothing that the model read" in str(found[1]["undefined"])
-    assert "truncate, max tokens 9" in study(*flags)[1]
+    assert found[0]["unread_evidence"] == 0 < found[1]["unread_evidence"]
+    printed = study(*flags, "--format", "csv")[1]
+    assert "\nAverage token activation\r\nModel," in printed
+    assert "max tokens 9) leaves" in printed
+    assert "Means leave out such pairs" in printed
 
 
 def test_the_same_command_goes_on_after_an_interrupt(study, tmp_path, monkeypatch, batches):
@@ -72,10 +76,14 @@ def test_the_same_command_goes_on_after_an_interrupt(study, tmp_path, monkeypatc
         patch.setattr(local, "run_step", interrupted)
         status, _, errors = study()
     assert (status, "same command" in errors) == (130, True)
-    before = len(batches)
+    before, store = len(batches), Store(tmp_path / "workspace")
+    with monkeypatch.context() as patch:
+        patch.setattr(local, "run_step", interrupted)
+        study()
+    assert len(list_studies(store, 1)) == 2  # none goes before its replacement is there
     assert lines(study("--json"))[0]["pairs"] == 13
     assert len(batches) - before < before / 2
-    assert [own.state for own in list_studies(Store(tmp_path / "workspace"), 1)] == ["idle"]
+    assert [own.state for own in list_studies(store, 1)] == ["idle"]
 
 
 @pytest.mark.parametrize(

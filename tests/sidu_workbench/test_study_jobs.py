@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
-from annotations import job_rows, study_rows
+from annotations import job_rows, results, study_rows
 from annotations.gold import GoldChoice, Scope
 from annotations.projects import find_project
 from annotations.results import load_record
@@ -114,7 +114,9 @@ def test_it_can_be_stopped_with_partial_results_and_resumed(bench):
     bench.work()
     assert bench.state(study) == (IDLE, Tally(5, 0))
     assert [line["pairs"] for line in bench.lines(study)] == [2, 1]
-    assert tables_of(bench.store, study).caveats == ["Partial results, from 5 of 12 steps."]
+    assert tables_of(bench.store, study).caveats == [
+        "Partial results, from 5 of 12 steps. Verdicts are provisional."
+    ]
     study_rows.set_state(bench.store, study.id, RUNNING)
     bench.work(STEPS - 5)
     assert bench.state(study) == (IDLE, Tally(STEPS, 0))
@@ -170,6 +172,45 @@ def test_it_keeps_the_gold_it_began_with_and_is_scored_again_without_a_model(
     assert after["average_precision"] > before["average_precision"]
     assert bench.state(again) == (IDLE, Tally(STEPS - 2, 0))  # the new pair is not explained
     assert bench.lines(study)[0] == before
+
+
+def test_a_stored_explanation_that_cannot_be_scored_fails_alone(bench, monkeypatch):
+    study = bench.start()
+    bench.work()
+    find = results.find_explanation
+
+    def damaged(store, key, text):
+        if text == LINES[0]["text"]:
+            raise ValueError("damaged")
+        return find(store, key, text)
+
+    monkeypatch.setattr(results, "find_explanation", damaged)
+    again = planning.score_again(bench.store, bench.project, study, Scoring())
+    bench.work()
+    assert [(line["pairs"], line["failed"]) for line in bench.lines(again)] == [(3, 1), (3, 1)]
+    assert tables_of(bench.store, again).caveats == ["Left out because they failed: 2 steps."]
+    monkeypatch.setattr(study_rows, "save_steps", lambda *_: 1 / 0)
+    broken = planning.score_again(bench.store, bench.project, study, Scoring())
+    bench.work()
+    assert "division by zero" in find_study(bench.store, broken.id).failure
+
+
+def test_no_earlier_work_shortens_an_explainers_time(bench, batches):
+    for reading in ("auto", "truncate"):  # the same windows, and so the same masks
+        bench.start(["sidu-csmc"], reading=reading)
+        batches.clear()
+        bench.work()
+    assert len(batches) >= len(LINES)
+
+
+def test_characters_that_a_model_cannot_read_do_not_fail_a_step(bench):
+    span = {"start": 2, "end": 10, "label": "music"}
+    import_lines(
+        bench.store, {"text": "\uf0b7 the music was good . \uf0b7 A dull plot.", "spans": [span]}
+    )
+    study = bench.start(["passage", "ig", "sidu-csmc"])
+    bench.work()
+    assert bench.state(study) == (IDLE, Tally(5 * 4, 0))
 
 
 def test_other_weights_are_not_passed_off_as_the_studys(store, tiny, tmp_path):

@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
-from scipy.stats import binom
+from scipy.stats import binom, spearmanr
 from sklearn.metrics import average_precision_score
 
 from sidu_core.text.ranges import as_ranges, touched
@@ -14,7 +14,7 @@ from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.studies import exports
 from sidu_workbench.studies.design import Arm, Design, Sample, Scoring
 from sidu_workbench.studies.exports import Figure, Table
-from sidu_workbench.studies.measuring import Scored, Views, Yardstick
+from sidu_workbench.studies.measuring import Measured, Scored, Views, Yardstick
 from sidu_workbench.studies.records import PairScore, StepScore
 from sidu_workbench.studies.results import StepResult
 from sidu_workbench.studies.summary import summarise
@@ -73,6 +73,26 @@ def test_a_flat_heatmap_is_undefined_and_no_hit():
     found = yardstick([(0, 19)]).measure(views(np.ones(120)), "L")
     assert "equal" in found.undefined
     assert (found.values["top1"], "average_precision" in found.values) == (0, False)
+
+
+def test_a_text_of_one_unit_is_a_hit_as_it_is_for_the_baseline():
+    found = yardstick([(0, 4)]).measure(Views(*[Scored(WORDS[:1], np.ones(1))] * 3), "L").values
+    assert found["sentence_top1"] == found["sentence_top1_random"] == 1
+
+
+def test_rank_agreement_is_spearmans_over_the_units_that_both_scored():
+    one, other = np.random.default_rng(0).integers(9, size=(2, 120)).astype(float)
+    one[3], other[[7, 8]] = np.nan, np.nan
+    expected = spearmanr(one, other, nan_policy="omit").statistic
+    assert Scored.of(WORDS, one).agreement(Scored.of(WORDS, other)) == pytest.approx(expected)
+    assert Scored.of(WORDS, one).agreement(Scored(WORDS, np.ones(120))) is None
+
+
+def test_comprehensiveness_is_held_against_random_words_pair_by_pair():
+    found = [(1, "random", 0.1), (1, "ig", 0.5), (2, "random", 0.3), (2, "ig", 0.3), (3, "ig", 1)]
+    results = [result(n, method, Measured({"comprehensiveness": x})) for n, method, x in found]
+    [row] = summarise(design("ig"), [results]).explainers
+    assert row.estimates["above_random"].mean == pytest.approx(0.2)
 
 
 def test_the_papers_shuffled_baseline_nears_the_exact_chance():

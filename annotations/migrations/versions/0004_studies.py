@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.Column("sample", sa.JSON(), nullable=False),
         sa.Column("step_count", sa.Integer(), nullable=False),
         sa.Column("next_step", sa.Integer(), nullable=False),
+        sa.Column("failure", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name="fk_studies_project_id"),
         sa.PrimaryKeyConstraint("id", name="pk_studies"),
         sqlite_autoincrement=True,

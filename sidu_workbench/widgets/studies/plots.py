@@ -34,10 +34,12 @@ def styled(figure: go.Figure, title: str, height: int = 400, **layout: Any) -> g
 
 def trade_off(design: Design, summary: Summary, arm: int, points: Sequence[Point]) -> go.Figure:
     """Small marks are pairs, and large ones means, which grow with the time."""
-    across = "comprehensiveness" if design.faithfulness else "seconds"
+    across, upward = "seconds", "average_precision"
+    if design.faithfulness:  # both over the same pairs
+        across, upward = "comprehensiveness", "precision_where_tested"
     figure = go.Figure()
     for row in (row for row in summary.rows if row.arm == arm):
-        x, y, seconds = map(row.estimates.get, (across, "average_precision", "seconds"))
+        x, y, seconds = map(row.estimates.get, (across, upward, "seconds"))
         if not (x and y):
             continue
         look, title = _look(row.method), method_title(row.method)
@@ -65,7 +67,10 @@ def trade_off(design: Design, summary: Summary, arm: int, points: Sequence[Point
             zorder=1,
         )
     if design.faithfulness:
-        title, axis = "faithfulness, and time", {"title": "Faithfulness: comprehensiveness"}
+        title, axis = (
+            "faithfulness, and time",
+            {"title": "Faithfulness: comprehensiveness, of the correct pairs"},
+        )
     else:
         title, axis = "time", {"title": "Seconds per document", "type": "log"}
     vertical = {"title": "Plausibility: average precision", "rangemode": "tozero"}
@@ -81,7 +86,7 @@ def ata_bars(design: Design, rows: Sequence[Row]) -> go.Figure:
     ):
         estimates = [row.estimates[metric] for row in rows]
         figure.add_bar(
-            x=[escape(row_title(design, row.arm, row.method)) for row in rows],
+            x=[escape(row_title(design, row.arm, row.method), quote=False) for row in rows],
             y=[estimate.mean for estimate in estimates],
             error_y=_errors(estimates, GREY),
             name=name,
@@ -152,7 +157,7 @@ def _clickable(points: Sequence[Point]) -> dict[str, Any]:
         "mode": "markers",
         "customdata": [[point.document_id, point.pair.label] for point in points],
         "hovertext": [
-            escape(f"{point.name}: {point.pair.label}, {method_title(point.method)}")
+            escape(f"{point.name}: {point.pair.label}, {method_title(point.method)}", quote=False)
             for point in points
         ],
         "hoverinfo": "text",

@@ -29,9 +29,11 @@ def state_of(study: Study, tally: Tally) -> str:
         return f"Running: {steps}{failed}" + f", about {duration(seconds)} left" * bool(seconds)
     if tally.complete + tally.failed == study.step_count:
         return f"Finished{failed}"
-    return (
-        f"{'Explanations are missing' if study.sample.scored_again else 'Stopped'}: {steps}{failed}"
-    )
+    if study.failure:
+        return f"Failed after {steps}: {study.failure.removesuffix('.')}"
+    if study.sample.scored_again:
+        return f"Scored so far: {steps}{failed}. Resume does the rest, and explains what is missing"
+    return f"Stopped: {steps}{failed}"
 
 
 def _seconds_left(study: Study, done: int) -> float:
@@ -67,9 +69,9 @@ def _draw(study: Study, tally: Tally) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="study-state"):
         gold = f"Gold: {gold_title(study.design.scoring.gold)}"
         st.html(f'<b role="status">{escape(state_of(study, tally))}.</b> &nbsp; {escape(gold)}.')
-        if study.state in (RUNNING, SCORING):
+        if study.state != IDLE:
             st.button("Stop", "stop-study", on_click=_change, args=(study, IDLE))
-        elif tally.complete < study.step_count:
+        if study.state in (IDLE, IN_A_COMMAND) and tally.complete < study.step_count:
             only_failed = tally.complete + tally.failed == study.step_count
             title = "Try the failed ones again" if only_failed else "Resume"
             title = "Go on with it here" if study.state == IN_A_COMMAND else title

@@ -67,7 +67,8 @@ def show_study(project: ProjectInfo) -> None:
             notice("info", "Results appear here as documents are explained.")
 
 
-@st.cache_resource(max_entries=8, show_spinner="Summing up")
+# It expires, since steps that were tried again may fail alike in number but for other causes.
+@st.cache_resource(ttl=120, max_entries=8, show_spinner="Summing up")
 def _tables(_study: Study, progress: tuple[int, str, Tally]) -> tuple[Tables, float]:
     started = time.monotonic()
     return tables_of(app_store(), _study), time.monotonic() - started
@@ -85,7 +86,7 @@ def _title(study: Study) -> str:
 
 def _show_caveats(project: ProjectInfo, study: Study, tables: Tables) -> None:
     if tables.caveats:
-        notice("warning", " ".join(tables.caveats))
+        notice("warning", *tables.caveats)
     if changes := annotation_revision(app_store(), project.id) - study.sample.revision:
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("info", f"The annotations have had {count(changes, 'change')} since it began.")
