@@ -22,7 +22,7 @@ from sidu_core.text.ranges import Ranges, as_ranges, merge_overlapping, runs, to
 _BATCH = 50
 _MODEL_LABELLED = "Model-labelled spans left out"
 _AFTER_A_HEATMAP = "Spans left out because their author had seen a heatmap"
-_NOT_KNOWN = "Imported spans that do not say whether their author had seen a heatmap, and count"
+_NOT_KNOWN = "Imported spans kept although they do not say whether their author had seen a heatmap"
 
 
 class GoldChoice(Record):

@@ -47,6 +47,10 @@ class Tally:
     complete: int
     failed: int
 
+    @property
+    def ended(self) -> int:
+        return self.complete + self.failed
+
 
 def create_draft(store: Store, project_id: int, design: dict[str, Any]) -> int:
     with store.writing() as session:
@@ -99,6 +103,10 @@ def is_in_state(store: Store, study_id: int, state: str) -> bool:
 def list_studies(store: Store, project_id: int) -> list[StudyRow]:
     """The newest first."""
     return _studies(store, Study.project_id == project_id)
+
+
+def with_workers(store: Store) -> list[StudyRow]:
+    return _studies(store, Study.state.in_((RUNNING, SCORING)))
 
 
 def find_study(store: Store, study_id: int) -> StudyRow | None:

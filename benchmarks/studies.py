@@ -73,7 +73,7 @@ def score(folder: Path, study_id: int, traced: bool) -> tuple[float, float]:
     study = score_again(store, project, earlier, Scoring(gold=GoldChoice(rule="majority")))
     score_stored(store, study, lambda _share: None)
     tables = tables_of(store, study)
-    tables.every()
+    tables.every({})
     seconds = time.perf_counter() - started
     assert study_rows.tally(store, study.id).complete == study.step_count
     assert tables.summary.explainers[0].pairs == earlier.sample.documents

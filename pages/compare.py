@@ -89,7 +89,7 @@ show_viewer(
 )
 explaining = ("label", "methods", "preset", "options", "seed")
 view.mirror_in_url(
-    "doc", "model", *reading_form.URL_NAMES, *explaining, "unit", "k", "w", "scaling"
+    "doc", "model", *reading_form.URL_NAMES, *explaining, "unit", "k", "w", "scaling", "origin"
 )
 if predicted:
     show_faithfulness(document.text_hash, model, predicted, label, shown)

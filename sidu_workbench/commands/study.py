@@ -17,7 +17,7 @@ from sidu_core.models.settings import Settings
 from sidu_workbench.commands.progress import progress_bar
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Arm, Design, Study, list_studies
-from sidu_workbench.studies.exports import WRITERS, as_text, as_titled_csv
+from sidu_workbench.studies.exports import as_text, in_one_file
 from sidu_workbench.studies.json_lines import method_lines
 from sidu_workbench.studies.local import LocalRunner
 from sidu_workbench.studies.planning import Pilot
@@ -116,9 +116,7 @@ class StudyCommand:
         if table_format is None:
             print(*map(json.dumps, method_lines(tables)), sep="\n")
             return
-        about = tables.about(wording.facts(study, self._project))
-        write = as_titled_csv if table_format == "csv" else WRITERS[table_format]
-        print(*map(write, [about, *tables.every()]), sep="\n", end="")
+        print(in_one_file(tables.every(wording.facts(study, self._project)), table_format), end="")
 
     def _remove_repeated(self, study: Study) -> None:
         done = study_rows.tally(self._store, study.id).complete

@@ -15,19 +15,18 @@ def extremes(found: Iterable[Point], count: int, *, worst: bool) -> list[Point]:
     """By average precision above chance. Pairs for which that is undefined come last."""
 
     def rank(point: Point) -> float:
-        values = point.pair.values
-        if "average_precision" not in values:
+        if (above := point.get("above_chance")) is None:
             return 2.0
-        above = values["average_precision"] - values["average_precision_chance"]
         return above if worst else -above
 
     return heapq.nsmallest(count, found, key=rank)
 
 
-def pair_table(found: Sequence[Point], order: str, of_pairs: int, caveats: list[str]) -> Table:
+def pair_table(found: Sequence[Point], title: str, of_pairs: int, caveats: list[str]) -> Table:
     metrics = {
         "average_precision": "Average precision",
         "average_precision_chance": "Chance",
+        "above_chance": "Above chance",
         "ata_rel": "ATA rel",
         "ata_irr": "ATA irr",
         "comprehensiveness": "Comprehensiveness",
@@ -43,8 +42,11 @@ def pair_table(found: Sequence[Point], order: str, of_pairs: int, caveats: list[
         for point in found
     ]
     header = ["Document", "Label", "Predicted correctly", "Prox top-1", *metrics.values()]
-    note = f"{len(rows):,} of {of_pairs:,} pairs, by average precision less chance."
-    return Table(f"The {order} documents", header, rows, [note], caveats)
+    note = (
+        f"{len(rows):,} of {of_pairs:,} pairs, by how far they are above chance. Chance here is "
+        "the heatmap shifted along the text; on Compare it is the mean over all orderings."
+    )
+    return Table(title, header, rows, [note], caveats)
 
 
 def every_pair(store: Store, study: Study) -> str:

@@ -31,6 +31,13 @@ class Figure:
         return f"{value:z,.{self.digits}f}"
 
 
+class PValue(Figure):
+    """It comes from random draws, which cannot tell smaller ones apart."""
+
+    def _rounded(self, value: float) -> str:
+        return "≤ 0.001" if value <= 0.001 else super()._rounded(value)
+
+
 Cell: TypeAlias = str | int | Figure
 
 
@@ -64,7 +71,7 @@ def as_text(table: Table) -> str:
 
 
 def as_csv(table: Table) -> str:
-    """An interval's ends get columns of their own, and so do the caveats."""
+    """An interval's ends get columns of their own, and the notes one."""
     has_interval = [
         any(isinstance(cell := row[column], Figure) and cell.interval for row in table.rows)
         for column in range(len(table.header))
@@ -78,13 +85,15 @@ def as_csv(table: Table) -> str:
         [part for pair in zip(row, has_interval, strict=True) for part in _csv_parts(*pair)]
         for row in table.rows
     )
-    caveats = [" ".join(table.caveats)] * bool(table.caveats)
-    return csv_lines([header + ["Notes"] * len(caveats), *([*row, *caveats] for row in rows)])
+    notes = [text] if (text := " ".join([*table.notes, *table.caveats])) else []
+    return csv_lines([header + ["Notes"] * len(notes), *([*row, *notes] for row in rows)])
 
 
-def as_titled_csv(table: Table) -> str:
-    """For several tables in one file."""
-    return csv_lines([[table.title]]) + as_csv(table) + csv_lines([note] for note in table.notes)
+def in_one_file(tables: Iterable[Table], writer: str) -> str:
+    def title(table: Table) -> str:
+        return csv_lines([[table.title]]) if writer == "csv" else ""
+
+    return "\n".join(title(table) + WRITERS[writer](table) for table in tables)
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> str:
@@ -110,7 +119,8 @@ def as_latex(table: Table) -> str:
         return f"{' & '.join(_latex(shown(cell)) for cell in cells)} \\\\"
 
     columns = "".join("r" if table.is_numeric(i) else "l" for i in range(len(table.header)))
-    caption = _latex(" ".join([f"{table.title}.", *table.notes, *table.caveats]))
+    title = table.title if table.title.endswith("?") else f"{table.title}."
+    caption = _latex(" ".join([title, *table.notes, *table.caveats]))
     return "\n".join(
         [
             r"\begin{table}",

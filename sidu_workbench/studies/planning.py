@@ -120,7 +120,9 @@ class _Selection:
     def notes(self) -> tuple[str, ...]:
         notes = [f"{_NO_EVIDENCE}: {self._passed_over:,}."] * bool(self._passed_over)
         if names := [x.name for x in self._project.labels if x.id in self._unmatched]:
-            notes.append(f"Evidence left out because no model has its label: {', '.join(names)}.")
+            notes.append(
+                f"Labels left out because no model's label is matched to them: {', '.join(names)}."
+            )
         return (*notes, *self.scan.notes)
 
 
@@ -207,6 +209,8 @@ def create_study(
 
 def score_again(store: Store, project: ProjectInfo, earlier: Study, scoring: Scoring) -> Study:
     """A new study of the same documents, which a worker fills from the stored explanations."""
+    # From the first study, since a narrower gold may have dropped documents in between.
+    earlier = find_study(store, earlier.sample.scored_again or earlier.id) or earlier
     design = earlier.design.model_copy(update={"scoring": scoring, "limit": None})
     return create_study(store, project, design, study_rows.SCORING, earlier=earlier)
 

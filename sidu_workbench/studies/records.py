@@ -19,6 +19,19 @@ class PairScore(Record):
     agreement: Mapping[str, float] = {}  # Spearman's correlation with other methods
     top_tokens: tuple[tuple[str, TokenKind], ...] = ()
 
+    @property
+    def with_derived(self) -> dict[str, float]:
+        values = dict(self.values)
+        if "average_precision_chance" in values:
+            values["above_chance"] = (
+                values["average_precision"] - values["average_precision_chance"]
+            )
+        if "comprehensiveness" in values and "average_precision" in values:
+            values["precision_where_tested"] = values["average_precision"]
+        if "ata_rel" in values:
+            values["ata_gap"] = values["ata_rel"] - values["ata_irr"]
+        return values
+
 
 class StepScore(Record):
     """One method on one document."""

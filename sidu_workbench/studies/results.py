@@ -32,7 +32,7 @@ class Point:
     pair: PairScore
 
     def get(self, metric: str) -> float | None:
-        return self.seconds if metric == "seconds" else self.pair.values.get(metric)
+        return self.seconds if metric == "seconds" else self.pair.with_derived.get(metric)
 
 
 def points(store: Store, study: Study, arm: int, method: str | None = None) -> Iterator[Point]:

@@ -36,8 +36,24 @@ class LabelTally:
     pairs: int = 0
     correct: int = 0
     near: int = 0  # proximity top-1 hits
+    scored: int = 0  # pairs, over which the next two are summed
+    precision: float = 0.0
+    chance: float = 0.0
     tokens: Counter[str] = field(default_factory=Counter)
     kinds: Counter[TokenKind] = field(default_factory=Counter)
+
+    def add(self, pair: PairScore) -> None:
+        self.pairs += 1
+        self.correct += pair.correct
+        self.near += pair.correct and bool(pair.values.get("prox_top1"))
+        if "average_precision_chance" in pair.values:
+            self.scored += 1
+            self.precision += pair.values["average_precision"]
+            self.chance += pair.values["average_precision_chance"]
+        self.tokens.update(text for text, _ in pair.top_tokens)
+        self.kinds.update(kind for _, kind in pair.top_tokens)
+        if len(self.tokens) > 2 * _TOKENS_KEPT:
+            self.tokens = Counter(dict(self.tokens.most_common(_TOKENS_KEPT)))
 
 
 @dataclass
@@ -184,13 +200,7 @@ class _ArmTally:
         row.slowest = max(row.slowest, score.seconds or 0.0)
         row.devices |= {score.device} - {""}
         for pair in score.pairs:
-            tally = row.labels[pair.label]
-            tally.pairs, tally.correct = tally.pairs + 1, tally.correct + pair.correct
-            tally.near += pair.correct and bool(pair.values.get("prox_top1"))
-            tally.tokens.update(text for text, _ in pair.top_tokens)
-            tally.kinds.update(kind for _, kind in pair.top_tokens)
-            if len(tally.tokens) > 2 * _TOKENS_KEPT:
-                tally.tokens = Counter(dict(tally.tokens.most_common(_TOKENS_KEPT)))
+            row.labels[pair.label].add(pair)
             row.undefined.update([pair.undefined] if pair.undefined else [])
             row.warned += bool(pair.warning)
             row.first_warning = row.first_warning or pair.warning
@@ -226,14 +236,7 @@ def _gains_over_random(
 
 def _values(pair: PairScore) -> dict[str, float]:
     """Matches count only where the label is predicted correctly, as in the standards paper."""
-    values = {x: value for x, value in pair.values.items() if pair.correct or not _is_match(x)}
-    if "average_precision_chance" in values:
-        values["above_chance"] = values["average_precision"] - values["average_precision_chance"]
-    if "comprehensiveness" in values and "average_precision" in values:
-        values["precision_where_tested"] = values["average_precision"]
-    if "ata_rel" in values:
-        values["ata_gap"] = values["ata_rel"] - values["ata_irr"]
-    return values
+    return {x: value for x, value in pair.with_derived.items() if pair.correct or not _is_match(x)}
 
 
 def _is_match(metric: str) -> bool:

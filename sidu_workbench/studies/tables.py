@@ -9,7 +9,7 @@ from annotations.store import Store
 from sidu_core.corpus.inference import FEWEST_DOCUMENTS, Estimate
 from sidu_core.metrics import SIGNIFICANCE
 from sidu_workbench.studies.design import Design, Sample, Study, method_title
-from sidu_workbench.studies.exports import Cell, Figure, Table
+from sidu_workbench.studies.exports import Cell, Figure, PValue, Table
 from sidu_workbench.studies.results import arm_results
 from sidu_workbench.studies.summary import (
     ATTENTION_SECONDS,
@@ -19,7 +19,7 @@ from sidu_workbench.studies.summary import (
     Summary,
     summarise,
 )
-from sidu_workbench.studies.wording import caveats
+from sidu_workbench.studies.wording import caveats, remarks
 
 _ATA = ("ata_rel", "ata_irr", "ata_gap")
 _TOKENS_LISTED = 8
@@ -47,8 +47,8 @@ class Tables:
     summary: Summary
     caveats: list[str]
 
-    def every(self) -> list[Table]:
-        return [self.verdicts(), self.ata(), *self.standards(), *self.beyond()]
+    def every(self, facts: Mapping[str, str]) -> list[Table]:
+        return [self._about(facts), self.verdicts(), self.ata(), *self.standards(), *self.beyond()]
 
     def standards(self) -> list[Table]:
         matches = [self.matches(), self.match_rates(), self.matches("sentence_")]
@@ -56,13 +56,18 @@ class Tables:
 
     def beyond(self) -> list[Table]:
         duels = [self.duels()] if self.summary.duels else []
-        return [self.eraser(), self.complexity(), *duels]
+        return [self.eraser(), self.by_label(), self.complexity(), *duels]
 
-    def about(self, facts: Mapping[str, str]) -> Table:
+    def _about(self, facts: Mapping[str, str]) -> Table:
         rows: list[list[Cell]] = [
             [name, line] for name, value in facts.items() for line in value.splitlines()
         ]
-        return Table("The study", ["Setting", "Value"], rows, list(self.sample.notes))
+        return Table(
+            "The study",
+            ["Setting", "Value"],
+            rows,
+            [*self.sample.notes, *remarks(self.design, self.summary)],
+        )
 
     def failures(self) -> Table | None:
         rows: list[list[Cell]] = [
@@ -78,13 +83,14 @@ class Tables:
         def cells(row: Row) -> list[Cell]:
             names = ("average_precision", "average_precision_chance", "above_chance")
             precision, chance, above = _figures(row.estimates, names)
-            figures = [precision, Figure(chance.value), above, Figure(row.p_value, 4)]
+            figures = [precision, Figure(chance.value), above, PValue(row.p_value)]
             return [row.verdict, row.documents, _count(row, "average_precision"), *figures]
 
         return self._by_row(
             "Does it beat chance?",
             ["Verdict", "Documents", "Pairs", "Average precision", "Chance", "Above chance", "p"],
             cells,
+            "Better than chance need not be good: see how far above it an explainer is.",
             "Chance is the same heatmap shifted along its document. p is one-sided and corrected "
             f"for all rows (Holm); a verdict needs {FEWEST_DOCUMENTS} documents and p ≤ "
             f"{SIGNIFICANCE}. Intervals are 95%, bootstrapped over documents.",
@@ -97,7 +103,8 @@ class Tables:
             lambda row: [_count(row, "ata_rel"), *_figures(row.estimates, _ATA)],
             f"The mean score per {self.design.scoring.unit} inside and outside the evidence, with "
             f"{self.design.scoring.scaling} scaling. By chance the two are equal. Their level "
-            "depends on the scaling, so read them beside average precision. Random scores words.",
+            "depends on the scaling, so read them beside average precision. The row Random "
+            "gives each word a random score.",
             with_random=True,
         )
 
@@ -122,22 +129,29 @@ class Tables:
             f"Top {unit}s that meet the evidence",
             ["Explainer", "Upper bound", *names.values(), "Decided by a tie"],
             rows,
-            "Counts over the pairs whose label is predicted correctly. Prox allows "
-            f"{self.design.scoring.w} characters. Random is the mean of five shuffles, rounded "
-            "down. Ties go to the earlier place.",
+            f"In how many pairs a top {unit} lies in the evidence or, for Prox, within "
+            f"{self.design.scoring.w} characters of it. The upper bound is the number of pairs "
+            "whose label is predicted correctly. Random is the mean of five shuffles, rounded "
+            "down. Equal scores rank by position; the last column says how often that mattered.",
         )
 
     def match_rates(self) -> Table:
         names = match_names(self.design)
-
-        def cells(row: Row) -> list[Cell]:
-            shares = {name: x.as_share() for name, x in row.estimates.items() if name in names}
-            return [*_figures(shares, names, 2)]
-
-        return self._by_row(
-            "The same as shares of the upper bound",
-            list(names.values()),
-            cells,
+        rows: list[list[Cell]] = []
+        for arm in range(len(self.design.arms)):
+            own = [row for row in self.summary.explainers if row.arm == arm]
+            for row in own:
+                shares = {name: x.as_share() for name, x in row.estimates.items() if name in names}
+                rows.append(
+                    [*self._lead(arm, method_title(row.method)), *_figures(shares, names, 2)]
+                )
+            fullest = max(own, key=lambda row: row.correct_pairs)
+            exact = _figures(fullest.estimates, (f"{name}_chance" for name in names))
+            rows.append([*self._lead(arm, "Exact chance"), *(Figure(x.value, 2) for x in exact)])
+        return self._table(
+            "Hits as shares of the correct pairs",
+            ["Explainer", *names.values()],
+            rows,
             "Intervals are Wilson's at 95%, with each document counted as one observation.",
         )
 
@@ -188,6 +202,16 @@ class Tables:
             with_random=True,
         )
 
+    def by_label(self) -> Table:
+        rows: list[list[Cell]] = [
+            [*self._lead(row.arm, method_title(row.method)), label, *_precision_cells(tally)]
+            for row in self.summary.explainers
+            for label, tally in sorted(row.labels.items())
+            if tally.scored
+        ]
+        header = ["Explainer", "Label", "Pairs", "Average precision", "Chance"]
+        return self._table("Average precision by label", header, rows, "Labels are the model's.")
+
     def complexity(self) -> Table:
         return self._by_row(
             "Complexity",
@@ -210,7 +234,7 @@ class Tables:
             found: list[Cell] = [*self._lead(duel.arm, method_title(duel.first))]
             found += [method_title(duel.second), *_figures(duel.estimates, ["agreement"], 2)]
             for name in measures:
-                found += [*_figures(duel.estimates, [name]), Figure(duel.p_values.get(name), 4)]
+                found += [*_figures(duel.estimates, [name]), PValue(duel.p_values.get(name))]
             return found
 
         titles = [x for title in measures.values() for x in (f"{title}, difference", f"{title}, p")]
@@ -248,7 +272,7 @@ def tables_of(store: Store, study: Study) -> Tables:
     by_arm = (arm_results(store, study, arm) for arm in range(len(study.design.arms)))
     summary = summarise(study.design, by_arm)
     found = caveats(study.design, study.sample, summary)
-    if (done := tally.complete + tally.failed) < study.step_count:
+    if (done := tally.ended) < study.step_count:
         steps = f"{done:,} of {study.step_count:,} steps"
         found.insert(0, f"Partial results, from {steps}. Verdicts are provisional.")
     return Tables(study.design, study.sample, summary, found)
@@ -263,6 +287,10 @@ def _figures(
 
 def _count(row: Row, metric: str) -> int:
     return row.estimates[metric].count if metric in row.estimates else 0
+
+
+def _precision_cells(tally: LabelTally) -> list[Cell]:
+    return [tally.scored, *(Figure(x / tally.scored) for x in (tally.precision, tally.chance))]
 
 
 def _label_cells(tally: LabelTally) -> list[Cell]:

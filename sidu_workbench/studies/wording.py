@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from annotations.gold import GoldChoice
 from annotations.projects import Evidence, ProjectInfo
+from sidu_core.corpus.inference import FEWEST_DOCUMENTS
 from sidu_core.explainers import EXPLAINERS
 from sidu_workbench.amounts import count, duration
 from sidu_workbench.studies.design import Arm, Design, Sample, Study, method_title
@@ -26,6 +27,8 @@ MODEL_LABELLED = "The gold includes model-labelled spans, which are not people's
 
 def about_forecast(plan: Forecast) -> str:
     size = f"{count(plan.documents, 'document')} and {count(plan.pairs, 'pair')}"
+    if plan.documents < FEWEST_DOCUMENTS:
+        size += f", too few for a verdict, which needs {FEWEST_DOCUMENTS} documents"
     if plan.stored_share == 1 and not plan.seconds:
         return f"{size}. All explanations seem to be stored already."
     stored = f"; {plan.stored_share:.0%} of the explanations are stored" * bool(plan.stored_share)
@@ -57,17 +60,19 @@ def facts(study: Study, project: ProjectInfo) -> dict[str, str]:
     scope = design.scope
     pool = f"the split {scope.split}" if scope.split else "the project"
     short = f" that have at most {scope.max_words:,} words" if scope.max_words else ""
-    again = f", as in study {sample.scored_again}" if sample.scored_again else ""
+    again = f", from those of study {sample.scored_again}" if sample.scored_again else ""
     names = [label.name for label in project.labels if label.id in design.labels]
     return {
         "Documents": f"{sample.documents:,} of the {sample.in_scope:,} in {pool}{short}{again}",
-        "Labels": ", ".join(names) or "all that a model has",
+        "Labels": ", ".join(names) or "all that have evidence",
+        "Matched": "\n".join(_matched(design, project)),
         "Models": "\n".join(map(_about_arm, design.arms)),
         "Explainers": "\n".join(
             f"{method_title(method)}: {_listed(options) or 'no options'}"
             for method, options in design.methods.items()
         ),
-        "Gold": f"{gold_title(scoring.gold)}, by {'; '.join(sample.authors)}",
+        "Gold": gold_title(scoring.gold),
+        "Annotators": "; ".join(sample.authors),
         "Annotation revision": f"{sample.revision:,}",
         "Measured": f"by {scoring.unit}, with {scoring.scaling} scaling and w = {scoring.w}",
         "Seed": str(design.seed),
@@ -75,14 +80,17 @@ def facts(study: Study, project: ProjectInfo) -> dict[str, str]:
     }
 
 
-def source(study: Study, project: ProjectInfo) -> str:
+def source(study: Study, project: ProjectInfo, summary: Summary) -> str:
     """For a table that leaves the app."""
     design, sample = study.design, study.sample
-    return (
-        f"{project.name}, {count(sample.documents, 'document')}, "
-        f"{'; '.join(map(arm_title, design.arms))}. Gold: {gold_title(design.scoring.gold)}, "
-        f"at revision {sample.revision}."
+    kind = f", as {project.evidence} evidence" if project.evidence else ""
+    about = (
+        f"Study {study.id} of {project.name}: {count(sample.documents, 'document')}, "
+        f"{'; '.join(map(arm_title, design.arms))}, {design.preset} preset, by "
+        f"{design.scoring.unit}, seed {design.seed}. "
+        f"Gold: {gold_title(design.scoring.gold)}{kind}, at revision {sample.revision}."
     )
+    return " ".join([about, *sample.notes, *warnings(design, summary)])
 
 
 def caveats(design: Design, sample: Sample, summary: Summary) -> list[str]:
@@ -113,20 +121,35 @@ def _undefined(design: Design, summary: Summary) -> Iterator[str]:
 
 
 def remarks(design: Design, summary: Summary) -> list[str]:
-    """On single methods."""
-    found = [
+    return warnings(design, summary) + limits(design)
+
+
+def warnings(design: Design, summary: Summary) -> list[str]:
+    return [
         f"{row_title(design, row.arm, row.method)} warned on {row.warned:,} of {row.pairs:,} "
-        f"pairs, first: {row.first_warning}"
+        f"pairs. The first time it said: {row.first_warning}"
         for row in summary.explainers
         if row.warned
     ]
+
+
+def limits(design: Design) -> list[str]:
+    """Of the methods themselves."""
     by_caveat: dict[str, list[str]] = {}
     for explainer in (own for name, own in EXPLAINERS.items() if name in design.methods):
         # A caveat may end in one that another explainer has too.
         shared = next((known for known in by_caveat if explainer.caveat.endswith(known)), "")
         for part in filter(None, (shared, explainer.caveat.removesuffix(shared).strip())):
             by_caveat.setdefault(part, []).append(explainer.title)
-    return found + [f"{' and '.join(titles)}: {x}" for x, titles in by_caveat.items()]
+    return [f"{' and '.join(titles)}: {x}" for x, titles in by_caveat.items()]
+
+
+def _matched(design: Design, project: ProjectInfo) -> Iterator[str]:
+    names = {label.id: label.name for label in project.labels}
+    for arm in {arm.model.name: arm for arm in design.arms}.values():
+        for label, ids in design.targets(arm).items():
+            if (own := " or ".join(names.get(i, "a deleted label") for i in ids)) != label:
+                yield f"{label} ({arm.model.name}) stands for {own}"
 
 
 def _about_arm(arm: Arm) -> str:

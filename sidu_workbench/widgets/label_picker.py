@@ -116,9 +116,11 @@ def match_label(
 def ask_for_matches(project: ProjectInfo, prediction: Prediction, matches: Matches) -> None:
     """For all of a model's labels that are not matched yet."""
     names = {item.id: item.name for item in project.labels} | {_NO_LABEL: "(none of them)"}
-    for label in (label for label in prediction.probabilities if not matches.get(label)):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.html(f"{escape(label)} of {escape(prediction.model)} stands for", width="content")
+    unmatched = [label for label in prediction.probabilities if not matches.get(label)]
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    for label in unmatched:
+        with row.container(width=320, gap=None):
+            st.html(f"<b>{escape(label)}</b> ({escape(prediction.model)}) stands for")
             st.selectbox(
                 "Matching project label",
                 format_func=names.__getitem__,

@@ -1,8 +1,11 @@
 """The device that models run on, and what the worker is busy with."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
-from annotations import job_rows
+from annotations import job_rows, study_rows
 from sidu_core.explainers import EXPLAINERS
 from sidu_workbench.jobs import requests
 from sidu_workbench.jobs.requests import AnyRequest, Request, parse_request
@@ -12,7 +15,6 @@ _TITLES: dict[type[AnyRequest], str] = {
     requests.FaithfulnessRequest: "Faithfulness",
     requests.TrainingRequest: "Making a model",
     requests.EvaluationRequest: "Evaluating a model",
-    requests.StudyRequest: "A study's step",
     requests.SurveyRequest: "Analysing annotations",
 }
 
@@ -44,13 +46,20 @@ def show_worker() -> None:
         st.caption(f":material/memory: Models run on {device}{in_half}")
     else:
         st.caption(":material/warning: The chosen device is missing; see Settings")
-    for key, request, progress, message in job_rows.running(store):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            title = _title(parse_request(request))
-            st.caption(f"{title}: {progress:.0%}{', paused' * (message == job_rows.PAUSED)}")
-            st.button(
-                "Stop", f"stop-{key}", type="tertiary", on_click=job_rows.cancel, args=(store, key)
-            )
+    for study in study_rows.with_workers(store):  # its jobs come and go too quickly to be stopped
+        done = study_rows.tally(store, study.id).ended / study.step_count
+        stop = partial(study_rows.set_state, store, study.id, study_rows.IDLE)
+        _show_work(f"Study {study.id}: {done:.0%}", f"stop-study-{study.id}", stop)
+    for key, stored, progress, message in job_rows.running(store):
+        if not isinstance(request := parse_request(stored), requests.StudyRequest):
+            state = f"{_title(request)}: {progress:.0%}{', paused' * (message == job_rows.PAUSED)}"
+            _show_work(state, f"stop-{key}", partial(job_rows.cancel, store, key))
+
+
+def _show_work(state: str, key: str, stop: Callable[[], None]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(state)
+        st.button("Stop", key, type="tertiary", on_click=stop)
 
 
 def _title(request: AnyRequest) -> str:

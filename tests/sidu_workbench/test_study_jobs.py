@@ -6,6 +6,7 @@ from sklearn.metrics import average_precision_score
 
 from annotations import job_rows, results, study_rows
 from annotations.gold import GoldChoice, Scope
+from annotations.people import Author
 from annotations.projects import find_project
 from annotations.results import load_record
 from annotations.study_rows import IDLE, RUNNING, Tally
@@ -172,6 +173,16 @@ def test_it_keeps_the_gold_it_began_with_and_is_scored_again_without_a_model(
     assert after["average_precision"] > before["average_precision"]
     assert bench.state(again) == (IDLE, Tally(STEPS - 2, 0))  # the new pair is not explained
     assert bench.lines(study)[0] == before
+
+
+def test_a_narrower_gold_does_not_shrink_later_scorings(bench):
+    span = {"start": 0, "end": 8, "label": "music", "annotator": "Cy"}
+    import_lines(bench.store, LINES[0] | {"spans": [span]})
+    sizes, study = [], bench.start()
+    for gold in (GoldChoice(annotator=Author("Cy")), GoldChoice()):
+        study = planning.score_again(bench.store, bench.project, study, Scoring(gold=gold))
+        sizes.append(study.sample.documents)
+    assert sizes == [1, 4]
 
 
 def test_a_stored_explanation_that_cannot_be_scored_fails_alone(bench, monkeypatch):

@@ -165,6 +165,8 @@ def test_matches_count_correct_pairs_only_and_odd_top_tokens_are_flagged():
     assert own == ["Integrated Gradients", 1, 1, 1, 1, 1, 0]
     assert exact[2].value == pytest.approx(0.1)
     assert tables.ata().rows[0][1] == 2
+    assert tables.by_label().rows[0][1:4] == ["L", 2, Figure(1.0)]
+    assert [str(row[1]) for row in tables.match_rates().rows] == ["1.00", "0.10"]
     commonest, warning = tables.top_tokens().rows[0][-2:]
     assert (commonest[0], warning) == (",", "80% are punctuation, numbers, word pieces")
 

@@ -76,7 +76,7 @@ def _by_label(
 def _positions(labels: list[LabelSurvey]) -> go.Figure:
     heatmap = go.Heatmap(
         x=[(place + 0.5) / POSITION_BINS for place in range(POSITION_BINS)],
-        y=[escape(label.name) for label in labels],
+        y=[escape(label.name, quote=False) for label in labels],
         z=[[spans / max(label.positions) for spans in label.positions] for label in labels],
         hovertext=[[count(spans, "span") for spans in label.positions] for label in labels],
         hoverinfo="text",
@@ -93,13 +93,13 @@ def _span_lengths(labels: list[LabelSurvey]) -> go.Figure:
     parts = ("lowerfence", "q1", "median", "q3", "upperfence")
     quartiles = zip(*(label.length_quartiles for label in labels), strict=True)
     boxes = go.Box(
-        y=[escape(label.name) for label in labels],
+        y=[escape(label.name, quote=False) for label in labels],
         orientation="h",
         marker_color=plots.BLUE,
         hoverinfo="x",
         **dict(zip(parts, quartiles, strict=True)),
     )
-    axis = {"title": "Characters", "type": "log", "dtick": 1}
+    axis = {"title": "Characters", "type": "log", "minorloglabels": "complete"}
     return _by_label(go.Figure(boxes), "How long spans are", labels, axis)
 
 

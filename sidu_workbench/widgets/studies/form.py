@@ -3,7 +3,7 @@
 import streamlit as st
 
 from annotations import study_rows
-from annotations.gold import Scope, annotation_revision, count_in_scope
+from annotations.gold import Scope, annotation_revision, count_in_scope, span_authors
 from annotations.projects import ProjectInfo
 from annotations.results import load_prediction
 from sidu_core.api import DEFAULT_SEED
@@ -26,6 +26,13 @@ _USUAL_LIMIT = 20
 
 
 def study_form(project: ProjectInfo) -> None:
+    if not span_authors(app_store(), project.id):
+        notice(
+            "info", "A study scores heatmaps against marked evidence. This project has none yet."
+        )
+        st.page_link("pages/annotate.py", label="Mark some", icon=":material/arrow_forward:")
+        st.page_link("pages/documents.py", label="Import a corpus", icon=":material/arrow_forward:")
+        return
     st.caption(
         "One heatmap proves nothing. A study explains many documents, scores each heatmap against "
         "the marked evidence, and says whether each explainer beats chance."
@@ -55,7 +62,6 @@ def study_form(project: ProjectInfo) -> None:
         "They cost five more passes for each heatmap.",
     )
     scoring = choose_scoring(project, Scoring(), "study_")
-    st.divider()
     seed = choices[0].seed if choices else DEFAULT_SEED
     scope, device = (
         Scope(split=split, max_words=max_words, seed=seed),
@@ -130,7 +136,12 @@ def _try_models(
             asked.add(model.name)
             matches = project_labels(store, project, model.name, list(prediction.probabilities))
             title = "Some of a model's labels are not matched to the project's"
-            with st.expander(title, expanded=not arm.matches):
+            # Once it has opened, it stays so while labels are matched one by one.
+            opened = st.session_state.setdefault(
+                f"matching-{project.id}-{model.name}", not arm.matches
+            )
+            with st.expander(title, expanded=opened):
+                st.caption("A study needs at least one match, and covers only the matched labels.")
                 label_picker.ask_for_matches(project, prediction, matches)
     return tried if all(arm.matches for arm, _ in tried) else []
 
@@ -149,10 +160,12 @@ def _offer(project: ProjectInfo, design: Design, pilots: list[Pilot], size: int)
     if not plan.documents:
         notice("info", _sentence(planning.nothing_to_study(project, design.scope)), *plan.notes)
         return
-    notice("info", wording.about_forecast(plan), *plan.notes)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice("info", wording.about_forecast(plan), *plan.notes)
+        is_started = st.button("Start the study", type="primary")
     if design.scoring.gold.admits_models:
         notice("warning", wording.MODEL_LABELLED)
-    if st.button("Start the study", type="primary"):
+    if is_started:
         with showing_errors("It was not started"):
             model_picker.remember_model(project, design.arms[0].model.name)
             show_new(

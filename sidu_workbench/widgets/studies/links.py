@@ -34,7 +34,9 @@ def show_differences(document_id: int, model: ModelChoice, label: str, gold: Ran
     origin = re.fullmatch(rf"(\d{{1,9}})-(\d{{1,4}})-{document_id}", view.get("origin"))
     study = find_study(app_store(), int(origin[1])) if origin else None
     if not (origin and study and int(origin[2]) < len(study.design.arms)):
+        view.put("origin", None)
         return
+    view.put("study", study.id)  # for the way back
     arm = study.design.arms[int(origin[2])]
     its_gold = study_rows.gold_of(app_store(), study.id, document_id)
     if not its_gold or arm.model.name != model.name:

@@ -68,8 +68,8 @@ def trade_off(design: Design, summary: Summary, arm: int, points: Sequence[Point
         )
     if design.faithfulness:
         title, axis = (
-            "faithfulness, and time",
-            {"title": "Faithfulness: comprehensiveness, of the correct pairs"},
+            "faithfulness and time, where the label is predicted correctly",
+            {"title": "Faithfulness: comprehensiveness"},
         )
     else:
         title, axis = "time", {"title": "Seconds per document", "type": "log"}
@@ -110,7 +110,7 @@ def runtimes(design: Design, points: Sequence[Point]) -> go.Figure:
     figure.add_scatter(
         x=[0.95 * min(lengths), 1.05 * max(lengths)],
         y=[ATTENTION_SECONDS] * 2,
-        name=f"{ATTENTION_SECONDS} s, the limit of attention",
+        name=f"{ATTENTION_SECONDS} s, as long as a user will wait",
         mode="lines",
         line={"color": GREY, "dash": "dash"},
         hoverinfo="skip",

@@ -18,16 +18,16 @@ _DOCUMENTS_FOR_A_PACE = 3
 
 
 def state_of(study: Study, tally: Tally) -> str:
-    steps = f"{tally.complete + tally.failed:,} of {count(study.step_count, 'step')}"
+    steps = f"{tally.ended:,} of {count(study.step_count, 'step')}"
     failed = f"; {tally.failed:,} failed" * bool(tally.failed)
     if study.state == SCORING:
         return f"Scoring the stored explanations: {steps}"
     if study.state == IN_A_COMMAND:
         return f"Started by the command line: {steps}{failed}"
     if study.state == RUNNING:
-        seconds = _seconds_left(study, tally.complete + tally.failed)
+        seconds = _seconds_left(study, tally.ended)
         return f"Running: {steps}{failed}" + f", about {duration(seconds)} left" * bool(seconds)
-    if tally.complete + tally.failed == study.step_count:
+    if tally.ended == study.step_count:
         return f"Finished{failed}"
     if study.failure:
         return f"Failed after {steps}: {study.failure.removesuffix('.')}"
@@ -61,7 +61,7 @@ def _follow(study: Study, shown: Tally, due: float | None) -> None:
         st.rerun()
     _draw(study, tally)
     is_waiting = study.state != IN_A_COMMAND and not job_rows.live_devices(app_store())
-    share = (tally.complete + tally.failed) / study.step_count
+    share = tally.ended / study.step_count
     st.progress(share, "Waiting for the worker to start" if is_waiting else None)
 
 
@@ -72,7 +72,7 @@ def _draw(study: Study, tally: Tally) -> None:
         if study.state != IDLE:
             st.button("Stop", "stop-study", on_click=_change, args=(study, IDLE))
         if study.state in (IDLE, IN_A_COMMAND) and tally.complete < study.step_count:
-            only_failed = tally.complete + tally.failed == study.step_count
+            only_failed = tally.ended == study.step_count
             title = "Try the failed ones again" if only_failed else "Resume"
             title = "Go on with it here" if study.state == IN_A_COMMAND else title
             st.button(title, "resume-study", on_click=_change, args=(study, RUNNING))

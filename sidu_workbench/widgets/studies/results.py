@@ -11,6 +11,7 @@ from annotations.study_rows import Tally
 from sidu_workbench.amounts import count
 from sidu_workbench.studies.design import Study, list_studies, method_title
 from sidu_workbench.studies.tables import Tables, tables_of
+from sidu_workbench.studies.wording import gold_title
 from sidu_workbench.widgets import view
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.studies.progress import show_progress
@@ -60,7 +61,7 @@ def show_study(project: ProjectInfo) -> None:
     )
     with st.container(key=f"section-{section}"):
         if section == "settings":
-            show_settings(project, study)
+            show_settings(project, study, tables)
         elif any(row.pairs or row.failed for row in tables.summary.explainers):
             getattr(Sections(project, study, tables), section)()
         else:
@@ -79,9 +80,11 @@ def _title(study: Study) -> str:
     models = ", ".join(dict.fromkeys(arm.model.name for arm in design.arms))
     methods = ", ".join(map(method_title, design.methods))
     split = f" of {design.scope.split}" if design.scope.split else ""
-    again = f", {sample.scored_again} scored again" if sample.scored_again else ""
+    again = f" (study {sample.scored_again} scored again)" if sample.scored_again else ""
     documents = count(sample.documents, "document")
-    return f"Study {study.id}{again}: {documents}{split} · {models} · {methods} ({design.preset})"
+    scoring = [gold_title(design.scoring.gold), f"by {design.scoring.unit}"]
+    parts = [f"{documents}{split}", models, *scoring * bool(again), f"{methods} ({design.preset})"]
+    return f"Study {study.id}{again}: {' · '.join(parts)}"
 
 
 def _show_caveats(project: ProjectInfo, study: Study, tables: Tables) -> None:

@@ -44,17 +44,25 @@ class Sections:
         if failures := self.tables.failures():
             opened = (compare_url(self.study, a, x.document_id, None) for a, x in summary.failures)
             self._show(failures, [("Open in Compare", url) for url in opened])
+        if warnings := wording.warnings(design, summary):
+            notice("warning", *warnings)
         arm = self._choose_arm()
         self._plot_points(partial(plots.trade_off, design, summary, arm), arm)
-        remarks = wording.remarks(design, summary)
-        notice("info", wording.EVIDENCE_MEANS[self.project.evidence], *remarks)
+        notice("info", wording.EVIDENCE_MEANS[self.project.evidence], *wording.limits(design))
 
     def sidu(self) -> None:
+        st.caption(
+            "As Parola et al. measure it: is the heatmap warmer on the evidence than off it?"
+        )
         self._show(self.tables.ata())
         plots.show(plots.ata_bars(self.study.design, self.tables.summary.rows))
         evidence_form(self.project)
 
     def standards(self) -> None:
+        st.caption(
+            "As Beckh et al. measure it on long standards: do the highest scores point at the "
+            "evidence, and how long is the wait?"
+        )
         *matches, runtime, top_tokens = self.tables.standards()
         for table in (*matches, runtime):
             self._show(table)
@@ -95,11 +103,13 @@ class Sections:
         found = points(store, study, row.arm, row.method)
         chosen = documents.extremes(found, _DOCUMENTS_LISTED, worst=order == "worst")
         urls = (compare_url(study, row.arm, x.document_id, x.pair.label) for x in chosen)
-        table = documents.pair_table(chosen, order, row.pairs, self.tables.caveats)
+        title = f"The {order} documents for {wording.row_title(study.design, row.arm, row.method)}"
+        table = documents.pair_table(chosen, title, row.pairs, self.tables.caveats)
         self._show(table, [("Open in Compare", url) for url in urls])
 
     def _show(self, table: Table, links: list[tuple[str, str]] | None = None) -> None:
-        show_table(table, wording.source(self.study, self.project), links or ())
+        source = wording.source(self.study, self.project, self.tables.summary)
+        show_table(table, source, links or ())
 
     def _choose_arm(self) -> int:
         arms = self.study.design.arms

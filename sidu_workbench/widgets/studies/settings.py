@@ -1,20 +1,27 @@
 """What a study was, scoring it again, and deleting it."""
 
+from functools import partial
+
 import streamlit as st
 
 from annotations import study_rows
 from annotations.projects import ProjectInfo
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Scoring, Study
+from sidu_workbench.studies.exports import in_one_file
+from sidu_workbench.studies.tables import Tables
 from sidu_workbench.widgets.notices import facts_list, showing_errors
 from sidu_workbench.widgets.project_forms import evidence_form
 from sidu_workbench.widgets.studies.choices import choose_scoring
 from sidu_workbench.widgets.studies.form import show_new
+from sidu_workbench.widgets.studies.table import offer_files
 from sidu_workbench.workspace import app_store
 
 
-def show_settings(project: ProjectInfo, study: Study) -> None:
-    facts_list(wording.facts(study, project) | {"Notes": "\n".join(study.sample.notes)})
+def show_settings(project: ProjectInfo, study: Study, tables: Tables) -> None:
+    facts = wording.facts(study, project)
+    facts_list(facts | {"Notes": "\n".join(study.sample.notes)})
+    offer_files(f"study-{study.id}", partial(in_one_file, tables.every(facts)), "All tables as ")
     evidence_form(project)
     st.subheader("Score again")
     st.caption(

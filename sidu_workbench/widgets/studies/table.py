@@ -1,7 +1,7 @@
 """Show a table of results, and offer it for download."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from html import escape
 from typing import get_args
@@ -53,7 +53,9 @@ def show_table(
         f"<thead><tr>{head}{'<td></td>' * bool(links)}</tr></thead>{body}</table>{notes}</div>"
     )
     if source is not None:
-        _downloads(replace(table, caveats=[*table.caveats, source]))
+        whole = replace(table, caveats=[*table.caveats, source])
+        name = "-".join(re.findall(r"\w+", table.title.lower()))
+        offer_files(name, lambda writer: WRITERS[writer](whole))
 
 
 def _cell(cell: Cell, kind: str) -> str:
@@ -66,14 +68,13 @@ def _cell(cell: Cell, kind: str) -> str:
     return f'<td class="{kind}">{content}</td>'
 
 
-def _downloads(table: Table) -> None:
-    name = "-".join(re.findall(r"\w+", table.title.lower()))
+def offer_files(name: str, write: Callable[[str], str], lead: str = "") -> None:
     with st.container(horizontal=True, horizontal_alignment="right", key=f"files-{name}"):
         for title, (writer, ending) in _FILES.items():
             st.download_button(
-                title,
+                lead + title,
                 # With a byte-order mark, or Excel takes UTF-8 for its own code page.
-                WRITERS[writer](table).encode("utf-8-sig" if writer == "csv" else "utf-8"),
+                write(writer).encode("utf-8-sig" if writer == "csv" else "utf-8"),
                 f"{name}.{ending}",
                 key=f"download-{name}-{ending}",
                 on_click="ignore",
