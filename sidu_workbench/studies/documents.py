@@ -29,8 +29,9 @@ def pair_table(found: Sequence[Point], title: str, of_pairs: int, caveats: list[
         "above_chance": "Above chance",
         "ata_rel": "ATA rel",
         "ata_irr": "ATA irr",
-        "comprehensiveness": "Comprehensiveness",
     }
+    if any(point.get("comprehensiveness") is not None for point in found):
+        metrics["comprehensiveness"] = "Comprehensiveness"
     rows: list[list[Cell]] = [
         [
             point.name,

@@ -99,7 +99,7 @@ def _span_lengths(labels: list[LabelSurvey]) -> go.Figure:
         hoverinfo="x",
         **dict(zip(parts, quartiles, strict=True)),
     )
-    axis = {"title": "Characters", "type": "log", "minorloglabels": "complete"}
+    axis = {"title": "Characters", **plots.LOGARITHMIC}
     return _by_label(go.Figure(boxes), "How long spans are", labels, axis)
 
 
@@ -120,5 +120,5 @@ def _document_lengths(survey: Survey) -> go.Figure:
         figure,
         f"{survey.over_window:,} of {count(survey.documents, 'document')} exceed the window",
         xaxis={"title": "From the shortest document to the longest", "tickformat": ".0%"},
-        yaxis={"title": "Tokens", "type": "log", "minorloglabels": "complete"},
+        yaxis={"title": "Tokens", **plots.LOGARITHMIC},
     )

@@ -16,6 +16,7 @@ from sidu_workbench.studies.summary import ATTENTION_SECONDS, Row, Summary
 from sidu_workbench.studies.wording import row_title
 
 CONFIG = {"displaylogo": False}
+LOGARITHMIC = {"type": "log", "minorloglabels": "complete"}
 ORANGE, GREY, BLUE = "#e08214", "#7d8794", "#4f8ac4"
 # Okabe and Ito's, which colour-blind readers can tell apart. The shapes differ too.
 _COLOURS = ("#e69f00", "#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#a99d1f")
@@ -72,7 +73,7 @@ def trade_off(design: Design, summary: Summary, arm: int, points: Sequence[Point
             {"title": "Faithfulness: comprehensiveness"},
         )
     else:
-        title, axis = "time", {"title": "Seconds per document", "type": "log"}
+        title, axis = "time", {"title": "Seconds per document", **LOGARITHMIC}
     vertical = {"title": "Plausibility: average precision", "rangemode": "tozero"}
     return styled(figure, f"Plausibility against {title}", 520, xaxis=axis, yaxis=vertical)
 
@@ -117,7 +118,7 @@ def runtimes(design: Design, points: Sequence[Point]) -> go.Figure:
     )
     axes = {
         "xaxis": {"title": "Words"},
-        "yaxis": {"title": "Seconds", "type": "log", "minorloglabels": "complete"},
+        "yaxis": {"title": "Seconds", **LOGARITHMIC},
     }
     return styled(figure, "Runtime of each document", 440, **axes)
 
