@@ -127,4 +127,5 @@ def list_studies(store: Store, project_id: int) -> list[Study]:
 
 def _study(row: study_rows.StudyRow) -> Study:
     design, sample = Design.model_validate(row.design), Sample.model_validate(row.sample)
-    return Study(**vars(row) | {"design": design, "sample": sample})
+    about = (row.id, row.project_id, row.created_at, row.state)
+    return Study(*about, design, sample, row.step_count, row.failure)
