@@ -13,9 +13,14 @@ from sidu_workbench.web.routes import scripts_path
 from sidu_workbench.web.tokens import make_token
 from sidu_workbench.workspace import app_store
 
+# One promise for each module, since two pending imports may end in either order, and the older
+# data would then be drawn last.
 _LOADER = """
+const modules = {};
 export default function (component) {
-  import(new URL(component.data.module, location.href)).then((module) => module.render(component));
+  const path = component.data.module;
+  modules[path] ??= import(new URL(path, location.href));
+  modules[path].then((module) => module.render(component));
 }
 """
 
