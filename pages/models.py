@@ -16,16 +16,7 @@ project = shell.choose_project()
 with st.sidebar:
     worker_status.show_worker()
 
-task = view.pick("task", list(TASKS), "see")
-with st.container(horizontal=True, vertical_alignment="center"):
-    notices.heading("Models")
-    st.segmented_control(
-        "What to do",
-        format_func=lambda name: TASKS[name][0],
-        required=True,
-        label_visibility="collapsed",
-        **view.bound_choices("task", list(TASKS), task),
-    )
+task = shell.choose_task("Models", "task", TASKS, "see")
 notices.show_announcement()
 show_jobs()
 with st.container(width=1100, key=f"task-{task}"):

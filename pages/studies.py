@@ -23,16 +23,8 @@ if project is None:
     st.page_link("pages/documents.py", label="Go to Documents", icon=":material/arrow_forward:")
     st.stop()
 
-task = view.pick("tab", list(TASKS), "results" if list_studies(app_store(), project.id) else "new")
-with st.container(horizontal=True, vertical_alignment="center"):
-    notices.heading("Studies")
-    st.segmented_control(
-        "What to do",
-        format_func=lambda name: TASKS[name][0],
-        required=True,
-        label_visibility="collapsed",
-        **view.bound_choices("tab", list(TASKS), task),
-    )
+usual = "results" if list_studies(app_store(), project.id) else "new"
+task = shell.choose_task("Studies", "tab", TASKS, usual)
 with st.container(width=1300, key=f"studies-{task}"):
     TASKS[task][1](project)
 view.mirror_in_url("project", "tab", "study", "section", "row")

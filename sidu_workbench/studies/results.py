@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from annotations import study_rows
 from annotations.store import Store
@@ -31,8 +32,12 @@ class Point:
     seconds: float | None
     pair: PairScore
 
+    @cached_property
+    def _values(self) -> dict[str, float]:
+        return self.pair.with_derived
+
     def get(self, metric: str) -> float | None:
-        return self.seconds if metric == "seconds" else self.pair.with_derived.get(metric)
+        return self.seconds if metric == "seconds" else self._values.get(metric)
 
 
 def points(store: Store, study: Study, arm: int, method: str | None = None) -> Iterator[Point]:

@@ -1,7 +1,7 @@
 """Means, intervals, tests and verdicts. Memory does not depend on the number of documents."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, groupby
 from typing import Literal, TypeAlias
@@ -29,6 +29,7 @@ COMPARED = ("average_precision", "comprehensiveness")
 _FAILURES_LISTED = 50
 _TOKENS_KEPT = 2000  # per label; beyond twice this, the rarest are forgotten
 _Key: TypeAlias = tuple[str, ...]
+_Pairs: TypeAlias = dict[str, dict[tuple[int, str], PairScore]]  # by method, document and label
 
 
 @dataclass
@@ -152,7 +153,7 @@ class _ArmTally:
     def add(self, results: Sequence[StepResult]) -> None:
         """All results on one text, which is one observation however often it was imported."""
         values: dict[_Key, list[float]] = defaultdict(list)
-        pairs: dict[str, dict[tuple[int, str], PairScore]] = defaultdict(dict)
+        pairs: _Pairs = defaultdict(dict)
         shifted: dict[str, list[tuple[float, ...]]] = defaultdict(list)
         for result in results:
             self._count(result)
@@ -166,8 +167,10 @@ class _ArmTally:
                 values[method, "in_time"].append(score.seconds <= ATTENTION_SECONDS)
             if score.precisions:
                 shifted[method].append(score.precisions)
-        for method, gain in _gains_over_random(pairs):
-            values[method, "above_random"].append(gain)
+        for method in self._chance:
+            for one, other in _paired(pairs, method, RANDOM):
+                if (gain := _difference(one, other, "comprehensiveness")) is not None:
+                    values[method, "above_random"].append(gain)
         for method, precisions in shifted.items():
             self._chance[method].add(np.sum(precisions, axis=0))
         differences = self._differences(pairs)
@@ -205,33 +208,27 @@ class _ArmTally:
             row.warned += bool(pair.warning)
             row.first_warning = row.first_warning or pair.warning
 
-    def _differences(
-        self, pairs: Mapping[str, Mapping[tuple[int, str], PairScore]]
-    ) -> dict[_Key, list[float]]:
+    def _differences(self, pairs: _Pairs) -> dict[_Key, list[float]]:
         found: dict[_Key, list[float]] = defaultdict(list)
         for first, second in self._duels:
-            for subject, one in pairs.get(first, {}).items():
-                if (other := pairs.get(second, {}).get(subject)) is None:
-                    continue
-                for name in COMPARED:
-                    if name in one.values and name in other.values:
-                        found[first, second, name].append(one.values[name] - other.values[name])
+            for one, other in _paired(pairs, first, second):
+                own = {name: _difference(one, other, name) for name in COMPARED}
                 # Whichever was scored later has seen the other.
-                agreement = one.agreement.get(second, other.agreement.get(first))
-                if agreement is not None:
-                    found[first, second, "agreement"].append(agreement)
+                own["agreement"] = one.agreement.get(second, other.agreement.get(first))
+                for name, value in own.items():
+                    if value is not None:
+                        found[first, second, name].append(value)
         return found
 
 
-def _gains_over_random(
-    pairs: Mapping[str, Mapping[tuple[int, str], PairScore]],
-) -> Iterator[tuple[str, float]]:
-    name = "comprehensiveness"
-    for subject, baseline in pairs.get(RANDOM, {}).items():
-        for method, own in pairs.items():
-            found = own[subject].values if subject in own else {}
-            if method != RANDOM and name in found and name in baseline.values:
-                yield method, found[name] - baseline.values[name]
+def _paired(pairs: _Pairs, first: str, second: str) -> Iterator[tuple[PairScore, PairScore]]:
+    others = pairs.get(second, {})
+    return ((one, others[x]) for x, one in pairs.get(first, {}).items() if x in others)
+
+
+def _difference(one: PairScore, other: PairScore, metric: str) -> float | None:
+    is_in_both = metric in one.values and metric in other.values
+    return one.values[metric] - other.values[metric] if is_in_both else None
 
 
 def _values(pair: PairScore) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """A study's summary as tables: the verdict, each paper's, and those beyond them."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from annotations import study_rows
@@ -111,14 +111,12 @@ class Tables:
     def matches(self, prefix: str = "") -> Table:
         names = match_names(self.design)
         metrics, rows = [prefix + name for name in names], []
-        for arm in range(len(self.design.arms)):
-            own = [row for row in self.summary.explainers if row.arm == arm]
+        for arm, own, fullest in self._by_arm():
             for row in own:
                 counts = [count_of(row, metric) for metric in (*metrics, f"{prefix}tied")]
                 rows.append(
                     [*self._lead(arm, method_title(row.method)), row.correct_pairs, *counts]
                 )
-            fullest = max(own, key=lambda row: row.correct_pairs)
             shuffled = [count_of(fullest, f"{metric}_random") for metric in metrics]
             exact = [fullest.estimates.get(f"{metric}_chance") for metric in metrics]
             expected = [Figure(estimate.total if estimate else None, 1) for estimate in exact]
@@ -138,14 +136,12 @@ class Tables:
     def match_rates(self) -> Table:
         names = match_names(self.design)
         rows: list[list[Cell]] = []
-        for arm in range(len(self.design.arms)):
-            own = [row for row in self.summary.explainers if row.arm == arm]
+        for arm, own, fullest in self._by_arm():
             for row in own:
                 shares = {name: x.as_share() for name, x in row.estimates.items() if name in names}
                 rows.append(
                     [*self._lead(arm, method_title(row.method)), *_figures(shares, names, 2)]
                 )
-            fullest = max(own, key=lambda row: row.correct_pairs)
             exact = _figures(fullest.estimates, (f"{name}_chance" for name in names))
             rows.append([*self._lead(arm, "Exact chance"), *(Figure(x.value, 2) for x in exact)])
         return self._table(
@@ -245,6 +241,12 @@ class Tables:
             "Rank agreement is Spearman's. A difference is the first less the second; its p is "
             "two-sided, paired by document and corrected for all rows (Holm).",
         )
+
+    def _by_arm(self) -> Iterator[tuple[int, list[Row], Row]]:
+        """Each with its explainers, and the one with the most pairs, whose chance is shown."""
+        for arm in range(len(self.design.arms)):
+            own = [row for row in self.summary.explainers if row.arm == arm]
+            yield arm, own, max(own, key=lambda row: row.correct_pairs)
 
     def _by_row(
         self,

@@ -2,6 +2,7 @@
 
 import getpass
 import logging
+from collections.abc import Mapping
 from urllib.parse import unquote
 
 import streamlit as st
@@ -10,8 +11,7 @@ from annotations.names import MAX_NAME_LENGTH, clean_name
 from annotations.people import Author
 from annotations.projects import ProjectInfo, list_projects
 from sidu_core.errors import SiduError
-from sidu_workbench.widgets import components, view
-from sidu_workbench.widgets.notices import notice
+from sidu_workbench.widgets import components, notices, view
 from sidu_workbench.workspace import app_store
 
 _NAME_COOKIE = "sidu_annotator"
@@ -30,10 +30,10 @@ def prepare_page(page: str) -> None:
 
 def show_failure(error: Exception) -> bool:
     if isinstance(error, SiduError):
-        notice("error", str(error))
+        notices.notice("error", str(error))
     else:
         logging.getLogger(__name__).error("a page failed", exc_info=error)
-        notice(
+        notices.notice(
             "error", "This page ran into a fault. Saved work is safe; the server's log has details."
         )
     return True
@@ -71,6 +71,23 @@ def choose_project() -> ProjectInfo | None:
             **view.bound_select("project", list(projects), chosen, open_project),
         )
     return projects[chosen]
+
+
+def choose_task(
+    heading: str, name: str, tasks: Mapping[str, tuple[str, object]], usual: str
+) -> str:
+    """A page's heading, with the switch between its tasks, each of which starts with its title."""
+    task = view.pick(name, list(tasks), usual)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notices.heading(heading)
+        st.segmented_control(
+            "What to do",
+            format_func=lambda one: tasks[one][0],
+            required=True,
+            label_visibility="collapsed",
+            **view.bound_choices(name, list(tasks), task),
+        )
+    return task
 
 
 def open_project(project_id: int) -> None:

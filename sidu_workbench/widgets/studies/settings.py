@@ -1,7 +1,5 @@
 """What a study was, scoring it again, and deleting it."""
 
-from functools import partial
-
 import streamlit as st
 
 from annotations import study_rows
@@ -21,7 +19,11 @@ from sidu_workbench.workspace import app_store
 def show_settings(project: ProjectInfo, study: Study, tables: Tables) -> None:
     facts = wording.facts(study, project)
     facts_list(facts | {"Notes": "\n".join(study.sample.notes)})
-    offer_files(f"study-{study.id}", partial(in_one_file, tables.every(facts)), "All tables as ")
+    offer_files(
+        f"study-{study.id}",
+        lambda writer: in_one_file(tables.every(facts), writer),
+        "All tables as ",
+    )
     evidence_form(project)
     st.subheader("Score again")
     st.caption(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from html import escape
 from typing import get_args
 
@@ -69,12 +70,15 @@ def _cell(cell: Cell, kind: str) -> str:
 
 
 def offer_files(name: str, write: Callable[[str], str], lead: str = "") -> None:
+    def content(writer: str) -> bytes:
+        # With a byte-order mark, or Excel takes UTF-8 for its own code page.
+        return write(writer).encode("utf-8-sig" if writer == "csv" else "utf-8")
+
     with st.container(horizontal=True, horizontal_alignment="right", key=f"files-{name}"):
         for title, (writer, ending) in _FILES.items():
             st.download_button(
                 lead + title,
-                # With a byte-order mark, or Excel takes UTF-8 for its own code page.
-                write(writer).encode("utf-8-sig" if writer == "csv" else "utf-8"),
+                partial(content, writer),
                 f"{name}.{ending}",
                 key=f"download-{name}-{ending}",
                 on_click="ignore",
