@@ -130,7 +130,7 @@ def test_back_returns_to_the_previous_page(page, shared_server, store, project):
 
 
 def test_next_while_the_viewer_is_still_loading(page, shared_server, store, project):
-    texts = [f"Text {number}." for number in range(4)]
+    texts = [f"Text {number}." for number in range(15)]  # imports end in any order
     first, *others = (add_document(store, text, project, name=text) for text in texts)
     held = []
     page.route("**/toolbar.js", lambda route: held.append(route))
