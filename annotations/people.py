@@ -9,6 +9,8 @@ from annotations.names import clean_name
 from annotations.store import Store
 from annotations.tables import HeatmapView, Person
 
+MODEL_SUFFIX = " (model-labelled)"
+
 
 @dataclass(frozen=True, order=True)
 class Author:
@@ -16,7 +18,7 @@ class Author:
     is_model: bool = False
 
     def __str__(self) -> str:
-        return f"{self.name} (model-labelled)" if self.is_model else self.name
+        return self.name + MODEL_SUFFIX * self.is_model
 
 
 def find_person(session: Session, author: Author) -> Person | None:

@@ -134,6 +134,17 @@ class Document(Staged, Base):
     extra: Mapped[dict[str, Any]] = mapped_column(default=dict)
     created_at: Mapped[datetime] = mapped_column(default=now)
     removed_at: Mapped[datetime | None]
+    structure: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    original: Mapped[str | None]  # the hash of the PDF that it came from
+
+
+class OriginalPart(Base):
+    """A PDF is kept in parts, so that no transaction has to write all of it."""
+
+    __tablename__ = "original_parts"
+    hash: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
 
 
 class Layer(Base):

@@ -52,13 +52,15 @@ shown, label_ids, focus = [waiting], [], None
 authors = [shell.me(), *measuring.authors]
 # One container whatever it holds, so that the viewer below keeps its place and its scroll.
 with st.container(gap="xsmall"):
+    if cautions := notices.take_announcement():
+        notices.long_notice("warning", *cautions)
     with st.container(horizontal=True, vertical_alignment="center"):
         notices.heading(document.name, count(document.word_count, "word"))
         if predicted:
             matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
             with label_slot:
                 label = label_picker.choose_label(document.id, predicted, matches, authors)
-            show_findings(predicted, document.text_hash)
+            show_findings(predicted, document)
             prediction.show_prediction(predicted, label)
     if predicted:
         model_picker.remember_model(project, model.name)

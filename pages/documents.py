@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from sidu_workbench.widgets import adding, document_list, notices, shell, view, worker_status
+from sidu_workbench.widgets import document_list, notices, shell, view, worker_status
+from sidu_workbench.widgets.exchange import adding, export
 
 project = shell.choose_project()
 with st.sidebar:
@@ -15,7 +16,7 @@ if project is None:
 with st.container(horizontal=True, vertical_alignment="center"):
     notices.heading(project.name)
     adding.project_buttons(project)
-    document_list.export_button(project)
+    export.export_buttons(project)
 notices.show_announcement()
 document_list.show_documents(project)
 view.mirror_in_url("project", "search", "status", "filter", "split", "page")

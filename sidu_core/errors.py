@@ -7,6 +7,10 @@ class SiduError(Exception):
     """Bad input or a missing resource. The message is one line that names the cause."""
 
 
+class PasswordError(SiduError):
+    """A file's password is missing or wrong."""
+
+
 def first_line(error: BaseException) -> str:
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__

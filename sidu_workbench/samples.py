@@ -6,9 +6,9 @@ from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
-from annotations.exchange.formats import text_source
 from annotations.exchange.importing import ImportReport, import_sources
 from annotations.exchange.records import DocumentRecord, Remarks, Source, SpanRecord
+from annotations.exchange.sources import text_source
 from annotations.people import Author
 from annotations.projects import LabelSpec
 from annotations.schemes import SENTIMENT

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -79,3 +80,9 @@ def store(tmp_path):
     opened = Store(tmp_path / "workspace")
     yield opened
     opened.engine.dispose()
+
+
+@pytest.fixture(scope="session")
+def tesseract():
+    if not shutil.which("tesseract"):
+        unavailable("Tesseract is not installed")

@@ -5,9 +5,10 @@ import json
 import uuid
 
 from annotations.documents import document_names, get_document, get_text
-from annotations.exchange.formats import stream_source
+from annotations.exchange.exporting import EXPORTS, export_project
 from annotations.exchange.importing import import_sources
-from annotations.exchange.native import write_native
+from annotations.exchange.options import Options
+from annotations.exchange.sources import files_source
 from annotations.layers import read_layers
 from annotations.projects import find_project
 
@@ -18,8 +19,10 @@ SCHEME = [
 ]
 
 
-def import_bytes(store, name, content, project="P"):
-    return import_sources(store, project, name, [stream_source(name, io.BytesIO(content))])
+def import_bytes(store, name, content, project="P", **options):
+    return import_sources(
+        store, project, name, [files_source([(name, io.BytesIO(content))], Options(**options))]
+    )
 
 
 def import_lines(store, *lines, project="P"):
@@ -32,8 +35,16 @@ def add_document(store, text, project="P", **fields):
     return import_lines(store, line, project=project).counts.first_document
 
 
+def export_bytes(store, file_format, project="P"):
+    """With what the export reports."""
+    remarks = export_project(
+        store, find_project(store, project), EXPORTS[file_format], out := io.BytesIO()
+    )
+    return out.getvalue(), "\n".join(remarks)
+
+
 def exported(store, project="P"):
-    return [json.loads(line) for line in write_native(store, find_project(store, project))]
+    return [json.loads(line) for line in export_bytes(store, "jsonl", project)[0].splitlines()]
 
 
 def names(store, project="P"):

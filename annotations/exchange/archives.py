@@ -2,10 +2,12 @@
 
 import gzip
 import lzma
+import os
+import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeAlias
 
@@ -18,11 +20,12 @@ Members: TypeAlias = Callable[[], _Files]  # each call goes through the files an
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError)
 # zipfile raises the last two for a password and for an unknown compression.
 ARCHIVE_ERRORS = (*_DAMAGE, EOFError, RuntimeError, NotImplementedError)
-_ZIP = b"PK\x03\x04"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")  # the second is empty
+_LITTER = ("thumbs.db", "desktop.ini")
 
 
 def is_archive(head: bytes) -> bool:
-    compressed = head.startswith((_ZIP, b"\x1f\x8b", b"\xfd7zXZ")) or head[4:10] == b"1AY&SY"
+    compressed = head.startswith((*_ZIP, b"\x1f\x8b", b"\xfd7zXZ")) or head[4:10] == b"1AY&SY"
     return compressed or head[257:262] == b"ustar"
 
 
@@ -37,10 +40,32 @@ def folder_members(folder: Path) -> Members:
     return files
 
 
+def path_members(paths: Sequence[Path]) -> Members:
+    """Named from the folder that they share."""
+    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
+    shared = os.path.commonpath([path.parent for path in whole]) if whole else ""
+
+    def files() -> _Files:
+        for path in whole:
+            with path.open("rb") as stream:
+                yield PurePosixPath(path.relative_to(shared).as_posix()), stream
+
+    return files
+
+
+def loose_members(files: Sequence[tuple[str, IO[bytes]]]) -> Members:
+    def rewound() -> _Files:
+        for name, stream in files:
+            stream.seek(0)
+            yield PurePosixPath(name), stream
+
+    return rewound
+
+
 def archive_members(stream: IO[bytes]) -> Members:
     def files() -> _Files:
         stream.seek(0)
-        is_zip = stream.read(len(_ZIP)) == _ZIP
+        is_zip = stream.read(4) in _ZIP
         stream.seek(0)
         for path, member in _zip_members(stream) if is_zip else _tar_members(stream):
             if not _is_litter(path):
@@ -71,12 +96,15 @@ def _tar_members(stream: IO[bytes]) -> _Files:
             _check_limits(count, size)
             if entry.isfile() and (member := archive.extractfile(entry)):
                 yield _inner_path(entry.name), member
+            elif entry.issym() or entry.islnk():
+                raise SiduError(f"the archive holds a link in place of a file: {entry.name!r}")
         # tarfile takes a missing header for the end; the decompressor notices a cut.
         archive.fileobj.read(1 << 20)
 
 
 def _is_litter(path: PurePosixPath) -> bool:
-    return path.name.startswith(".") or "__MACOSX" in path.parts
+    is_in_litter = any(part in ("__MACOSX", ".git", ".svn") for part in path.parts)
+    return is_in_litter or path.name.startswith((".", "~$")) or path.name.lower() in _LITTER
 
 
 def _check_limits(members: int, size: int) -> None:
@@ -88,6 +116,6 @@ def _check_limits(members: int, size: int) -> None:
 
 def _inner_path(name: str) -> PurePosixPath:
     path = PurePosixPath(name.replace("\\", "/"))
-    if path.is_absolute() or ".." in path.parts:
+    if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", str(path)):
         raise SiduError(f"the archive names a path outside itself: {name!r}")
     return path

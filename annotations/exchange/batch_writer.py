@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
 from annotations.layers import ensure_layer
+from annotations.originals import original_hash
 from annotations.people import Author, ensure_person
 from annotations.projects import ProjectInfo
 from annotations.tables import (
@@ -49,6 +50,8 @@ class BatchWriter:
     def __init__(self, project: ProjectInfo, import_id: int, remarks: Remarks) -> None:
         self.counts = Counts()
         self.to_restore: list[int] = []
+        self.to_complete: dict[int, dict[str, Any]] = {}  # documents that gain pages or a PDF
+        self.originals: list[bytes] = []  # that are yet to be stored
         self._project_id = project.id
         self._import_id = import_id
         self._remarks = remarks
@@ -80,7 +83,7 @@ class BatchWriter:
             for twin in twins
             if twin.project_id == self._project_id
         }
-        stored, in_project = {twin.text_hash for twin in twins}, {digest for _, digest in present}
+        stored = {twin.text_hash for twin in twins}
         texts, new, found = [], {}, {}
         for record, digest in zip(records, hashes, strict=True):
             if same := present.get((record.name, digest)):
@@ -91,16 +94,19 @@ class BatchWriter:
                 if record.split not in (None, same.split):
                     self._remarks.add("Such documents that keep their earlier split", record.name)
                 self.to_restore += [same.id] if same.removed_at else []
+                if (
+                    record.structure
+                    and not same.original
+                    and (record.original or not same.structure)
+                ):
+                    self.to_complete.setdefault(same.id, self._layout(record))
                 found[record.name] = same.id
                 continue
-            if digest in in_project:
-                self._remarks.add("Documents with the same text as another", record.name)
             if digest not in stored:
                 texts.append(
                     {"hash": digest, "content": record.text, "word_count": count_words(record.text)}
                 )
             stored.add(digest)
-            in_project.add(digest)
             new[record.name] = {
                 "project_id": self._project_id,
                 "text_hash": digest,
@@ -108,11 +114,17 @@ class BatchWriter:
                 "split": record.split,
                 "extra": record.extra,
                 "import_id": self._import_id,
+                **self._layout(record),
             }
         _insert(session, FrozenText, texts)
         found |= zip(new, _insert_for_ids(session, Document, list(new.values())), strict=True)
         self.counts.documents += len(new)
         return [(record, found[record.name], record.name in new) for record in records]
+
+    def _layout(self, record: DocumentRecord) -> dict[str, Any]:
+        self.originals += [record.original] if record.original else []
+        original = record.original and original_hash(record.original)
+        return {"structure": record.structure.as_json(), "original": original}
 
     def _keep_only_new(self, session: Session, added: _Contribution) -> None:
         added.layer_id = ensure_layer(session, added.document_id, self._person_ids[added.author]).id

@@ -58,8 +58,12 @@ class _File(BaseModel):
     labels: dict[str, _Hypothesis]
 
 
+def opens_like_contract_nli(content: str) -> bool:
+    return bool(_OPENING.match(content))
+
+
 def looks_like_contract_nli(content: str) -> bool:
-    return bool(_OPENING.match(content)) and '"annotation_sets"' in content
+    return opens_like_contract_nli(content) and '"annotation_sets"' in content
 
 
 def read_contract_nli(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
@@ -80,10 +84,10 @@ def read_contract_nli_file(name: str, content: str, remarks: Remarks) -> Iterato
     scheme = tuple(label for pair in labels.values() for label in pair.values())
     split = SPLITS.get(PurePosixPath(name).name)
     for number, agreement in enumerate(file.documents, start=1):
-        with naming(origin := f"{name} document {number}"):
+        with remarks.checking(origin := f"{name} document {number}"):
             text, title = freeze(agreement.text), clean_name(agreement.file_name, "document")
             chosen, spans = _annotations(agreement, text, labels, remarks)
-        yield DocumentRecord(origin, title, text, split, chosen, spans, scheme)
+            yield DocumentRecord(origin, title, text, split, chosen, spans, scheme)
 
 
 def _annotations(

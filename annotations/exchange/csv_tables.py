@@ -1,21 +1,20 @@
 """Read the rows of a published corpus's CSV table, naming the line of any fault."""
 
-import ast
 import csv
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
+from annotations.exchange.tables.cells import as_list
 from sidu_core.errors import SiduError
-from sidu_core.limits import MAX_DOCUMENT_CHARACTERS
+from sidu_core.limits import MAX_FILE_BYTES
 
 
 def read_rows(
     name: str, lines: Iterable[str], required: Sequence[str]
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row's origin and its cells by column. `required` columns match in any case."""
-    csv.field_size_limit(MAX_DOCUMENT_CHARACTERS)
+    csv.field_size_limit(MAX_FILE_BYTES)
     lines = iter(lines)
     first = next((line for line in lines if line.strip()), "")
     reader = csv.reader(chain([first], lines), delimiter=max(",;\t", key=first.count), strict=True)
@@ -36,12 +35,8 @@ def listed(cell: str) -> list[str]:
     """The strings of a cell that holds a Python list."""
     if not cell:
         return []
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about backslashes in the quotes
-            values = ast.literal_eval(cell)
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        values = None
-    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+    values = as_list(cell)
+    if values is None or not all(isinstance(value, str) for value in values):
         raise SiduError(f"the cell {cell[:40]!r} is not a list of quotes")
     return [value for value in values if value.strip()]
 

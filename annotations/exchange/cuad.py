@@ -62,13 +62,13 @@ def read_cuad(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
                 remarks.add(f"Rows skipped because {why}", row[_NAME] or origin)
                 continue
             unused.discard(found[0])
-            with naming(origin):
+            with remarks.checking(origin):
                 record = _record(origin, found[0], files[found[0]], row, remarks)
-            scheme = (
-                LabelSpec(label.name, None, descriptions.get(_plain(label.name), ""))
-                for label in record.scheme
-            )
-            yield replace(record, scheme=tuple(scheme))
+                scheme = (
+                    LabelSpec(label.name, None, descriptions.get(_plain(label.name), ""))
+                    for label in record.scheme
+                )
+                yield replace(record, scheme=tuple(scheme))
         for file in sorted(unused):
             remarks.add("Texts skipped because the table has no row for them", file)
 

@@ -4,24 +4,21 @@ Every record is read and checked before the first write. Rows are then staged in
 transactions, so that people can go on saving, and one last transaction makes them visible.
 """
 
-import pickle
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import count
-from tempfile import TemporaryFile
-from typing import IO
+from dataclasses import dataclass
 
 from annotations import projects
 from annotations.exchange.batch_writer import Counts
+from annotations.exchange.checking import CheckedImport
+from annotations.exchange.label_survey import describe_labels
 from annotations.exchange.records import DocumentRecord, Remarks, Source
 from annotations.exchange.staging import stage
-from annotations.projects import LabelSpec, ProjectInfo, check_exclusive
+from annotations.projects import ProjectInfo
 from annotations.store import Store
 from sidu_core.errors import SiduError
-from sidu_core.text.files import naming
 
-_INFERRED_GROUP = "Class"
-_GROUPS_LISTED = 5
+_Progress = Callable[[float], None] | None
+_RECORDS_PER_SIGN = 50
 
 
 @dataclass(frozen=True)
@@ -29,61 +26,28 @@ class ImportReport:
     project: ProjectInfo
     counts: Counts
     remarks: list[str]
+    skipped: list[str]  # each with its file, line and cause
+    cautions: list[str]  # those of the remarks that are about reading the files
 
     def summary(self) -> str:
-        documents, spans = self.counts.documents, self.counts.spans
+        documents, spans, bad = self.counts.documents, self.counts.spans, len(self.skipped)
         return (
             f"Imported {documents:,} document{'' if documents == 1 else 's'} and "
             f"{spans:,} span{'' if spans == 1 else 's'} into {self.project.name}."
-        )
+        ) + f" Skipped {bad:,} bad record{'' if bad == 1 else 's'}." * bool(bad)
 
 
-@dataclass
-class _Survey:
-    """What the labels of all records say about the project's scheme."""
-
-    records: int = 0
-    evidence: projects.Evidence | None = None
-    declared: dict[str, LabelSpec] = field(default_factory=dict)
-    met: set[str] = field(default_factory=set)
-    combinations: dict[frozenset[str], str] = field(default_factory=dict)  # with an origin each
-
-    def add(self, record: DocumentRecord) -> None:
-        self.records += 1
-        self.evidence = self.evidence or record.evidence
-        self.declared |= {label.name: label for label in record.scheme}
-        self.met.update(span.label for span in record.spans)
-        for names in record.labels.values():
-            self.met.update(names)
-            self.combinations.setdefault(frozenset(names), record.origin)
-
-    def new_labels(self, existing: Sequence[LabelSpec]) -> list[LabelSpec]:
-        known = {label.name for label in existing}
-        on_documents = set().union(*self.combinations) - known - set(self.declared)
-        group = self._inferred_group(existing, on_documents)
-        inferred = [
-            LabelSpec(name, group if name in on_documents else None)
-            for name in sorted(self.met - known - set(self.declared))
-        ]
-        new = [label for name, label in self.declared.items() if name not in known] + inferred
-        scheme = {label.name: label for label in (*existing, *new)}
-        for names, origin in self.combinations.items():
-            with naming(origin):
-                check_exclusive(scheme[name] for name in names)
-        return new
-
-    def _inferred_group(self, existing: Sequence[LabelSpec], new: set[str]) -> str | None:
-        """Document labels that never meet are exclusive: of those that they stand in for, if the
-        project has some of them, and otherwise of each other."""
-        if any(len(names) > 1 for names in self.combinations):
-            return None
-        scheme = (*existing, *self.declared.values())
-        groups = {label.group for label in scheme if frozenset([label.name]) in self.combinations}
-        if groups or len(new) < 2:
-            return groups.pop() if len(groups) == 1 else None
-        taken = {label.group for label in scheme}
-        names = (_INFERRED_GROUP if n == 1 else f"{_INFERRED_GROUP} {n}" for n in count(1))
-        return next(name for name in names if name not in taken)
+def check_import(
+    store: Store,
+    project_name: str,
+    sources: Sequence[Source],
+    *,
+    skips_bad: bool = False,
+    counted: Callable[[int], None] | None = None,
+) -> CheckedImport:
+    checked = CheckedImport(store, projects.find_project(store, project_name), skips_bad=skips_bad)
+    checked.read(sources, counted)
+    return checked
 
 
 def import_sources(
@@ -91,47 +55,52 @@ def import_sources(
     project_name: str,
     source_name: str,
     sources: Sequence[Source],
-    progress: Callable[[float], None] | None = None,
+    progress: _Progress = None,
+) -> ImportReport:
+    checked = check_import(store, project_name, sources)
+    return finish_import(store, project_name, source_name, checked, progress)
+
+
+def finish_import(
+    store: Store,
+    project_name: str,
+    source_name: str,
+    checked: CheckedImport,
+    progress: _Progress = None,
+    *,
+    skips_copies: bool = False,
 ) -> ImportReport:
     """Creates the project and the labels that it lacks. Importing twice adds nothing."""
-    project = projects.find_project(store, project_name)
-    remarks, survey = Remarks(), _Survey()
-    with TemporaryFile(dir=store.folder) as spool:
-        for source in sources:
-            for record in source(remarks):
-                survey.add(record)
-                pickle.dump(record, spool)
-        if not survey.records:
-            raise SiduError(f"{source_name}: there is no document in it")
-        labels = survey.new_labels(project.labels if project else ())
-        if project is None:
-            project = projects.create_project(store, project_name, labels)
-        elif labels:
-            project = projects.add_labels(store, project.id, labels)
-        records = _replay(spool, survey.records, progress)
-        counts = stage(store, project, source_name, records, remarks)
-    if survey.evidence and not project.evidence:
-        projects.set_evidence(store, project.id, survey.evidence)
-    elif survey.evidence not in (None, project.evidence):
+    if not checked.size:
+        raise SiduError(f"{source_name}: there is no document in it")
+    project, remarks = projects.find_project(store, project_name), Remarks()
+    labels = checked.labels.new_labels(project.labels if project else ())
+    if project is None:
+        project = projects.create_project(store, project_name, labels)
+    elif labels:
+        project = projects.add_labels(store, project.id, labels)
+    left_out = checked.findings.bare_copies if skips_copies else set()
+    records = _records(checked, left_out, remarks, progress)
+    counts = stage(store, project, source_name, records, remarks)
+    evidence = checked.labels.evidence
+    if evidence and not project.evidence:
+        projects.set_evidence(store, project.id, evidence)
+    elif evidence not in (None, project.evidence):
         remarks.add("Files whose evidence_kind is not the project's, which stays", source_name)
-    return ImportReport(project, counts, [*_describe_labels(labels), *remarks.lines()])
+    cautions = checked.remarks.lines()
+    lines = [*describe_labels(labels), *cautions, *remarks.lines()]
+    return ImportReport(project, counts, lines, list(map(str, checked.remarks.bad)), cautions)
 
 
-def _replay(
-    spool: IO[bytes], total: int, progress: Callable[[float], None] | None
+def _records(
+    checked: CheckedImport, left_out: set[int], remarks: Remarks, progress: _Progress
 ) -> Iterator[DocumentRecord]:
-    spool.seek(0)
-    for index in range(total):
-        if progress and index % 50 == 0:
-            progress(index / total)
-        yield pickle.load(spool)  # written above, to a file without a name
-
-
-def _describe_labels(labels: Sequence[LabelSpec]) -> Iterator[str]:
-    groups = dict.fromkeys(label.group for label in labels)
-    if len(groups) > _GROUPS_LISTED:
-        yield f"New labels: {len(labels):,}, in {sum(map(bool, groups)):,} exclusive groups"
-        return
-    for group in groups:
-        names = ", ".join(label.name for label in labels if label.group == group)
-        yield f"New {'exclusive' if group else 'free'} labels: {names}"
+    for number, record in enumerate(checked.records()):
+        if progress and number % _RECORDS_PER_SIGN == 0:
+            progress(number / checked.size)
+        if number in left_out:
+            remarks.add("Documents left out for having the same text as another", record.name)
+            continue
+        if number in checked.findings.copies:
+            remarks.add("Documents with the same text as another", record.name)
+        yield record

@@ -1,30 +1,21 @@
 """The native JSON Lines: a document per line, with offsets in code points."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Any
+from typing import IO, Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
-from sqlalchemy import select
 
-from annotations.documents import in_project
-from annotations.exchange.json_lines import parse_lines
+from annotations.exchange.json_lines import json_line, json_objects, shaped
 from annotations.exchange.records import UNNAMED_AUTHOR, DocumentRecord, Remarks, SpanRecord
-from annotations.layers import LayerState, layers_by_document
+from annotations.exchange.stored import StoredDocument
 from annotations.names import clean_name, document_name
 from annotations.operations import MAX_NOTE_LENGTH
 from annotations.people import Author
 from annotations.projects import Evidence, LabelSpec, ProjectInfo
-from annotations.store import Store
-from annotations.tables import Document, FrozenText
 from sidu_core.errors import SiduError
-from sidu_core.text.files import naming
 from sidu_core.text.freezing import OffsetMap, freeze
-
-_EXPORT_BATCH = 100
-# Valid inside a JSON string, but many readers would split the line there.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+from sidu_core.text.structure import Heading, PageStart, Structure
 
 
 class _Fields(BaseModel):
@@ -85,6 +76,17 @@ class _Label(_Fields):
     description: str = ""
 
 
+class _PageStart(BaseModel):
+    start: int = Field(ge=0)
+    page: int = Field(ge=1)
+
+
+class _Heading(BaseModel):
+    start: int = Field(ge=0)
+    end: int
+    level: int = Field(default=1, ge=1)
+
+
 class _Line(_Layer):
     text: str
     name: str = ""
@@ -93,14 +95,14 @@ class _Line(_Layer):
     layers: list[_Layer] = []
     scheme: list[_Label] = []
     evidence_kind: Evidence | None = None
+    page_starts: list[_PageStart] = []
+    heading_ranges: list[_Heading] = []
 
 
 def read_native(name: str, content: str, remarks: Remarks) -> Iterator[DocumentRecord]:
-    for number, line in parse_lines(name, content, _Line):
-        origin = f"{name} line {number}"
-        with naming(origin):
-            record = _record(line, origin, remarks)
-        yield record
+    for origin, value in json_objects(name, content, remarks):
+        with remarks.checking(origin):
+            yield _record(shaped(value, _Line), origin, remarks)
 
 
 def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
@@ -144,7 +146,17 @@ def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
         ),
         extra=line.model_extra or {},
         evidence=line.evidence_kind,
+        structure=_structure(line).frozen(offsets),
     )
+
+
+def _structure(line: _Line) -> Structure:
+    pages = sorted(PageStart(one.start, one.page) for one in line.page_starts)
+    headings = sorted(Heading(one.start, one.end, one.level) for one in line.heading_ranges)
+    ranges = [(start, start + 1) for start, _ in pages] + [heading[:2] for heading in headings]
+    if not all(start < end <= len(line.text) for start, end in ranges):
+        raise SiduError("page_starts or heading_ranges does not fit the text")
+    return Structure(tuple(pages), tuple(headings))
 
 
 def _label_names(layer: _Layer) -> list[str]:
@@ -163,55 +175,50 @@ def _check_span(span: _Span, text: str) -> None:
         )
 
 
-def write_native(store: Store, project: ProjectInfo) -> Iterator[str]:
-    """Lines without their line end, from one snapshot. The first describes the project."""
-    names = {label.id: label.name for label in project.labels}
+def native_lines(project: ProjectInfo, documents: Iterable[StoredDocument]) -> Iterator[str]:
+    """Without their line end. The first describes the project."""
     scheme = [
         {"name": label.name, "group": label.group, "description": label.description}
         for label in project.labels
     ]
     about = {"scheme": scheme, "evidence_kind": project.evidence}
     about = {name: value for name, value in about.items() if value}
-    query = select(Document, FrozenText.content).join(FrozenText).where(in_project(project.id))
-    with store.reading() as session:
-        rows = session.execute(
-            query.order_by(Document.id).execution_options(yield_per=_EXPORT_BATCH)
-        )
-        for batch in rows.partitions():
-            layers = layers_by_document(session, [document.id for document, _ in batch])
-            for document, text in batch:
-                line, about = _line(document, text, layers[document.id], names) | about, {}
-                yield json.dumps(line | document.extra, ensure_ascii=False).translate(_LINE_BREAKS)
+    order = [label.name for label in project.labels]
+    for document in documents:
+        yield json_line(_line(document, order) | about | document.extra)
+        about = {}
 
 
-def _line(
-    document: Document, text: str, layers: list[LayerState], names: dict[int, str]
-) -> dict[str, Any]:
+def write_native(
+    project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], _remarks: Remarks
+) -> None:
+    out.writelines(f"{line}\n".encode() for line in native_lines(project, documents))
+
+
+def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
     spans = [
         {
             "start": span.start,
             "end": span.end,
-            "label": names[span.label_id],
-            **_author_fields(layer.author),
-            "quote": text[span.start : span.end],
+            "label": span.label,
+            **_author_fields(span.author),
+            "quote": document.text[span.start : span.end],
             "note": span.note,
             "saw_heatmap": span.saw_heatmap,
-            "saved_at": span.saved_at.isoformat(),
+            "saved_at": span.saved_at and span.saved_at.isoformat(timespec="microseconds"),
         }
-        for layer in layers
-        for span in layer.spans
+        for span in document.spans
     ]
+    given = {name for names in document.labels.values() for name in names}
     return {
         "name": document.name,
-        "text": text,
+        "text": document.text,
         "split": document.split,
-        "labels": [names[i] for i in sorted({i for layer in layers for i in layer.label_ids})],
-        "spans": sorted(spans, key=lambda span: (span["start"], span["end"])),
-        "layers": [
-            {**_author_fields(layer.author), "labels": [names[i] for i in layer.label_ids]}
-            for layer in layers
-            if layer.label_ids
-        ],
+        "labels": [name for name in order if name in given],
+        "spans": spans,
+        "layers": [{**_author_fields(who), "labels": own} for who, own in document.labels.items()],
+        "page_starts": [page._asdict() for page in document.structure.pages],
+        "heading_ranges": [heading._asdict() for heading in document.structure.headings],
     }
 
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from annotations.exchange.archives import Members
 from annotations.exchange.records import Remarks
 from sidu_core.errors import SiduError
-from sidu_core.text.files import naming, read_text
+from sidu_core.text.files import read_text
 
 Spool: TypeAlias = "shelve.Shelf[str]"
 
@@ -25,6 +25,6 @@ def spooled(
             if key := key_of(path):
                 if key in files:
                     raise SiduError(f"{key} occurs twice; import one data set at a time")
-                with naming(path):
+                with remarks.checking(path):
                     files[key] = read_text(stream, remarks.about_file(path))
         yield files

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from filelock import FileLock, Timeout
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, exists, select, update
 
 from annotations.exchange.batch_writer import BatchWriter, Counts
 from annotations.exchange.records import DocumentRecord, Remarks
+from annotations.originals import save_original
 from annotations.projects import ProjectInfo
 from annotations.store import Store, StoreUnavailableError
 from annotations.tables import (
@@ -17,6 +18,7 @@ from annotations.tables import (
     Import,
     LabelRevision,
     Layer,
+    OriginalPart,
     SpanRevision,
 )
 
@@ -42,11 +44,15 @@ def stage(
             for batch in _batches(records):
                 with store.writing() as session:
                     writer.write(session, batch)
+                while writer.originals:
+                    save_original(store, writer.originals.pop(), _PAUSE_SECONDS)
                 time.sleep(_PAUSE_SECONDS)
             with store.writing() as session:
                 session.get_one(Import, row.id).published = True
                 for document_id in writer.to_restore:
                     session.get_one(Document, document_id).removed_at = None
+                for document_id, layout in writer.to_complete.items():
+                    session.execute(update(Document).filter_by(id=document_id).values(layout))
         except BaseException:
             with suppress(StoreUnavailableError):  # it stays hidden, and goes the next time
                 _discard_unpublished(store)
@@ -66,7 +72,8 @@ def _batches(records: Iterator[DocumentRecord]) -> Iterator[list[DocumentRecord]
     for record in records:
         if (
             len(batch) == _BATCH_DOCUMENTS
-            or sum(len(other.text) for other in batch) > _BATCH_CHARACTERS
+            or sum(len(other.text) + len(other.original or b"") for other in batch)
+            > _BATCH_CHARACTERS
             or sum(len(other.spans) for other in batch) > _BATCH_SPANS
             or any(other.name == record.name for other in batch)
         ):
@@ -87,12 +94,14 @@ def _discard_unpublished(store: Store) -> None:
             return
     with store.writing() as session:
         documents = select(Document.id).where(Document.import_id.in_(staging))
+        originals = select(Document.original).where(Document.original.is_not(None))
         for statement in (
             delete(SpanRevision).where(SpanRevision.import_id.in_(staging)),
             delete(LabelRevision).where(LabelRevision.import_id.in_(staging)),
             delete(Layer).where(Layer.document_id.in_(documents)),
             delete(Document).where(Document.import_id.in_(staging)),
             delete(FrozenText).where(~exists().where(Document.text_hash == FrozenText.hash)),
+            delete(OriginalPart).where(OriginalPart.hash.not_in(originals)),
             delete(Import).where(~Import.published),
         ):
             session.execute(statement, execution_options={"synchronize_session": False})

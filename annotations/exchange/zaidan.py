@@ -8,7 +8,7 @@ from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
 from annotations.people import Author
 from annotations.schemes import SENTIMENT
 from sidu_core.errors import SiduError
-from sidu_core.text.files import naming, read_text
+from sidu_core.text.files import read_text
 from sidu_core.text.freezing import freeze
 
 AUTHOR = Author("Zaidan, Eisner and Piatko 2007")
@@ -23,23 +23,23 @@ def read_zaidan(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
         if any(part.startswith("noRats") for part in path.parts):
             remarks.add("Copies without rationales skipped", path.name)
         elif REVIEW_NAME.fullmatch(path.name):
-            with naming(path):
-                content = read_text(stream, remarks.about_file(path))
-            yield from read_review(path.name, content, remarks)
+            with remarks.checking(path):
+                yield read_review(path.name, read_text(stream, remarks.about_file(path)), remarks)
+        else:
+            remarks.add("Files skipped because they are not named like Zaidan's reviews", path.name)
 
 
-def read_review(name: str, content: str, remarks: Remarks) -> Iterator[DocumentRecord]:
-    with naming(name):
-        named = REVIEW_NAME.fullmatch(name)
-        if not named:
-            raise SiduError("a review's name gives its class, as in negR_000.txt or pos_900.txt")
-        text, spans = _without_tags(freeze(content))
-        if freeze(text) != text:
-            raise SiduError("a tag stands inside a character")
+def read_review(name: str, content: str, remarks: Remarks) -> DocumentRecord:
+    named = REVIEW_NAME.fullmatch(name)
+    if not named:
+        raise SiduError("a review's name gives its class, as in negR_000.txt or pos_900.txt")
+    text, spans = _without_tags(freeze(content))
+    if freeze(text) != text:
+        raise SiduError("a tag stands inside a character")
     kept = [span for span in spans if span.start < span.end]
     for _ in range(len(spans) - len(kept)):
         remarks.add("Empty spans skipped", name)
-    yield DocumentRecord(name, name, text, None, {AUTHOR: [named[1].upper()]}, kept, SENTIMENT)
+    return DocumentRecord(name, name, text, None, {AUTHOR: [named[1].upper()]}, kept, SENTIMENT)
 
 
 def _without_tags(tagged: str) -> tuple[str, list[SpanRecord]]:

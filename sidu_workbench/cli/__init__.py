@@ -5,14 +5,14 @@ import io
 import os
 import sys
 import uuid
-from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
-from sidu_core.errors import SiduError
+from sidu_core.errors import PasswordError, SiduError
+from sidu_workbench.cli.exchange import export, import_, text
 from sidu_workbench.cli.explain import explain
-from sidu_workbench.cli.flags import Device, Project, Workspace
+from sidu_workbench.cli.flags import Device, Workspace
 from sidu_workbench.cli.study import study
 from sidu_workbench.cli.train import train
 
@@ -55,16 +55,7 @@ def worker(
     run_worker(store, supervised_as or uuid.uuid4().hex, supervised=bool(supervised_as))
 
 
-@app.command()
-def text(file: Path, workspace: Workspace = None) -> None:
-    """Print a file's frozen text, to which all offsets refer."""
-    from sidu_core.text.files import read_document
-    from sidu_workbench.commands.progress import warning_about
-
-    sys.stdout.write(read_document(file, warning_about(file)))
-
-
-for command in (explain, train, study):
+for command in (text, explain, train, study):
     app.command()(command)
 
 
@@ -82,36 +73,8 @@ def doctor(
     report(workspace, device, model)
 
 
-@app.command("import")
-def import_(
-    path: Path,
-    project: Project,
-    file_format: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            help="jsonl, text, eraser, cuad, contract-nli, zaidan, asylex-outcome or asylex-norp. "
-            "Default: detected.",
-        ),
-    ] = None,
-    workspace: Workspace = None,
-) -> None:
-    """Import documents and annotations, creating the project if need be."""
-    from sidu_workbench.commands.exchange import import_path
-
-    import_path(workspace, path, project, file_format)
-
-
-@app.command()
-def export(
-    project: Project,
-    file_format: Annotated[str, typer.Option("--format", help="jsonl.")] = "jsonl",
-    workspace: Workspace = None,
-) -> None:
-    """Write a project's documents and annotations to standard output."""
-    from sidu_workbench.commands.exchange import export_project
-
-    export_project(workspace, project, file_format)
+app.command("import")(import_)
+app.command()(export)
 
 
 def main() -> NoReturn:
@@ -121,6 +84,8 @@ def main() -> NoReturn:
     try:
         status = app(sys.argv[1:] or ["--help"], prog_name="sidu", standalone_mode=False)
         sys.stdout.flush()
+    except PasswordError as error:
+        _fail(f"{error}; give it with --password")
     except SiduError as error:
         _fail(str(error))
     except typer.TyperException as error:

@@ -14,6 +14,7 @@ from sidu_workbench.cli.flags import (
     Method,
     MethodOption,
     Paragraphs,
+    Password,
     Pooling,
     Precision,
     Preset,
@@ -52,10 +53,12 @@ def explain(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print a JSON line per file, method and label.")
     ] = False,
+    password: Password = None,
     workspace: Workspace = None,
 ) -> None:
-    """Explain what a model predicts for text files."""
+    """Explain what a model predicts for documents."""
     from sidu_workbench.commands.explain import explain_files, options_by_method
+    from sidu_workbench.commands.files import read_file
     from sidu_workbench.models.library import Library
     from sidu_workbench.workspace import workspace_folder
 
@@ -74,4 +77,6 @@ def explain(
         seed=seed,
         thresholds=parse_thresholds(threshold or []),
     )
-    explain_files(files, model, library, load, options, label or [], seed, as_json=as_json)
+    # All at once, so that a bad last file does not wait for the first one's explanation.
+    documents = [(file, read_file(file, password)) for file in files]
+    explain_files(documents, model, library, load, options, label or [], seed, as_json=as_json)

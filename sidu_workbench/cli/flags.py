@@ -20,6 +20,12 @@ Workspace = Annotated[
 ]
 Device = Annotated[str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
 Project = Annotated[str, typer.Option("--project", help="The project's name.")]
+Password = Annotated[
+    str | None,
+    typer.Option(
+        "--password", envvar="SIDU_PDF_PASSWORD", help="Of a protected PDF. A terminal is asked."
+    ),
+]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=MAX_SEED)]
 Reading = Annotated[str | None, typer.Option("--reading", help=f"{', '.join(READINGS)}.")]
 Paragraphs = Annotated[

@@ -4,7 +4,9 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
+from sidu_core.errors import SiduError
 from sidu_core.models import diagnosis, sources
+from sidu_core.readers.pdf import ocr
 from sidu_workbench.models.library import Library
 from sidu_workbench.workspace import workspace_folder
 
@@ -19,10 +21,20 @@ def report(workspace: Path | None, device: str, model: str | None) -> None:
     for name in sources.BUILT_IN:
         state = "is downloaded" if sources.is_at_hand(name) else "is downloaded when first used"
         _line("Built in", f"{name} {state}")
+    _line("OCR", _about_ocr())
     for subject, finding in diagnosis.about_device(device):
         _line(subject, finding)
     for subject, finding in diagnosis.about_model(library.source(model), device) if model else ():
         _line(subject, finding)
+
+
+def _about_ocr() -> str:
+    if not ocr.is_installed():
+        return "Tesseract is not installed, so scanned PDFs are refused"
+    try:
+        return f"Tesseract reads scanned PDFs in {ocr.languages()}"
+    except SiduError as error:
+        return f"a scanned PDF is refused: {error}"
 
 
 def _line(subject: str, finding: str) -> None:

@@ -1,33 +1,85 @@
 """`sidu import` and `sidu export`."""
 
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from annotations.exchange.formats import path_source
-from annotations.exchange.importing import import_sources
-from annotations.exchange.native import write_native
+from annotations.exchange.checking import CheckedImport
+from annotations.exchange.exporting import export_project, find_export
+from annotations.exchange.importing import check_import, finish_import
+from annotations.exchange.options import Options
+from annotations.exchange.sources import path_source
 from annotations.projects import ProjectInfo, find_project, list_projects
 from annotations.store import Store
 from sidu_core.errors import SiduError
+from sidu_core.text.files import naming
+from sidu_workbench.amounts import count
+from sidu_workbench.commands.files import ask_password
 from sidu_workbench.commands.progress import progress_bar
 from sidu_workbench.workspace import workspace_folder
 
 
-def import_path(workspace: Path | None, path: Path, project: str, file_format: str | None) -> None:
-    source = path_source(path, file_format)
-    store = Store(workspace_folder(workspace))
-    with progress_bar(f"Importing {path.name}") as progress:
-        report = import_sources(store, project, path.name, [source], progress)
-    for remark in report.remarks:
-        print(remark, file=sys.stderr)
+def import_paths(
+    workspace: Path | None,
+    paths: Sequence[Path],
+    project: str,
+    options: Options,
+    *,
+    skips_bad: bool,
+    skips_copies: bool,
+    is_dry: bool,
+) -> None:
+    title = ", ".join(path.name for path in paths)
+    with progress_bar("Reading") as progress:
+        own = replace(options, ask_password=ask_password, progress=lambda x, _file: progress(x))
+        source = path_source(*paths, options=own)
+        store = Store(workspace_folder(workspace))
+        checked = check_import(store, project, [source], skips_bad=skips_bad)
+    _tell([f"Skipped {error}" for error in checked.remarks.bad])
+    if is_dry:
+        _tell(checked.remarks.lines())
+        print(_outlook(checked))
+        return
+    with progress_bar("Importing") as progress:
+        report = finish_import(store, project, title, checked, progress, skips_copies=skips_copies)
+    _tell(report.remarks)
     print(report.summary())
 
 
-def export_project(workspace: Path | None, name: str, file_format: str) -> None:
-    if file_format != "jsonl":
-        raise SiduError(f"there is no export format {file_format}; choose jsonl")
-    for line in write_native(*open_project(workspace, name)):
-        print(line)
+def _outlook(checked: CheckedImport) -> str:
+    found = checked.findings
+    return (
+        f"Read {count(found.documents, 'document')} with {count(found.spans, 'span')}. Already in "
+        f"the project: {found.present:,}. With another's text: {len(found.copies):,}. "
+        "Nothing was stored."
+    )
+
+
+def export_to(workspace: Path | None, name: str, file_format: str, out: Path | None) -> None:
+    chosen = find_export(file_format)
+    store, project = open_project(workspace, name)
+    if out is None:
+        if not chosen.is_text and sys.stdout.isatty():
+            raise SiduError(f"this format is a {chosen.suffix} file; name one with --out")
+        _tell(export_project(store, project, chosen, sys.stdout.buffer))
+        return
+    # A failure leaves an earlier export as it was. A device or a pipe cannot be replaced.
+    draft = out if out.exists() and not out.is_file() else out.with_name(f".{out.name}.draft")
+    with naming(out):
+        try:
+            with draft.open("wb") as stream:
+                _tell(export_project(store, project, chosen, stream))
+            if draft != out:
+                draft.replace(out)
+        finally:
+            if draft != out:
+                draft.unlink(missing_ok=True)
+
+
+def _tell(lines: Sequence[str]) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
 
 
 def open_project(workspace: Path | None, name: str) -> tuple[Store, ProjectInfo]:

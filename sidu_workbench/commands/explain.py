@@ -16,7 +16,9 @@ from sidu_core.explainers import find_explainer
 from sidu_core.explanation import OptionValue
 from sidu_core.metrics import top_k
 from sidu_core.models.settings import Settings
-from sidu_core.text.files import naming, read_document
+from sidu_core.readers.blocks import Document
+from sidu_core.text.files import naming
+from sidu_core.text.structure import Structure
 from sidu_workbench.commands.progress import progress_bar, warning_about
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.tables import NOT_CALIBRATED
@@ -50,7 +52,7 @@ def options_by_method(
 
 
 def explain_files(
-    files: Sequence[Path],
+    documents: Sequence[tuple[Path, Document]],
     model: str,
     library: Library,
     load: Callable[[], Classifier],
@@ -60,12 +62,11 @@ def explain_files(
     *,
     as_json: bool,
 ) -> None:
-    # All at once, so that a bad last file does not wait for the first one's explanation.
-    texts = [read_document(file, warning_about(file)) for file in files]
     classifier = load()
     if (made := library.made(model)) and made.card.kind == "described":
         warning_about(model)(NOT_CALIBRATED)
-    for file, text in zip(files, texts, strict=True):
+    for file, document in documents:
+        text = document.text
         with naming(file), progress_bar(f"Reading {file.name}") as progress:
             started = time.perf_counter()
             prediction = classifier.predict(text, progress=progress)
@@ -95,7 +96,12 @@ def explain_files(
             )
             for warning in explanation.warnings:
                 warning_about(f"{file}: {method} for {label}")(warning)
-            print((_json_line if as_json else _summary)(file, explanation), flush=True)
+            line = (
+                _json_line(file, explanation)
+                if as_json
+                else _summary(file, explanation, document.structure)
+            )
+            print(line, flush=True)
 
 
 def _json_line(file: Path, explanation: Explanation) -> str:
@@ -115,7 +121,7 @@ def _json_line(file: Path, explanation: Explanation) -> str:
     )
 
 
-def _summary(file: Path, explanation: Explanation) -> str:
+def _summary(file: Path, explanation: Explanation, structure: Structure) -> str:
     probability = explanation.prediction.probabilities[explanation.label]
     lines = [
         f"{file}: {explanation.label} (p = {probability:.3f}), {explanation.method}, "
@@ -127,5 +133,6 @@ def _summary(file: Path, explanation: Explanation) -> str:
     for index in top_k(scores, _TOP_SHOWN):
         start, end = ranges[index]
         quote = shorten(explanation.text[start:end], 80, placeholder=" …")
-        lines.append(f"  {scores[index]:+10.4g}  {f'{start}-{end}':>13}  {quote}")
+        page = f"  ({structure.cite(start, end)})" * bool(structure.pages)
+        lines.append(f"  {scores[index]:+10.4g}  {f'{start}-{end}':>13}  {quote}{page}")
     return "\n".join(lines)

@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
 
+_bars: list[Progress] = []
+
 
 def warning_about(subject: object) -> Callable[[str], None]:
     return lambda message: print(f"{subject}: {message}", file=sys.stderr)
@@ -18,4 +20,20 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(escape(title), total=1.0)
-        yield lambda share: bar.update(task, completed=share)
+        _bars.append(bar)
+        try:
+            yield lambda share: bar.update(task, completed=share)
+        finally:
+            _bars.pop()
+
+
+@contextmanager
+def progress_paused() -> Iterator[None]:
+    """Or a bar would draw over a question."""
+    for bar in _bars:
+        bar.stop()
+    try:
+        yield
+    finally:
+        for bar in _bars:
+            bar.start()

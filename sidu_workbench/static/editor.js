@@ -47,7 +47,7 @@ export class Editor {
     this.#noteOf = span;
     this.#note.hidden = !span?.mine;
     if (this.#typing === null && this.#note.value !== (span?.note ?? "")) this.#note.value = span?.note ?? "";
-    fill(this.#about, this.#describe(span));
+    redraw(this.#about, [span, reselecting, data.labels], () => this.#describe(span));
     this.#about.title = this.#about.textContent;
     redraw(this.#controls, span?.mine ? [span.label, data.labels, reselecting] : null, () => span?.mine && this.#buttons(span));
   }
@@ -55,14 +55,19 @@ export class Editor {
   #describe(span) {
     if (this.viewer.reselecting) return "Select the span's new extent.";
     if (!span) return element("span.sidu-hint", {}, "Select text to mark a rationale. Click a marked passage to see or change it.");
+    const { places } = this.viewer;
+    const page = places.cite(span);
     const facts = [
+      !places.hasOriginal && page,
+      shortened(places.sectionAt(span.start)?.title ?? "", 40),
       !span.mine && this.viewer.labelName(span.label),
       span.author,
       span.savedAt && new Date(span.savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
       span.sawHeatmap && "after seeing a heatmap",
       !span.mine && span.note,
     ];
-    return [element("q", {}, shortened(this.viewer.text.slice(span), 36)), element("span.sidu-hint", {}, ` ${facts.filter(Boolean).join(" · ")}`)];
+    const original = places.hasOriginal && button(page, () => this.viewer.showPage(span.start), { title: "View the original page" });
+    return [element("q", {}, shortened(this.viewer.text.slice(span), 36)), original && [" ", original], element("span.sidu-hint", {}, ` ${facts.filter(Boolean).join(" · ")}`)];
   }
 
   #buttons(span) {

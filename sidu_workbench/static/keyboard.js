@@ -17,6 +17,7 @@ export const HOTKEYS = [
   ["Ctrl + C", "Copy the selected span's text"],
   ["N, P, T", "The next document, the previous one, the next one to do"],
   ["/", "Search"],
+  ["O, V", "Open the outline; view the PDF's original page"],
   ["Esc", "Deselect"],
 ];
 
@@ -36,6 +37,8 @@ export function watchKeyboard(viewer, signal) {
     n: () => viewer.trigger("go", "next"),
     p: () => viewer.trigger("go", "previous"),
     t: () => viewer.trigger("go", "to-do"),
+    o: () => viewer.outline.open(),
+    v: () => viewer.showPage(),
     "+": () => viewer.stepLabel(1),
     "-": () => viewer.stepLabel(-1),
     "/": () => viewer.toolbar.focusSearch(),
@@ -71,7 +74,7 @@ export function watchKeyboard(viewer, signal) {
   }
 
   const isForViewer = ({ target }) =>
-    viewer.node.isConnected && !target.closest?.("input:not([type=checkbox]), textarea, select, [role=dialog], [role=listbox]");
+    viewer.node.isConnected && !target.closest?.("input:not([type=checkbox]), textarea, select, dialog, nav[popover], [role=dialog], [role=listbox]");
   addEventListener("keydown", (event) => {
     const action = isForViewer(event) && !event.altKey && actionFor(event);
     if (!action) return;

@@ -6,9 +6,12 @@ const HIT_SIGNS = { inside: "●", near: "◐", far: "○" };
 
 export function metricsOf(viewer, metrics, { k, w, unit }) {
   const hitWords = { inside: "in a rationale", near: `within ${w} characters of a rationale`, far: "not near a rationale" };
+  const { places } = viewer;
+  const pageOf = (hit) => places.pages.length > 0 && element("span.sidu-hint", {}, ` p.\u00a0${places.pageAt(hit.start)}`);
+  const cited = (hit) => places.citeInFull(hit).replace(/.$/, "$&\n");
   const hits = metrics.hits.map((hit) =>
-    button([!metrics.reason && `${HIT_SIGNS[hit.match]} `, shortened(viewer.text.slice(hit), 18)], () => viewer.point(hit), {
-      title: `${shortened(viewer.text.slice(viewer.text.sentence.at(viewer.text.sentence.from(hit.start))), 240)}\n\nGo there${metrics.reason ? "" : `: ${hitWords[hit.match]}`}`,
+    button([!metrics.reason && `${HIT_SIGNS[hit.match]} `, shortened(viewer.text.slice(hit), 18), pageOf(hit)], () => viewer.point(hit), {
+      title: `${shortened(viewer.text.slice(viewer.text.sentence.at(viewer.text.sentence.from(hit.start))), 240)}\n\n${cited(hit)}Go there${metrics.reason ? "" : `: ${hitWords[hit.match]}`}`,
     }));
   const tied = metrics.exact?.decided_by_tie || metrics.proximity?.decided_by_tie;
   const notes = [metrics.reason, metrics.ata_rel?.reason, tied && "* decided by a tie"].filter(Boolean);

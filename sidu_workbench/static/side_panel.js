@@ -41,7 +41,7 @@ export class SidePanel {
       else this.#spans.insertBefore(item, place);
       const [name, isSelected] = [viewer.labelName(span.label), span === viewer.selected];
       redraw(item, [span.start, span.end, name, span.note, isSelected], () =>
-        button([element("b", {}, name), shortened(viewer.text.slice(span), 90), span.note && element("i", {}, shortened(span.note, 90))], () => viewer.visit(span.span), {
+        button([element("b", {}, name, element("span.sidu-cited", {}, viewer.places.cite(span))), shortened(viewer.text.slice(span), 90), span.note && element("i", {}, shortened(span.note, 90))], () => viewer.visit(span.span), {
           class: `colour-${colourIndex(viewer.data.labels, span.label)}`,
           "aria-current": String(isSelected),
         }));

@@ -33,6 +33,7 @@ export class Toolbar {
     const help = element(".sidu-popover", { popover: true, id: "sidu-hotkeys" }, element("h2", {}, "Keys"), keys);
     this.node = element(".sidu-toolbar", {},
       this.#labels,
+      viewer.outline.node,
       element("label", { title: "Widen a selection to whole words" }, snap, "Snap to words"),
       this.#history,
       element(".sidu-search", {}, this.#search, this.#found),

@@ -10,7 +10,10 @@ import { watchKeyboard } from "./keyboard.js";
 import { Legend } from "./legend.js";
 import { colourIndex, overlaps, paintMarks } from "./marks.js";
 import { Minimap } from "./minimap.js";
+import { Outline } from "./outline.js";
+import { PageView } from "./page_view.js";
 import { Panes } from "./panes.js";
+import { Places } from "./places.js";
 import { watchPointer } from "./pointer.js";
 import { SidePanel } from "./side_panel.js";
 import { DocumentText, Units } from "./text.js";
@@ -19,6 +22,7 @@ import { Toolbar } from "./toolbar.js";
 const RETRY_MS = 1500;
 const TELL_PAGE_MS = 350;
 const PLOT_SEEN = 0.1;
+const NEAR_THE_TOP = 0.15;
 const preferences = { snap: true, label: null }; // they carry over to the next document
 let current = null;
 
@@ -148,6 +152,7 @@ class Viewer {
     here.sort((one, other) => one.end - one.start - (other.end - other.start));
     if (!this.reselecting) this.select(here[(here.indexOf(this.selected) + 1) % here.length]?.span ?? null);
     this.#place = offset;
+    this.outline.draw();
   }
 
   visit(id) {
@@ -182,6 +187,23 @@ class Viewer {
   /** Where the keyboard's cursor starts: at the last click or hit, if that is in view. */
   placeToResume() {
     return this.#place !== null && this.grid.isInView(this.#place) ? this.#place : this.grid.visibleRange().start;
+  }
+
+  /** Where the reader is: at the last click, hit or jump if that is in view, else near the top. */
+  placeInView() {
+    if (this.#place !== null && this.grid.isInView(this.#place)) return this.#place;
+    const { start, end } = this.grid.visibleRange();
+    return this.grid.node.scrollTop ? Math.round(start + NEAR_THE_TOP * (end - start)) : 0;
+  }
+
+  goTo(offset) {
+    this.#place = offset;
+    this.grid.scrollTo(offset, 0.03);
+    this.grid.node.focus({ preventScroll: true });
+  }
+
+  showPage(offset = this.placeInView()) {
+    if (this.places.hasOriginal) this.pageView.open(this.places.pageAt(offset));
   }
 
   preview(range) {
@@ -253,18 +275,22 @@ class Viewer {
   }
 
   async #fetchText() {
-    this.text ??= new DocumentText(await call(this.data.token, "document", { document: this.data.document }));
+    if (this.text) return;
+    const answer = await call(this.data.token, "document", { document: this.data.document });
+    [this.text, this.places] = [new DocumentText(answer), new Places(answer)];
   }
 
   #build(signal) {
     this.grid = new Grid(this.text, signal);
+    this.outline = new Outline(this);
+    this.pageView = new PageView(this);
     this.toolbar = new Toolbar(this);
     this.editor = new Editor(this, signal);
     this.minimap = new Minimap(this.grid, signal);
     if (this.data.comparison) [this.panes, this.legend] = [new Panes(this, signal), new Legend(this)];
     else this.side = new SidePanel(this);
     const body = element(".sidu-body", {}, this.grid.node, this.minimap.node, this.side?.node);
-    fill(this.node, this.toolbar.node, this.panes?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip);
+    fill(this.node, this.toolbar.node, this.panes?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip, this.pageView.node);
     this.node.dataset.document = this.data.document;
     this.#fillWindow(signal);
     watchPointer(this);

@@ -3,9 +3,10 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 
+from annotations.exchange.spreadsheets import csv_lines
 from annotations.store import Store
 from sidu_workbench.studies.design import Study
-from sidu_workbench.studies.exports import Cell, Figure, Table, csv_lines
+from sidu_workbench.studies.exports import Cell, Figure, Table
 from sidu_workbench.studies.json_lines import MEANS
 from sidu_workbench.studies.results import Point, points
 from sidu_workbench.studies.tables import match_names

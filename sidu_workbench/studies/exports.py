@@ -1,11 +1,11 @@
 """Tables, and writing them as text, CSV, Markdown and LaTeX. Users' text stays text in each."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeAlias
+
+from annotations.exchange.spreadsheets import csv_lines
 
 UNDEFINED = "–"
 
@@ -96,12 +96,6 @@ def in_one_file(tables: Iterable[Table], writer: str) -> str:
     return "\n".join(title(table) + WRITERS[writer](table) for table in tables)
 
 
-def csv_lines(rows: Iterable[Sequence[object]]) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerows(map(_no_formula, row) for row in rows)
-    return out.getvalue()
-
-
 def as_markdown(table: Table) -> str:
     def line(cells: Iterable[Cell]) -> str:
         return f"| {' | '.join(_markdown(shown(cell)) for cell in cells)} |"
@@ -163,11 +157,6 @@ def _csv_parts(cell: Cell, has_interval: bool) -> list[object]:
     value, interval = (cell.value, cell.interval) if isinstance(cell, Figure) else (cell, None)
     parts = [value, *(interval or (None, None))][: 3 if has_interval else 1]
     return [round(part, 6) if isinstance(part, float) else part for part in parts]
-
-
-def _no_formula(cell: object) -> object:
-    is_risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_risky else cell
 
 
 def _markdown(text: str) -> str:

@@ -1,6 +1,7 @@
 """The viewer's requests for a document and its annotations."""
 
 import threading
+from base64 import b64encode
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
@@ -10,10 +11,14 @@ from pydantic import BaseModel, Field
 from annotations import documents
 from annotations.layers import read_layers
 from annotations.operations import apply_operations
+from annotations.originals import layout_of, load_original
 from annotations.people import Author
 from annotations.store import Store
 from sidu_core.errors import SiduError
+from sidu_core.readers.reading import page_picture
+from sidu_core.text.outline import Section, outline
 from sidu_core.text.segments import sentences, words
+from sidu_core.text.structure import Heading
 from sidu_workbench.web.arrays import as_integers
 from sidu_workbench.web.blocks import block_starts
 
@@ -34,12 +39,35 @@ class LayersCall(AboutDocument):
     only_mine: bool
 
 
+class PageCall(AboutDocument):
+    page: int = Field(ge=1)
+
+
 class SaveCall(BaseModel):
     operations: list[Any] = Field(max_length=100)  # each is checked alone, and refused alone
 
 
 def document(store: Store, _me: Author, call: AboutDocument) -> object:
-    return _layout(store, call.text_hash(store))
+    text_hash = call.text_hash(store)
+    own = layout_of(store, call.document)
+    return _layout(store, text_hash) | {
+        "pages": own.structure.pages,
+        "sections": _sections(store, text_hash, own.structure.headings),
+        "hasOriginal": bool(own.original),
+    }
+
+
+def page(store: Store, _me: Author, call: PageCall) -> object:
+    call.text_hash(store)
+    if not (original := layout_of(store, call.document).original):
+        raise SiduError("the workspace does not have this document's PDF")
+    picture, pages = page_picture(load_original(store, original), call.page)
+    return {"picture": b64encode(picture).decode(), "pages": pages}
+
+
+@lru_cache(maxsize=4)
+def _sections(store: Store, text_hash: str, headings: tuple[Heading, ...]) -> list[Section]:
+    return outline(documents.get_text(store, text_hash), headings)
 
 
 def prepare_document(store: Store, text_hash: str) -> None:
@@ -47,13 +75,13 @@ def prepare_document(store: Store, text_hash: str) -> None:
     threading.Thread(target=_layout, args=(store, text_hash), daemon=True).start()
 
 
-def _layout(store: Store, text_hash: str) -> object:
+def _layout(store: Store, text_hash: str) -> dict[str, object]:
     with _laying_out:  # or a request would repeat what is being prepared
         return _laid_out(store, text_hash)
 
 
 @lru_cache(maxsize=4)
-def _laid_out(store: Store, text_hash: str) -> object:
+def _laid_out(store: Store, text_hash: str) -> dict[str, object]:
     text = documents.get_text(store, text_hash)
     return {
         "text": text,

@@ -27,6 +27,7 @@ CallT = TypeVar("CallT", bound=BaseModel)
 def viewer_routes() -> list[BaseRoute]:
     return [
         _route("document", annotation_calls.AboutDocument, annotation_calls.document),
+        _route("page", annotation_calls.PageCall, annotation_calls.page),
         _route("layers", annotation_calls.LayersCall, annotation_calls.layers),
         _route("save", annotation_calls.SaveCall, annotation_calls.save),
         _route("jobs", heatmap_calls.JobsCall, heatmap_calls.jobs),

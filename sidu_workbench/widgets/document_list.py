@@ -9,7 +9,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from annotations import documents
 from annotations.documents import DocumentInfo, Query, Status
-from annotations.exchange.native import write_native
 from annotations.layers import LayerState
 from annotations.projects import ProjectInfo
 from sidu_workbench.amounts import count
@@ -27,19 +26,6 @@ _STATUSES: dict[Status, str] = {
     "removed": "Removed",
 }
 _PAGES = {"compare": "pages/compare.py", "annotate": "pages/annotate.py"}
-
-
-def export_button(project: ProjectInfo) -> None:
-    store = app_store()
-    st.download_button(
-        "Export",
-        lambda: "".join(f"{line}\n" for line in write_native(store, project)),
-        file_name=f"{project.name}.jsonl",
-        mime="application/jsonl",
-        icon=":material/download:",
-        help="All documents with every annotator's labels and spans, as JSON Lines.",
-        on_click="ignore",
-    )
 
 
 def show_documents(project: ProjectInfo) -> None:

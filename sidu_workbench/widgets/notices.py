@@ -3,17 +3,28 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import streamlit as st
 
 from sidu_core.errors import SiduError
 
+_Kind: TypeAlias = Literal["error", "warning", "success", "info"]
 
-def notice(kind: Literal["error", "warning", "success", "info"], *lines: str) -> None:
+
+def notice(kind: _Kind, *lines: str, style: str = "") -> None:
     role = "alert" if kind == "error" else "status"
     paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
-    st.html(f'<div class="sidu-notice {kind}" role="{role}">{paragraphs}</div>')
+    st.html(f'<div class="sidu-notice {kind}{style}" role="{role}">{paragraphs}</div>')
+
+
+def long_notice(kind: _Kind, *lines: str) -> None:
+    """It scrolls, and so pushes nothing off the screen."""
+    notice(kind, *lines, style=" long")
+
+
+def plain_line(text: str) -> str:
+    return f"<small>{escape(text)}</small>"
 
 
 def heading(title: str, aside: str = "") -> None:
@@ -38,7 +49,12 @@ def announce(*lines: str) -> None:
     st.session_state["announcement"] = lines
 
 
+def take_announcement() -> tuple[str, ...]:
+    lines: tuple[str, ...] = st.session_state.pop("announcement", ())
+    return lines
+
+
 def show_announcement() -> None:
     with st.container():
-        if lines := st.session_state.pop("announcement", None):
-            notice("success", *lines)
+        if lines := take_announcement():
+            long_notice("success", *lines)

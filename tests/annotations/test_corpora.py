@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotations.exchange.cuad import split_of
-from annotations.exchange.formats import path_source
+from annotations.exchange.options import Options
 from annotations.exchange.quotes import QuoteFinder
 from annotations.exchange.records import UNNAMED_AUTHOR, Remarks
+from annotations.exchange.sources import path_source
 from sidu_core import SiduError
 from sidu_core.models.card import read_learnt_from
 from sidu_core.models.sources import local_folder
@@ -21,7 +22,9 @@ from sidu_core.text.freezing import freeze, text_hash
 
 def read(path, wanted_format=None):
     remarks = Remarks()
-    return list(path_source(path, wanted_format)(remarks)), "\n".join(remarks.lines())
+    return list(path_source(path, options=Options(wanted_format))(remarks)), "\n".join(
+        remarks.lines()
+    )
 
 
 def quoted(record):

@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 from annotations.exchange import archives
-from annotations.exchange.formats import path_source
 from annotations.exchange.importing import import_sources
+from annotations.exchange.sources import path_source
 from sidu_core import SiduError
 from tests.stored import exported, import_bytes, names
 
@@ -65,7 +65,7 @@ def test_an_archive_or_a_folder(store, tmp_path, pack):
     [
         (as_tar(FILES)[:-40], "cut off"),
         (as_zip(FILES)[:-40], "cut off"),
-        (as_tar({"notes.txt": b"x"}), "none of the corpora"),
+        (as_tar({"notes.txt": b"\0"}), "notes.txt: this is a binary file"),
         (as_tar(FILES | {"../evil": b"x"}), "outside itself"),
         (as_zip(FILES | {"/etc/evil": b"x"}), "outside itself"),
         (

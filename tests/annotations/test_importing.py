@@ -5,8 +5,8 @@ import pytest
 from sqlalchemy import func, select
 
 from annotations.exchange import staging
-from annotations.exchange.formats import stream_source, text_source
 from annotations.exchange.importing import import_sources
+from annotations.exchange.sources import files_source, text_source
 from annotations.operations import apply_operations
 from annotations.people import Author
 from annotations.store import Store
@@ -78,7 +78,7 @@ def test_what_a_killed_import_left_is_hidden_and_then_cleared(store, small_batch
 def test_labels_staged_for_someone_give_way_to_their_own(store, small_batches):
     document = add_document(store, "Mine.")
     theirs = {"name": "doc", "text": "Mine.", "annotator": "Ana", "labels": ["NEG"]}
-    source = stream_source("a.jsonl", io.BytesIO(json.dumps(theirs).encode()))
+    source = files_source([("a.jsonl", io.BytesIO(json.dumps(theirs).encode()))])
 
     def label_meanwhile(share):
         if share > 0.5:
@@ -129,13 +129,14 @@ def test_a_text_is_stored_once_for_all_projects(store):
     ("name", "content", "cause"),
     [
         ("a.txt", b" \n", "empty"),
-        ("a.jsonl", b"", "no document"),
+        ("a.jsonl", b"", "empty"),
+        ("a.jsonl", b"\n", "no document"),
         ("a.txt", b"\0\1\2", "binary"),
         ("a.docx", b"PK\x03\x04...", "Office"),
-        ("a.csv", b"text\na", "a table cannot"),
+        ("a.csv", b"text\n", "no rows"),
         ("a.txt", b"a" * 2_000_001, "limit is 2,000,000"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_file_stores_nothing(store, name, content, cause):
     with pytest.raises(SiduError, match=f"{name}: .*{cause}"):

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from annotations.exchange.formats import stream_source
 from annotations.exchange.importing import import_sources
+from annotations.exchange.sources import files_source
 from annotations.training_data import Selection, project_dataset
 from sidu_core import SiduError
 
@@ -24,7 +24,7 @@ def add(store, *documents):
             for who, labels in layers.items()
         ]
         lines.append(json.dumps(line))
-    source = stream_source("in.jsonl", io.BytesIO("\n".join(lines).encode()))
+    source = files_source([("in.jsonl", io.BytesIO("\n".join(lines).encode()))])
     return import_sources(store, "P", "in.jsonl", [source]).project
 
 

@@ -54,9 +54,7 @@ def test_bad_files_and_empty_text_get_a_message_and_store_nothing(page, visit, s
     page.locator("input[type=file][multiple]").set_input_files(
         [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
     )
-    expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
-    page.get_by_role("button", name="Add files").last.click()
-    expect(page.get_by_text("photo.txt: this is a binary file")).to_be_visible()
+    expect(page.get_by_text("photo.txt: this is a picture")).to_be_visible()
     page.get_by_role("tab", name="Paste").click()
     page.get_by_role("button", name="Add text").click()
     expect(page.get_by_text("the text is empty")).to_be_visible()

@@ -6,8 +6,8 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from annotations.documents import document_names
-from annotations.exchange.formats import path_source
 from annotations.exchange.importing import import_sources
+from annotations.exchange.sources import path_source
 from annotations.training_data import Selection, project_dataset
 from sidu_core.training.dataset import prepare
 from sidu_workbench.samples import sample_contract

@@ -144,35 +144,11 @@ def test_a_span_that_only_abuts_a_word_does_not_touch_it():
     assert touched(units, as_ranges([(10, 11), (3, 4), (9, 11)])).tolist() == [False, False, True]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+)
 def test_encodings(encoding):
     text = "Die Größe der Prüfung – „gut“ – kostet 5 €."
     warnings = []
     assert files.read_text(io.BytesIO(text.encode(encoding)), warnings.append) == text
     assert bool(warnings) == (encoding == "cp1252")
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"%PDF-1.7 words", "PDF"),
-        (b"PK\x03\x04", "ZIP"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
-        (np.random.default_rng(0).bytes(4000), "binary"),
-        (bytes(range(1, 9)) * 20, "binary"),
-        (b"", "empty"),
-        ("café\n".encode() + "café".encode("cp1252"), "byte on line 2"),
-    ],
-    ids=["pdf", "zip", "png", "random", "control", "empty", "mixed"],
-)
-def test_a_bad_file_is_named_with_its_cause(tmp_path, content, cause):
-    (tmp_path / "bad.txt").write_bytes(content)
-    with pytest.raises(SiduError, match=rf"bad\.txt: .*{cause}"):
-        files.read_document(tmp_path / "bad.txt", print)
-
-
-def test_an_oversized_file_names_the_limit(tmp_path):
-    with (tmp_path / "big.txt").open("wb") as stream:
-        stream.truncate(100_000_001)
-    with pytest.raises(SiduError, match="limit of 100 MB"):
-        files.read_document(tmp_path / "big.txt", print)

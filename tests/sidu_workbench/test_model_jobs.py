@@ -1,8 +1,8 @@
 import pytest
 
 from annotations import job_rows
-from annotations.exchange.formats import path_source
 from annotations.exchange.importing import import_sources
+from annotations.exchange.sources import path_source
 from annotations.training_data import Selection
 from sidu_core import SiduError
 from sidu_core.text.freezing import text_hash

@@ -1,20 +1,24 @@
 """Add documents: samples, uploads, pasted text, or a path on the server."""
 
 import os
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from annotations.exchange.formats import FORMATS, path_source, stream_source, text_source
 from annotations.exchange.importing import ImportReport, import_sources
-from annotations.exchange.records import Source
+from annotations.exchange.options import Options
+from annotations.exchange.single_files import DOCUMENT
+from annotations.exchange.sources import files_source, path_source, text_source
 from annotations.projects import ProjectInfo
 from sidu_workbench.samples import import_samples, sample_contract, with_contract_labels
 from sidu_workbench.widgets import shell, view
+from sidu_workbench.widgets.exchange.preview import forget_drafts, preview_import
 from sidu_workbench.widgets.notices import announce, showing_errors
 from sidu_workbench.widgets.project_forms import new_project_dialog
 from sidu_workbench.workspace import app_store
+
+_SKIPPED_LISTED = 50
 
 
 def show_welcome() -> None:
@@ -46,7 +50,7 @@ def project_buttons(project: ProjectInfo | None) -> None:
         new_project_dialog()
 
 
-@st.dialog("Add documents", width="medium")
+@st.dialog("Add documents", width="large", on_dismiss=forget_drafts)
 def _add_dialog(project: ProjectInfo | None) -> None:
     target = st.text_input(
         "To the project",
@@ -58,30 +62,37 @@ def _add_dialog(project: ProjectInfo | None) -> None:
     )
     with upload:
         files = st.file_uploader(
-            "Text files, JSON Lines, or a corpus's archive",
+            "PDF, Word, HTML, Markdown or text; a table; another tool's export; or a ZIP of these",
             accept_multiple_files=True,
-            help="ERASER Movies, CUAD, ContractNLI and Zaidan's reviews, as they are downloaded.",
+            help="Tables: CSV, TSV, Excel and JSON. Tools: doccano, Label Studio, brat and "
+            "INCEpTION. Corpora, as they are downloaded: ERASER, CUAD, ContractNLI and Zaidan's.",
         )
-        if st.button("Add files", type="primary", disabled=not files):
-            names = ", ".join(file.name for file in files)
-            _import(target, names, [stream_source(file.name, file) for file in files])
+        if files:
+            source = partial(files_source, [(file.name, file) for file in files])
+            names, ids = ", ".join(file.name for file in files), [file.file_id for file in files]
+            _finish(preview_import("upload", target, names, ids, source))
     with paste, st.form("paste", border=False):
         name = st.text_input("Name", placeholder="Its first words, if left empty")
         text = st.text_area("Text", height=220)
         if st.form_submit_button("Add text", type="primary"):
-            _import(target, "pasted text", [text_source(name, text)])
+            with showing_errors("Nothing was imported"):
+                _finish(
+                    import_sources(app_store(), target, "pasted text", [text_source(name, text)])
+                )
     with contract:
         _offer_contracts("dialog")
     with samples:
         _offer_samples("dialog")
-    with server, st.form("path", border=False):
-        path = st.text_input(
-            "A corpus's folder, or a file, on the machine that runs the app"
-        ).strip()
-        file_format = st.selectbox("Format", FORMATS, None, placeholder="Detected")
-        if st.form_submit_button("Import", type="primary") and path:
-            expanded = Path(os.path.expanduser(path))  # noqa: PTH111
-            _import(target, path, [path_source(expanded, file_format)])
+    with server:
+        with (
+            st.form("path", border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            path = st.text_input("A folder or a file on the machine that runs the app").strip()
+            st.form_submit_button("Read it", on_click=forget_drafts)
+        if path:
+            source = partial(path_source, Path(os.path.expanduser(path)))  # noqa: PTH111
+            _finish(preview_import("path", target, path, path, source))
 
 
 def _offer_samples(place: str) -> None:
@@ -93,33 +104,27 @@ def _offer_samples(place: str) -> None:
 
 def _offer_contracts(place: str) -> None:
     file = st.file_uploader(
-        "Drop in an English contract, as plain text. It goes into the project Contracts.",
+        "Drop in an English contract, as PDF, Word or text. It goes into the project Contracts.",
         key=f"contract-{place}",
     )
     wants_sample = st.button("Try a sample contract", key=f"sample-contract-{place}")
     if file or wants_sample:
-        source = stream_source(file.name, file, "text") if file else sample_contract()
+        source = files_source([(file.name, file)], Options(DOCUMENT)) if file else sample_contract()
         with showing_errors("Nothing was imported"):
-            _open(
-                import_sources(app_store(), "Contracts", "contract", [with_contract_labels(source)])
-            )
+            sources = [with_contract_labels(source)]
+            _open(report := import_sources(app_store(), "Contracts", "contract", sources))
+            announce(*report.cautions)
             view.put("model", "contracts")
             view.put("methods", "passage")
             st.switch_page("pages/compare.py")
 
 
-def _import(project_name: str, source_name: str, sources: Sequence[Source]) -> None:
-    bar = st.progress(0.0, "Checking…")
-
-    def progress(share: float) -> None:
-        bar.progress(share, "Importing…")
-
-    with showing_errors("Nothing was imported"):
-        report = import_sources(app_store(), project_name, source_name, sources, progress)
+def _finish(report: ImportReport | None) -> None:
+    if report:
         _open(report)
-        announce(report.summary(), *report.remarks)
+        forget_drafts()
+        announce(report.summary(), *report.skipped[:_SKIPPED_LISTED], *report.remarks)
         st.rerun()
-    bar.empty()
 
 
 def _open(report: ImportReport) -> None:

@@ -1,0 +1,74 @@
+"""Work out which labels an import brings, and which of them exclude each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+from annotations import projects
+from annotations.exchange.records import DocumentRecord
+from annotations.projects import LabelSpec, check_exclusive
+from sidu_core.text.files import naming
+
+_INFERRED_GROUP = "Class"
+_GROUPS_LISTED = 5
+
+
+@dataclass
+class LabelSurvey:
+    """What the labels of all records say about the project's scheme."""
+
+    evidence: projects.Evidence | None = None
+    declared: dict[str, LabelSpec] = field(default_factory=dict)
+    met: set[str] = field(default_factory=set)
+    combinations: dict[frozenset[str], str] = field(default_factory=dict)  # with an origin each
+
+    def add(self, record: DocumentRecord, existing: Sequence[LabelSpec]) -> None:
+        """Refuses a record that breaks an exclusive group which is known by now."""
+        if several := [names for names in record.labels.values() if len(names) > 1]:
+            known = self.declared | {x.name: x for x in (*record.scheme, *existing)}
+            for names in several:
+                check_exclusive(known[name] for name in names if name in known)
+        self.evidence = self.evidence or record.evidence
+        self.declared |= {label.name: label for label in record.scheme}
+        self.met.update(span.label for span in record.spans)
+        for names in record.labels.values():
+            self.met.update(names)
+            self.combinations.setdefault(frozenset(names), record.origin)
+
+    def new_labels(self, existing: Sequence[LabelSpec]) -> list[LabelSpec]:
+        known = {label.name for label in existing}
+        on_documents = set().union(*self.combinations) - known - set(self.declared)
+        group = self._inferred_group(existing, on_documents)
+        inferred = [
+            LabelSpec(name, group if name in on_documents else None)
+            for name in sorted(self.met - known - set(self.declared))
+        ]
+        new = [label for name, label in self.declared.items() if name not in known] + inferred
+        scheme = {label.name: label for label in (*existing, *new)}
+        for names, origin in self.combinations.items():
+            with naming(origin):
+                check_exclusive(scheme[name] for name in names)
+        return new
+
+    def _inferred_group(self, existing: Sequence[LabelSpec], new: set[str]) -> str | None:
+        """Document labels that never meet are exclusive: of those that they stand in for, if the
+        project has some of them, and otherwise of each other."""
+        if any(len(names) > 1 for names in self.combinations):
+            return None
+        scheme = (*existing, *self.declared.values())
+        groups = {label.group for label in scheme if frozenset([label.name]) in self.combinations}
+        if groups or len(new) < 2:
+            return groups.pop() if len(groups) == 1 else None
+        taken = {label.group for label in scheme}
+        names = (_INFERRED_GROUP if n == 1 else f"{_INFERRED_GROUP} {n}" for n in count(1))
+        return next(name for name in names if name not in taken)
+
+
+def describe_labels(labels: Sequence[LabelSpec]) -> Iterator[str]:
+    groups = dict.fromkeys(label.group for label in labels)
+    if len(groups) > _GROUPS_LISTED:
+        yield f"New labels: {len(labels):,}, in {sum(map(bool, groups)):,} exclusive groups"
+        return
+    for group in groups:
+        names = ", ".join(label.name for label in labels if label.group == group)
+        yield f"New {'exclusive' if group else 'free'} labels: {names}"

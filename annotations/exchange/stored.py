@@ -1,0 +1,60 @@
+"""A project's documents as every exporter sees them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from annotations.documents import in_project
+from annotations.exchange.records import DocumentRecord, SpanRecord
+from annotations.layers import LayerState, layers_by_document
+from annotations.people import Author
+from annotations.projects import ProjectInfo
+from annotations.store import Store
+from annotations.tables import Document, FrozenText
+from sidu_core.text.structure import Structure
+
+_BATCH = 100
+
+
+@dataclass(frozen=True)
+class StoredDocument(DocumentRecord):
+    has_original: bool = False
+
+    def spans_of(self, author: Author) -> list[SpanRecord]:
+        return [span for span in self.spans if span.author == author]
+
+
+def stored_documents(store: Store, project: ProjectInfo) -> Iterator[StoredDocument]:
+    """From one snapshot."""
+    names = {label.id: label.name for label in project.labels}
+    query = select(Document, FrozenText.content).join(FrozenText).where(in_project(project.id))
+    with store.reading() as session:
+        rows = session.execute(query.order_by(Document.id).execution_options(yield_per=_BATCH))
+        for batch in rows.partitions():
+            layers = layers_by_document(session, [document.id for document, _ in batch])
+            for document, text in batch:
+                yield _stored(document, text, layers[document.id], names)
+
+
+def _stored(
+    document: Document, text: str, layers: list[LayerState], names: dict[int, str]
+) -> StoredDocument:
+    spans = [
+        SpanRecord(
+            x.start, x.end, names[x.label_id], layer.author, x.note, x.saw_heatmap, x.saved_at
+        )
+        for layer in layers
+        for x in layer.spans
+    ]
+    return StoredDocument(
+        origin=document.name,
+        name=document.name,
+        text=text,
+        split=document.split,
+        labels={x.author: [names[i] for i in x.label_ids] for x in layers if x.label_ids},
+        spans=sorted(spans, key=lambda span: (span.start, span.end)),
+        extra=document.extra,
+        structure=Structure.from_json(document.structure),
+        has_original=bool(document.original),
+    )

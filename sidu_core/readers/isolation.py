@@ -1,0 +1,117 @@
+"""Run a parser in a process of its own, where a hang or a crash costs only that file."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import psutil
+
+from sidu_core.errors import SiduError
+from sidu_core.limits import MAX_PARSER_BYTES, MAX_PARSER_SILENCE
+
+_WATCH_SECONDS = 0.1
+_BYTES_WHILE_IDLE = 300 * 1000**2
+_idle: "SimpleQueue[_Process]" = SimpleQueue()
+
+
+def run_isolated(
+    parser: str, *arguments: object, tick: Callable[[float], None] | None = None
+) -> Any:
+    """`parser` is `module:function`, and is given a `tick` after its arguments."""
+    process = _take_process()
+    try:
+        outcome = process.run(parser, arguments, tick)
+    except BaseException:
+        process.end()
+        raise
+    if _idle.empty() and process.memory() < _BYTES_WHILE_IDLE:
+        _idle.put(process)  # starting one takes longer than reading most files
+    else:
+        process.end()
+    if isinstance(outcome, SiduError):
+        raise outcome
+    return outcome
+
+
+def _take_process() -> "_Process":
+    with suppress(Empty):
+        while not (process := _idle.get_nowait()).is_alive:
+            process.end()
+        return process
+    return _Process()
+
+
+class _Process:
+    def __init__(self) -> None:
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "sidu_core.readers.parser_process"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        )
+        self._messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._child.poll() is None
+
+    def memory(self) -> int:
+        try:
+            return int(psutil.Process(self._child.pid).memory_info().rss)
+        except psutil.Error:
+            return 0
+
+    def run(
+        self, parser: str, arguments: tuple[object, ...], tick: Callable[[float], None] | None
+    ) -> object:
+        assert self._child.stdin
+        with suppress(BrokenPipeError):  # its end is noticed below
+            pickle.dump((parser, arguments), self._child.stdin)
+            self._child.stdin.flush()
+        heard = time.monotonic()
+        while self.memory() <= MAX_PARSER_BYTES:
+            try:
+                kind, value = self._messages.get(timeout=_WATCH_SECONDS)
+            except Empty:
+                if time.monotonic() - heard > MAX_PARSER_SILENCE:
+                    raise SiduError(
+                        f"reading it made no progress for {MAX_PARSER_SILENCE} s, and was stopped"
+                    ) from None
+                continue
+            if kind == "ended":
+                raise SiduError("its parser crashed; the file is probably damaged")
+            if kind == "outcome":
+                return value
+            if tick:
+                tick(value)
+            heard = time.monotonic()
+        raise SiduError(
+            f"reading it needs more than the limit of {MAX_PARSER_BYTES // 1000**3} GB of memory"
+        )
+
+    def end(self) -> None:
+        if self.is_alive:
+            with suppress(psutil.Error):
+                for helper in psutil.Process(self._child.pid).children(recursive=True):
+                    helper.kill()
+        self._child.kill()
+        self._child.wait()
+        assert self._child.stdin
+        with suppress(OSError):
+            self._child.stdin.close()
+
+    def _listen(self) -> None:
+        assert self._child.stdout
+        with self._child.stdout as stream, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                self._messages.put(pickle.load(stream))
+        self._messages.put(("ended", None))

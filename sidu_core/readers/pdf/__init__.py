@@ -1,0 +1,1 @@
+"""PDF: from placed words to paragraphs in reading order."""

@@ -1,0 +1,75 @@
+"""From pages of placed words to blocks of text."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from sidu_core.readers.blocks import Block, Tick
+from sidu_core.readers.pdf.columns import columns_of
+from sidu_core.readers.pdf.headings import Bookmark, mark_headings
+from sidu_core.readers.pdf.hyphens import LineJoiner
+from sidu_core.readers.pdf.lines import Page, commonest_size
+from sidu_core.readers.pdf.order import in_reading_order
+from sidu_core.readers.pdf.paragraphs import Column, Paragrapher, Placed, footnotes_start
+from sidu_core.text.structure import PageStart
+
+
+def blocks_of(
+    pages: Sequence[Page], bookmarks: Sequence[Bookmark], body_size: float, tick: Tick
+) -> list[Block]:
+    body: list[Column] = []
+    notes: list[Column] = []
+    for index, page in enumerate(pages):
+        tick(index / len(pages))
+        own_body, own_notes = _columns(page, body_size)
+        body += own_body
+        notes += own_notes
+    paragrapher = Paragrapher(body + notes)
+    paragraphs = list(_with_notes(paragrapher.paragraphs(body), paragrapher.paragraphs(notes)))
+    joiner = LineJoiner([placed.line.text for paragraph in paragraphs for placed in paragraph])
+    blocks = [(_block(own, joiner), [placed.line for placed in own]) for own in paragraphs]
+    mark_headings(blocks, bookmarks, body_size)
+    return [block for block, _ in blocks]
+
+
+def _columns(page: Page, body_size: float) -> tuple[list[Column], list[Column]]:
+    """The main text, and the footnotes with whatever is turned sideways."""
+    body, notes = [], []
+    size = min(body_size, commonest_size(word for line in page.lines for word in line.words))
+    large = [line for line in page.lines if line.size >= 0.93 * body_size]
+    for pieces in columns_of(page.lines, page.rules, size) if page.lines else ():
+        lines = in_reading_order(pieces)
+        last = lines[-1]
+        is_at_the_foot = bool(large) and not any(
+            x.base > last.base + 1 and x.left < last.right and last.left < x.right for x in large
+        )
+        start = footnotes_start(lines, body_size) if is_at_the_foot else len(lines)
+        body.append(lines[:start])
+        notes.append(lines[start:])
+    notes += [[line] for line in page.asides]
+    return (
+        [Column(page.number, lines) for lines in body if lines],
+        [Column(page.number, lines) for lines in notes if lines],
+    )
+
+
+def _with_notes(
+    body: Iterator[list[Placed]], notes: Iterator[list[Placed]]
+) -> Iterator[list[Placed]]:
+    """Footnotes follow the last paragraph that starts on their page, and so cut no sentence."""
+    waiting = deque(notes)
+    for paragraph in body:
+        while waiting and waiting[0][0].column.page < paragraph[0].column.page:
+            yield waiting.popleft()
+        yield paragraph
+    yield from waiting
+
+
+def _block(paragraph: list[Placed], joiner: LineJoiner) -> Block:
+    parts, pages, length = [], [PageStart(0, paragraph[0].column.page)], 0
+    for placed, following in pairwise(paragraph):
+        parts.append("".join(joiner.glue(placed.line.text, following.line.text)))
+        length += len(parts[-1])
+        if following.column.page != placed.column.page:
+            pages.append(PageStart(length, following.column.page))
+    return Block("".join([*parts, paragraph[-1].line.text]), pages=pages)

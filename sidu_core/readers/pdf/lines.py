@@ -1,0 +1,149 @@
+"""Words and lines on a page. Positions are in points, along and down the page's main text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from sidu_core.readers.blocks import raised
+
+# In multiples of the font size.
+_TOUCHING = 0.12
+NARROWEST_GUTTER = 0.75
+_TAB = 2.0
+
+MARKER = re.compile(
+    r"[•▪◦●○■□➢✓‣∙·*–—-]|\(?(?:\d{1,3}[a-z]?|[a-z]{1,2}|[ivx]{1,5}|[A-Z])\)|\[\d{1,4}\]"
+    r"|(?:\d{1,3}|[A-Z])(?:\.\d{1,3})+\.?|(?:\d{1,3}|[A-Za-z]|[IVX]{1,5})\."
+)
+# Old TeX files draw an umlaut's dots as a character of its own, before its letter.
+_LOOSE_UMLAUT = re.compile(r"¨([AEOUaeou])")
+
+
+class Word(NamedTuple):
+    text: str
+    left: float
+    right: float
+    base: float
+    size: float
+    is_bold: bool = False
+
+
+class Rule(NamedTuple):
+    left: float
+    right: float
+    base: float
+
+
+@dataclass(eq=False)
+class Line:
+    words: list[Word]
+    index: int = 0  # in the order in which the file draws them
+    edge: float | None = None  # the right one of its cell, if it is in one
+
+    @cached_property
+    def left(self) -> float:
+        return min(word.left for word in self.words)
+
+    @cached_property
+    def right(self) -> float:
+        return max(word.right for word in self.words)
+
+    @cached_property
+    def size(self) -> float:
+        return commonest_size(self.words)
+
+    @cached_property
+    def base(self) -> float:
+        return next(word.base for word in self.words if word.size == self.size)
+
+    @cached_property
+    def is_bold(self) -> bool:
+        return all(word.is_bold for word in self.words if any(map(str.isalnum, word.text)))
+
+    @property
+    def top(self) -> float:
+        return self.base - 0.7 * self.size
+
+    @property
+    def bottom(self) -> float:
+        return self.base + 0.15 * self.size
+
+    @cached_property
+    def text(self) -> str:
+        gaps = [distance(*pair) / self.size for pair in pairwise(self.words)]
+        if gaps and MARKER.fullmatch(self.words[0].text):
+            gaps[0] = min(gaps[0], NARROWEST_GUTTER)
+        is_a_row = max(gaps, default=0) > _TAB
+        parts = [self._written(self.words[0])]
+        for gap, word in zip(gaps, self.words[1:], strict=True):
+            is_tab = is_a_row and gap > NARROWEST_GUTTER
+            parts += ["\t" if is_tab else " " * (gap > _TOUCHING), self._written(word)]
+        text = "".join(parts)
+        return text if text.isascii() else _LOOSE_UMLAUT.sub("\\1\u0308", text)
+
+    def _written(self, word: Word) -> str:
+        is_raised = word.size < 0.9 * self.size and word.base < self.base - 0.15 * self.size
+        return raised(word.text) if is_raised else word.text
+
+
+@dataclass
+class Page:
+    number: int
+    top: float
+    height: float
+    lines: list[Line]  # cut wherever a gutter might be
+    rules: list[Rule] = field(default_factory=list)
+    asides: list[Line] = field(default_factory=list)  # turned against the main text
+
+
+def distance(one: Word | Line, other: Word | Line) -> float:
+    """In either direction, for the sake of scripts that run from the right."""
+    return max(other.left - one.right, one.left - other.right)
+
+
+def are_level(one: Word | Line, other: Word | Line) -> bool:
+    return abs(one.base - other.base) < 0.55 * max(one.size, other.size)
+
+
+def commonest_size(words: Iterable[Word]) -> float:
+    sizes: Counter[float] = Counter()
+    for word in words:
+        sizes[word.size] += len(word.text)
+    return max(sizes, key=lambda size: (sizes[size], size), default=10.0)
+
+
+def pieces_of(words: Iterable[Word]) -> list[Line]:
+    """Runs of words that are drawn one after the other, and stand close."""
+    runs: list[list[Word]] = []
+    anchor = None  # the last word that is neither raised nor lowered
+    for word in words:
+        if (
+            anchor
+            and are_level(anchor, word)
+            and distance(runs[-1][-1], word) < NARROWEST_GUTTER * anchor.size
+        ):
+            runs[-1].append(word)
+            anchor = word if word.size >= 0.9 * anchor.size else anchor
+        else:
+            runs.append([anchor := word])
+    return [Line(run, index) for index, run in enumerate(runs)]
+
+
+def joined(pieces: Sequence[Line]) -> Line:
+    return Line([word for piece in pieces for word in piece.words], pieces[0].index)
+
+
+def rows_of(lines: Iterable[Line]) -> list[list[Line]]:
+    """From the top down, parted wherever white space runs across."""
+    rows: list[list[Line]] = []
+    reached = float("-inf")
+    for line in sorted(lines, key=lambda line: line.top):
+        if line.top > reached:
+            rows.append([])
+        rows[-1].append(line)
+        reached = max(reached, line.bottom)
+    return rows

@@ -1,0 +1,171 @@
+"""Open a PDF, read its pages, and say what could not be read."""
+
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from textwrap import shorten
+from typing import Any
+
+import pypdfium2
+import pypdfium2.raw as pdfium
+
+from sidu_core.errors import PasswordError, SiduError
+from sidu_core.readers.blocks import Document, Remark, Tick, assemble, check_length, counted
+from sidu_core.readers.pdf import furniture, ocr
+from sidu_core.readers.pdf.artwork import artwork_of
+from sidu_core.readers.pdf.glyphs import text_of
+from sidu_core.readers.pdf.headings import Bookmark
+from sidu_core.readers.pdf.layout import blocks_of
+from sidu_core.readers.pdf.lines import Page, commonest_size
+
+_SHARE_FOR_PAGES = 0.8
+_PICTURE_DOTS = 1700
+_SHAPES_OF_DRAWN_TEXT = 200
+_FILLED_IN = (pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT)
+_BY_OCR = "Pages read by OCR, which makes mistakes"
+_NO_OCR = "Scanned pages not read, since Tesseract is not installed"
+_NO_TEXT = "Pages without text"
+_PICTURES = "Pages that are largely a picture, whose text is not read"
+_FURNITURE = "Running headers, footers and page numbers removed"
+_EXAMPLE_LENGTH = 60
+_LINE_NUMBERS = "Line numbers removed"
+
+
+@dataclass
+class _Findings:
+    pages: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    characters: int = 0
+    unmapped: int = 0
+    unseen: int = 0
+
+    def remarks(self) -> list[Remark]:
+        return [
+            *(Remark(what, _listed(numbers)) for what, numbers in self.pages.items()),
+            *counted(
+                "Glyphs that the PDF maps to no character, so that they may be wrong", self.unmapped
+            ),
+            *counted("Words left out for being white on white or off the page", self.unseen),
+        ]
+
+
+def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
+    # pdfium would quietly read what there is of a cut-off file.
+    if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-2048:]:
+        raise SiduError("this PDF is cut off: its end is missing")
+    pdf, unlocked = _opened(data, passwords)
+    found, pages = _Findings(), []
+    with closing(pdf):
+        for index in range(len(pdf)):
+            tick(_SHARE_FOR_PAGES * index / len(pdf))
+            pages.append(_read_page(pdf, index, found))
+            check_length(found.characters)
+        bookmarks = list(_bookmarks(pdf))
+    if len(found.pages.get(_NO_OCR, ())) == len(pages):
+        raise SiduError("this PDF is a scan; reading it takes Tesseract, which is not installed")
+    size = commonest_size(word for page in pages for line in page.lines for word in line.words)
+    for page in filter(furniture.remove_line_numbers, pages):
+        found.pages[_LINE_NUMBERS].append(page.number)
+    removed = furniture.remove_furniture(pages, size)
+    unread = set(found.pages.get(_NO_OCR, ()))
+    for page in (x for x in pages if not (x.lines or x.asides or x.number in unread)):
+        found.pages[_NO_TEXT].append(page.number)
+    if not any(page.lines or page.asides for page in pages):
+        hint = "; its scans take Tesseract, which is not installed" * bool(unread)
+        raise SiduError(f"no page of this PDF has text{hint}")
+    blocks = blocks_of(
+        pages, bookmarks, size, lambda x: tick(_SHARE_FOR_PAGES + (1 - _SHARE_FOR_PAGES) * x)
+    )
+    remarks = found.remarks()
+    if removed:
+        example = shorten(max(removed, key=len), _EXAMPLE_LENGTH, placeholder=" …")
+        remarks.append(Remark(_FURNITURE, f"{len(removed):,}, such as “{example}”"))
+    return replace(assemble(blocks, remarks), unlocked=unlocked)
+
+
+def draw_page(data: bytes, number: int, _tick: Tick) -> tuple[bytes, int]:
+    with closing(pypdfium2.PdfDocument(data)) as pdf:
+        if not 1 <= number <= len(pdf):
+            raise SiduError(f"there is no page {number}; the PDF has {len(pdf)}")
+        pdf.init_forms()
+        page, picture = pdf[number - 1], io.BytesIO()
+        drawn = page.render(_PICTURE_DOTS / max(page.get_size())).to_pil()
+        drawn.save(picture, "PNG", compress_level=1)
+        return picture.getvalue(), len(pdf)
+
+
+def _opened(data: bytes, passwords: Sequence[str]) -> tuple[Any, bytes | None]:
+    for password in (None, *passwords):
+        try:
+            pdf = pypdfium2.PdfDocument(data, password)
+        except pypdfium2.PdfiumError as error:
+            if error.err_code == pdfium.FPDF_ERR_PASSWORD:
+                continue
+            if error.err_code == pdfium.FPDF_ERR_SECURITY:
+                raise SiduError(
+                    "this PDF is locked by rights management; print it to a new PDF"
+                ) from error
+            raise SiduError("this PDF is damaged, or has no pages") from error
+        if password is None:
+            return pdf, None
+        pdf.save(unlocked := io.BytesIO(), flags=pdfium.FPDF_REMOVE_SECURITY)
+        return pdf, unlocked.getvalue()
+    raise PasswordError(
+        "the password does not open this PDF" if passwords else "this PDF needs its password"
+    )
+
+
+def _read_page(pdf: Any, index: int, found: _Findings) -> Page:
+    with closing(_loaded(pdf, index)) as page:
+        artwork, number = artwork_of(page.raw), index + 1
+        text = text_of(page, number, artwork)
+        pictured = artwork.picture_area / max(page.get_width() * page.get_height(), 1)
+        # A scan may be stamped with a header or a number.
+        has_text = any(not furniture.is_in_margin(text.page, line) for line in text.page.lines)
+        is_scan = not has_text and (pictured > 0.02 or artwork.shapes > _SHAPES_OF_DRAWN_TEXT)
+        is_garbled = 2 * text.unmapped > text.characters
+        found.unseen += text.unseen
+        if (is_scan or is_garbled) and ocr.is_installed():
+            recognised = ocr.recognise(page, number)
+            if recognised.lines:
+                found.pages[_BY_OCR].append(number)
+                found.characters += sum(len(line.text) for line in recognised.lines)
+                return recognised
+        elif is_scan:
+            found.pages[_NO_OCR].append(number)
+        elif pictured > 0.35 and text.characters < 600:
+            found.pages[_PICTURES].append(number)
+        found.characters += text.characters
+        found.unmapped += text.unmapped
+        return text.page
+
+
+def _loaded(pdf: Any, index: int) -> Any:
+    """With what was typed into forms and text boxes made part of the page."""
+    try:
+        page = pdf[index]
+    except pypdfium2.PdfiumError as error:
+        raise SiduError(f"page {index + 1} of this PDF is damaged") from error
+    for place in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        note = pdfium.FPDFPage_GetAnnot(page, place)
+        kind = pdfium.FPDFAnnot_GetSubtype(note)
+        pdfium.FPDFPage_CloseAnnot(note)
+        if kind in _FILLED_IN:
+            pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
+            page.close()
+            return pdf[index]
+    return page
+
+
+def _bookmarks(pdf: Any) -> Iterator[Bookmark]:
+    for mark in pdf.get_toc():
+        if (target := mark.get_dest()) and (index := target.get_index()) is not None:
+            yield Bookmark(index + 1, mark.level + 1, mark.get_title())
+
+
+def _listed(numbers: list[int]) -> str:
+    runs = ([x for _, x in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0]))
+    listed = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"page{'s' * (len(numbers) > 1)} {listed}"

@@ -1,0 +1,54 @@
+"""Read a document of any kind."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import cast
+
+from sidu_core.errors import PasswordError, SiduError
+from sidu_core.readers.blocks import Document, Remark, Tick
+from sidu_core.readers.isolation import run_isolated
+from sidu_core.readers.kinds import Kind
+from sidu_core.text.files import decode
+from sidu_core.text.freezing import freeze
+
+_PARSERS = {
+    "pdf": "sidu_core.readers.pdf.reading:read_pdf",
+    "docx": "sidu_core.readers.word:read_word",
+    "html": "sidu_core.readers.web_page:read_web_page",
+    "markdown": "sidu_core.readers.markdown:read_markdown",
+}
+
+
+def read_document(
+    data: bytes,
+    kind: Kind,
+    passwords: Sequence[str] = (),
+    tick: Tick | None = None,
+    ask_password: Callable[[], str | None] = lambda: None,
+) -> Document:
+    document: Document
+    if kind == "workbook":
+        raise SiduError("this is a spreadsheet, not one document; import it into a project")
+    while kind == "pdf":
+        try:
+            return cast(Document, run_isolated(_PARSERS[kind], data, passwords, tick=tick))
+        except PasswordError:
+            if not (typed := ask_password()):
+                raise
+            passwords = [typed]
+    if kind == "docx":
+        document = run_isolated(_PARSERS[kind], data, tick=tick)
+    else:
+        warnings: list[str] = []
+        text = decode(data, warnings.append, is_html=kind == "html")
+        document = (
+            run_isolated(_PARSERS[kind], text) if kind in _PARSERS else Document(freeze(text))
+        )
+        document = replace(document, remarks=[*map(Remark, warnings), *document.remarks])
+    return document
+
+
+def page_picture(pdf: bytes, page: int) -> tuple[bytes, int]:
+    """A page as a PNG, and how many pages there are."""
+    drawn: tuple[bytes, int] = run_isolated("sidu_core.readers.pdf.reading:draw_page", pdf, page)
+    return drawn

@@ -1,0 +1,56 @@
+"""Where a text's pages and headings lie."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sidu_core.text.freezing import OffsetMap
+
+
+class PageStart(NamedTuple):
+    """A page may start twice: its footnotes wait for the end of a paragraph that runs on."""
+
+    start: int
+    page: int
+
+
+class Heading(NamedTuple):
+    start: int
+    end: int
+    level: int
+
+
+@dataclass(frozen=True)
+class Structure:
+    pages: tuple[PageStart, ...] = ()
+    headings: tuple[Heading, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.pages or self.headings)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any] | None) -> "Structure":
+        pages, headings = ((stored or {}).get(name, ()) for name in ("pages", "headings"))
+        return cls(tuple(map(PageStart._make, pages)), tuple(map(Heading._make, headings)))
+
+    def as_json(self) -> dict[str, Any] | None:
+        return {"pages": self.pages, "headings": self.headings} if self else None
+
+    def frozen(self, offsets: OffsetMap) -> "Structure":
+        """From offsets into raw text to those into its frozen form."""
+        return Structure(
+            tuple(PageStart(offsets.range(start, start)[0], page) for start, page in self.pages),
+            tuple(Heading(*offsets.range(start, end), x) for start, end, x in self.headings),
+        )
+
+    def pages_of(self, start: int, end: int) -> tuple[int, int] | None:
+        """The first and the last page of a range."""
+        first = max(0, bisect_right(self.pages, start, key=lambda one: one.start) - 1)
+        stop = bisect_left(self.pages, end, key=lambda one: one.start)
+        pages = [one.page for one in self.pages[first : max(stop, first + 1)]]
+        return (min(pages), max(pages)) if pages else None
+
+    def cite(self, start: int, end: int) -> str:
+        if (pages := self.pages_of(start, end)) is None:
+            return ""
+        return f"page {pages[0]}" if pages[0] == pages[1] else f"pages {pages[0]}–{pages[1]}"

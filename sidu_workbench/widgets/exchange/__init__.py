@@ -1,0 +1,1 @@
+"""Importing and exporting in the app."""

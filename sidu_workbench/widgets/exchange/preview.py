@@ -1,0 +1,174 @@
+"""Read files, show what they would bring and what is wrong with them, and then import them."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import streamlit as st
+
+from annotations.exchange.checking import CheckedImport
+from annotations.exchange.importing import ImportReport, check_import, finish_import
+from annotations.exchange.many_files import FORMATS
+from annotations.exchange.offsets import UNIT_TITLES
+from annotations.exchange.options import Options
+from annotations.exchange.records import Source
+from annotations.exchange.tables.columns import TableChoice, TableSeen
+from sidu_core.errors import PasswordError
+from sidu_workbench.amounts import count
+from sidu_workbench.widgets.exchange.column_picker import pick_columns
+from sidu_workbench.widgets.exchange.glimpses import show_glimpses
+from sidu_workbench.widgets.notices import long_notice, notice, plain_line, showing_errors
+from sidu_workbench.workspace import app_store
+
+_BAD_LISTED = 50
+_SECONDS_BETWEEN_SIGNS = 0.15
+
+
+@dataclass
+class _Draft:
+    files: object
+    passwords: list[str] = field(default_factory=list)
+    tables: dict[str, TableChoice] = field(default_factory=dict)
+    read_with: object = None
+    checked: CheckedImport | None = None
+    seen: list[TableSeen] = field(default_factory=list)
+
+
+def forget_drafts() -> None:
+    st.session_state.pop("import_drafts", None)
+
+
+def preview_import(
+    place: str, project: str, title: str, files: object, source: Callable[[Options], Source]
+) -> ImportReport | None:
+    """Gives a report once the user has had them imported. `files` changes when they do."""
+    drafts: dict[str, _Draft] = st.session_state.setdefault("import_drafts", {})
+    if place not in drafts or drafts[place].files != files:
+        drafts[place] = _Draft(files)
+    draft, body = drafts[place], st.container()
+    options = replace(_options(place), passwords=tuple(draft.passwords), tables=dict(draft.tables))
+    with body, showing_errors("Nothing was imported"):
+        with st.container():
+            if draft.read_with != (project, options) or draft.checked is None:
+                draft.checked, draft.seen = None, []
+                draft.checked = _check(
+                    project, source, replace(options, see_table=draft.seen.append)
+                )
+                draft.read_with = (project, options)
+        with st.container():
+            pick_columns(draft.seen, draft.tables, f"{place} {files}")
+        with st.container():
+            _show_faults(draft.checked, draft.passwords, place)
+        with st.container():
+            _show_findings(draft.checked)
+        return _offer(place, project, title, draft.checked)
+    return None
+
+
+def _options(place: str) -> Options:
+    with st.expander("Format, annotator and offsets"):
+        left, middle, right = st.columns(3)
+        file_format = left.selectbox(
+            "Format", FORMATS, None, key=f"{place}-format", placeholder="detected"
+        )
+        annotator = middle.text_input(
+            "Annotator", key=f"{place}-annotator", help="For labels and spans that name nobody."
+        )
+        offsets = right.selectbox(
+            "Offsets count",
+            list(UNIT_TITLES),
+            None,
+            UNIT_TITLES.__getitem__,
+            f"{place}-offsets",
+            placeholder="as the format does",
+            help="They differ only after an emoji or another rare character.",
+        )
+        by_model = st.checkbox("A model made these labels and spans", key=f"{place}-by-model")
+    return Options(file_format, annotator.strip() or None, by_model, offsets)
+
+
+def _check(project: str, source: Callable[[Options], Source], options: Options) -> CheckedImport:
+    bar, line, shown = st.progress(0.0), st.empty(), 0.0
+
+    def tell(share: float, file: str) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > _SECONDS_BETWEEN_SIGNS:
+            shown = time.monotonic()
+            bar.progress(min(share, 1.0))
+            line.html(plain_line(f"Reading {file}"))
+
+    def counted(records: int) -> None:
+        line.html(plain_line(f"Read {count(records, 'record')}"))
+
+    try:
+        sources = [source(replace(options, progress=tell))]
+        return check_import(app_store(), project, sources, skips_bad=True, counted=counted)
+    finally:
+        bar.empty()
+        line.empty()
+
+
+def _show_faults(checked: CheckedImport, passwords: list[str], place: str) -> None:
+    if not (bad := checked.remarks.bad):
+        return
+    lines = list(map(str, bad))
+    more = [f"and {len(bad) - _BAD_LISTED:,} more"] * (len(bad) > _BAD_LISTED)
+    title = f"Files or records that cannot be imported: {len(bad):,}"
+    long_notice("error", title, *lines[:_BAD_LISTED], *more)
+    if more:
+        listing = partial("\n".join, lines)
+        st.download_button(
+            "List them all", listing, "bad-records.txt", key=f"{place}-bad", on_click="ignore"
+        )
+    if any(isinstance(error, PasswordError) for error in bad):
+        key = f"{place}-password-{len(passwords)}"
+        with (
+            st.form(f"{key}-form", border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            st.text_input(
+                "The PDF's password",
+                key=key,
+                type="password",
+                autocomplete="off",
+                help="It is not kept. The workspace keeps the text and the pages unprotected.",
+            )
+            st.form_submit_button(
+                "Open it", on_click=lambda: passwords.append(st.session_state[key])
+            )
+
+
+def _show_findings(checked: CheckedImport) -> None:
+    found = checked.findings
+    if not found.documents:
+        return
+    authors = "; ".join(map(str, sorted(found.authors)))
+    summary = f"{count(found.documents, 'document')} with {count(found.spans, 'span')}"
+    summary += f", by {authors}." if authors else "."
+    summary += f" Already in the project: {found.present:,}." * bool(found.present)
+    long_notice("info", summary, *checked.remarks.lines())
+    show_glimpses(found)
+
+
+def _offer(place: str, project: str, title: str, checked: CheckedImport) -> ImportReport | None:
+    bad, copies = len(checked.remarks.bad), len(checked.findings.bare_copies)
+    if not checked.size:
+        if not bad:
+            notice("info", "There is no document in it.", *checked.remarks.lines())
+        return None
+    with st.container(horizontal=True, vertical_alignment="center"):
+        skipping = f"Skip the {bad:,} that cannot be imported"
+        may_go = not bad or st.checkbox(skipping, key=f"{place}-skip-{id(checked)}")
+        leaving = f"Leave out {count(copies, 'duplicate')}"
+        hint = "The same text under another name, without annotations of its own."
+        skips_copies = bool(copies) and st.checkbox(leaving, True, f"{place}-copies", hint)
+        is_asked = st.button("Add files", f"{place}-add", type="primary", disabled=not may_go)
+    if not is_asked:
+        return None
+    bar = st.progress(0.0, "Importing…")
+
+    def tell(share: float) -> None:
+        bar.progress(share, "Importing…")
+
+    return finish_import(app_store(), project, title, checked, tell, skips_copies=skips_copies)

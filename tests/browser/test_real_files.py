@@ -1,0 +1,109 @@
+"""From a file to a cited span, and out again."""
+
+from pathlib import Path
+from textwrap import wrap
+
+import pytest
+from playwright.sync_api import expect
+
+from annotations.projects import find_project
+from tests.browser.harness import choose, drag, expect_saved
+from tests.made_files import at, column, pdf, unzipped, zipped
+from tests.stored import add_document, exported, import_bytes, names
+
+HOSTILE = "<img src=x onerror=alert(1)> **b** $x$"
+FILLER = "The rig shall be checked by a competent person before each use. " * 30
+
+
+def standard():
+    return pdf(
+        *(
+            [
+                at(72, 100, f"5.{n} Duty number {n}", 14, bold=True),
+                *column(72, 130, wrap(f"Keep record{n}x safe. {FILLER}", 90)),
+                at(300, 760, str(n)),
+            ]
+            for n in range(1, 16)
+        )
+    )
+
+
+@pytest.fixture
+def upload(page, shared_server, store, project):
+    def files(given):
+        add_document(store, "Here already.", project)
+        page.goto(f"{shared_server.url}/?project={find_project(store, project).id}")
+        page.get_by_role("button", name="Add documents").click()
+        page.locator("input[type=file][multiple]").set_input_files(
+            [{"name": x, "mimeType": "text/plain", "buffer": data} for x, data in given.items()]
+        )
+
+    return files
+
+
+def test_a_span_in_a_pdf_is_cited_and_its_page_shown(page, shared_server, store, project):
+    add_document(store, "Here already.", project)
+    document = import_bytes(store, "a.pdf", standard(), project).counts.first_document
+    page.goto(f"{shared_server.url}/annotate?doc={document}")
+    expect(page.locator(".sidu-page")).to_have_text("Page 1")
+    page.keyboard.press("o")
+    expect(page.get_by_label("Find a section")).to_be_focused()
+    page.keyboard.type("5.12")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sidu-page")).to_have_text("Page 12")
+    expect(page.locator(".sidu-section")).to_contain_text("5.12 Duty number 12")
+    drag(page, "record12x")
+    expect_saved(page)
+    expect(page.locator(".sidu-cited")).to_have_text("page 12")
+    page.locator(".sidu-editor").get_by_role("button", name="page 12").click()
+    expect(page.get_by_alt_text("Page 12 of the PDF")).not_to_have_js_property("naturalHeight", 0)
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_alt_text("Page 13 of the PDF")).to_be_visible()
+    page.get_by_role("button", name="Go to its text").click()
+    expect(page.locator(".sidu-page")).to_have_text("Page 13")
+
+
+def test_a_zip_is_previewed_and_its_bad_files_skipped_only_on_request(page, upload, store, project):
+    files = {
+        f"{HOSTILE}.md": "# Title\n\nText.",
+        "copy.txt": "Here already.",
+        "cut.pdf": standard()[:900],
+    }
+    upload({"many.zip": zipped(files)})
+    expect(page.get_by_role("alert")).to_contain_text("many.zip/cut.pdf: this PDF is cut off")
+    expect(page.locator(".sidu-glimpses summary")).to_contain_text([HOSTILE, "same text as doc"])
+    expect(page.get_by_role("button", name="Add files").last).to_be_disabled()
+    assert names(store, project) == ["doc"]
+    page.get_by_text("Skip the 1 that cannot be imported").click()
+    page.get_by_role("button", name="Add files").last.click()
+    expect(page.locator(".sidu-documents tbody th")).to_have_text(["doc", f"{HOSTILE}.md"])
+    expect(page.locator(".sidu-notice.success")).to_contain_text("cut.pdf")
+
+
+def test_columns_are_picked_and_the_spans_exported_for_brat(page, upload, store, project):
+    upload({"a.csv": f"Wortlaut;Urteil;{HOSTILE}\nZu lang;NEG;lang\n".encode()})
+    expect(page.get_by_role("alert")).to_contain_text("choose the column that holds the text")
+    choose(page, "Text", "Wortlaut")
+    expect(page.locator(".sidu-glimpses blockquote")).to_have_text("Zu lang")
+    choose(page, "Evidence as quotes", HOSTILE)
+    expect(page.locator(".sidu-glimpses q")).to_have_text("lang")
+    page.keyboard.press("Tab")
+    page.get_by_role("button", name="Add files").last.click()
+    expect(page.locator(".sidu-documents tbody th")).to_have_count(2)
+    assert exported(store, project)[1]["columns"] == {"Urteil": "NEG"}
+    page.get_by_role("button", name="Other formats").click()
+    page.get_by_text("brat", exact=True).click()
+    expect(page.locator(".sidu-notice.warning")).to_contain_text("Not held: documents' further")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download", exact=True).click()
+    files = unzipped(Path(download.value.path()).read_bytes())
+    assert files["annotators/Imported/Zu lang.ann"] == "T1\tEvidence 3 7\tlang\n"
+
+
+def test_a_protected_pdf_asks_for_its_password(page, upload, data):
+    upload({"a.pdf": (data / "documents" / "libreoffice-writer-password.pdf").read_bytes()})
+    for password, before in (("wrong", "needs its password"), ("openpassword", "does not open")):
+        expect(page.get_by_role("alert")).to_contain_text(before)
+        page.get_by_role("textbox", name="The PDF's password").fill(password)
+        page.get_by_role("button", name="Open it").click()
+    expect(page.locator(".sidu-glimpses blockquote")).to_contain_text("Lorem ipsum")
