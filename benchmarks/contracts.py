@@ -22,8 +22,8 @@ import torch
 from scipy.stats import bootstrap
 from transformers import AutoModel, AutoTokenizer
 
-from annotations.exchange.formats import path_source
 from annotations.exchange.records import DocumentRecord, Remarks
+from annotations.exchange.sources import path_source
 from sidu_core import explain, load_classifier
 from sidu_core.metrics import near, top_k
 from sidu_core.models import sources

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import bootstrap
 
-from annotations.exchange.formats import path_source
 from annotations.exchange.records import DocumentRecord, Remarks
+from annotations.exchange.sources import path_source
 from sidu_core import Explanation, explain, load_classifier
 from sidu_core.faithfulness import faithfulness
 from sidu_core.metrics import Measure, average_precision

@@ -52,8 +52,6 @@ shown, label_ids, focus = [waiting], [], None
 authors = [shell.me(), *measuring.authors]
 # One container whatever it holds, so that the viewer below keeps its place and its scroll.
 with st.container(gap="xsmall"):
-    if cautions := notices.take_announcement():
-        notices.long_notice("warning", *cautions)
     with st.container(horizontal=True, vertical_alignment="center"):
         notices.heading(document.name, count(document.word_count, "word"))
         if predicted:

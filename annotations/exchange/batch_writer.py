@@ -90,7 +90,10 @@ class BatchWriter:
                 what = (
                     "Removed documents restored" if same.removed_at else "Documents already there"
                 )
-                self._remarks.add(f"{what}, to which only new annotations were added", record.name)
+                if same.import_id != self._import_id:  # else it is one more annotator's file
+                    self._remarks.add(
+                        f"{what}, to which only new annotations were added", record.name
+                    )
                 if record.split not in (None, same.split):
                     self._remarks.add("Such documents that keep their earlier split", record.name)
                 self.to_restore += [same.id] if same.removed_at else []

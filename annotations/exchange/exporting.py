@@ -22,7 +22,10 @@ _PARTS: dict[str, tuple[str, Callable[[StoredDocument], int]]] = {
         "whether a span's author had seen a heatmap",
         lambda one: sum(span.saw_heatmap is not None for span in one.spans),
     ),
-    "structure": ("documents' pages and headings", lambda one: bool(one.structure)),
+    "structure": (
+        "documents' pages and headings, and notes on their reading",
+        lambda one: bool(one.structure),
+    ),
     "extra": ("documents' further fields", lambda one: bool(one.extra)),
     "originals": ("the PDFs themselves, which the workspace keeps", lambda one: one.has_original),
 }

@@ -27,7 +27,6 @@ class ImportReport:
     counts: Counts
     remarks: list[str]
     skipped: list[str]  # each with its file, line and cause
-    cautions: list[str]  # those of the remarks that are about reading the files
 
     def summary(self) -> str:
         documents, spans, bad = self.counts.documents, self.counts.spans, len(self.skipped)
@@ -87,9 +86,8 @@ def finish_import(
         projects.set_evidence(store, project.id, evidence)
     elif evidence not in (None, project.evidence):
         remarks.add("Files whose evidence_kind is not the project's, which stays", source_name)
-    cautions = checked.remarks.lines()
-    lines = [*describe_labels(labels), *cautions, *remarks.lines()]
-    return ImportReport(project, counts, lines, list(map(str, checked.remarks.bad)), cautions)
+    lines = [*describe_labels(labels), *checked.remarks.lines(), *remarks.lines()]
+    return ImportReport(project, counts, lines, list(map(str, checked.remarks.bad)))
 
 
 def _records(

@@ -96,9 +96,11 @@ class Collection:
                             "Files of an INCEpTION project that are not annotations", path.name
                         )
                     elif pairs.has(path):
-                        yield from _in_split(path, pairs.read(path, name, stream))
+                        yield from _in_split(path, pairs.read(path, name, stream), remarks)
                     elif path not in beside:
-                        yield from _in_split(path, own._member(name, stream, remarks, tick))
+                        yield from _in_split(
+                            path, own._member(name, stream, remarks, tick), remarks
+                        )
         except archives.ARCHIVE_ERRORS as error:
             remarks.refuse(
                 SiduError(f"{self.name}: {archives.damaged(error)}; the rest is not read")
@@ -178,8 +180,11 @@ def _opens_like_its_corpus(path: PurePosixPath, stream: IO[bytes]) -> bool:
     return path.name not in eraser.SPLIT_FILES or b'"evidences"' in stream.read(1 << 20)
 
 
-def _in_split(path: PurePosixPath, records: _Records) -> _Records:
+def _in_split(path: PurePosixPath, records: _Records, remarks: Remarks) -> _Records:
     """A folder named like a split gives it to documents that have none."""
     inner = (SPLIT_NAMES.get(name.lower()) for name in reversed(path.parent.parts))
     split = next(filter(None, inner), None)
-    return (replace(x, split=split) if split and not x.split else x for x in records)
+    for record in records:
+        if split and not record.split:
+            remarks.add("Documents whose split is their folder's name", record.name)
+        yield replace(record, split=record.split or split) if split else record

@@ -6,9 +6,10 @@ from typing import IO, Any
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from annotations.exchange.json_lines import json_line, json_objects, shaped
+from annotations.exchange.json_lines import json_objects, shaped
 from annotations.exchange.records import UNNAMED_AUTHOR, DocumentRecord, Remarks, SpanRecord
 from annotations.exchange.stored import StoredDocument
+from annotations.exchange.typed_first import in_own_order, write_typed_first
 from annotations.names import clean_name, document_name
 from annotations.operations import MAX_NOTE_LENGTH
 from annotations.people import Author
@@ -97,12 +98,18 @@ class _Line(_Layer):
     evidence_kind: Evidence | None = None
     page_starts: list[_PageStart] = []
     heading_ranges: list[_Heading] = []
+    reading_notes: list[str] = []
+    moved_from: int | None = None
 
 
 def read_native(name: str, content: str, remarks: Remarks) -> Iterator[DocumentRecord]:
-    for origin, value in json_objects(name, content, remarks):
-        with remarks.checking(origin):
-            yield _record(shaped(value, _Line), origin, remarks)
+    def records() -> Iterator[tuple[int | None, DocumentRecord]]:
+        for origin, value in json_objects(name, content, remarks):
+            with remarks.checking(origin):
+                line = shaped(value, _Line)
+                yield line.moved_from, _record(line, origin, remarks)
+
+    return in_own_order(records())
 
 
 def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
@@ -156,7 +163,7 @@ def _structure(line: _Line) -> Structure:
     ranges = [(start, start + 1) for start, _ in pages] + [heading[:2] for heading in headings]
     if not all(start < end <= len(line.text) for start, end in ranges):
         raise SiduError("page_starts or heading_ranges does not fit the text")
-    return Structure(tuple(pages), tuple(headings))
+    return Structure(tuple(pages), tuple(headings), tuple(line.reading_notes))
 
 
 def _label_names(layer: _Layer) -> list[str]:
@@ -175,8 +182,10 @@ def _check_span(span: _Span, text: str) -> None:
         )
 
 
-def native_lines(project: ProjectInfo, documents: Iterable[StoredDocument]) -> Iterator[str]:
-    """Without their line end. The first describes the project."""
+def write_native(
+    project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], _remarks: Remarks
+) -> None:
+    """The first line also describes the project."""
     scheme = [
         {"name": label.name, "group": label.group, "description": label.description}
         for label in project.labels
@@ -184,15 +193,11 @@ def native_lines(project: ProjectInfo, documents: Iterable[StoredDocument]) -> I
     about = {"scheme": scheme, "evidence_kind": project.evidence}
     about = {name: value for name, value in about.items() if value}
     order = [label.name for label in project.labels]
-    for document in documents:
-        yield json_line(_line(document, order) | about | document.extra)
-        about = {}
-
-
-def write_native(
-    project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], _remarks: Remarks
-) -> None:
-    out.writelines(f"{line}\n".encode() for line in native_lines(project, documents))
+    lines = (
+        _line(document, order) | ({} if place else about) | document.extra
+        for place, document in enumerate(documents)
+    )
+    write_typed_first(lines, out)
 
 
 def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
@@ -219,6 +224,7 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
         "layers": [{**_author_fields(who), "labels": own} for who, own in document.labels.items()],
         "page_starts": [page._asdict() for page in document.structure.pages],
         "heading_ranges": [heading._asdict() for heading in document.structure.headings],
+        "reading_notes": document.structure.notes,
     }
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
+from unicodedata import normalize
 
 from annotations.exchange.records import Remarks, SpanRecord
 from annotations.operations import MAX_NOTE_LENGTH
@@ -16,6 +17,7 @@ Claim: TypeAlias = tuple[SpanRecord, str | None]  # with the words that it says 
 _Place: TypeAlias = tuple[int, int]
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_ACCENTED = re.compile(r"\w[\u0300-\u036f]+")
 _SPANS_THAT_PROVE = 3
 UNIT_TITLES: dict[Unit, str] = {"code-points": "code points", "utf-16": "UTF-16 units"}
 
@@ -25,21 +27,27 @@ class _Counting:
     unit: Unit
     line_end: int | None = None  # how much one counts, if not as it is written
     shift: int = 0
-    about_shift: str = ""
+    about: str = ""
+    is_composed: bool = False
 
     def __str__(self) -> str:
         line_ends = f", with a line end as {self.line_end}" * bool(self.line_end)
-        return f"{UNIT_TITLES[self.unit]}{line_ends}{self.about_shift}"
+        return f"{UNIT_TITLES[self.unit]}{line_ends}{self.about}"
 
 
 class Ruler:
     """Converts between a counting's offsets and a text's code points."""
 
-    def __init__(self, text: str, unit: Unit, line_end: int | None = None) -> None:
+    def __init__(
+        self, text: str, unit: Unit, line_end: int | None = None, is_composed: bool = False
+    ) -> None:
         odd = [(x.start(), 1, 2) for x in _ASTRAL.finditer(text)] if unit == "utf-16" else []
         if line_end:
             ends = re.finditer(r"\r\n|\n", text)
             odd += [(x.start(), len(x[0]), line_end) for x in ends if len(x[0]) != line_end]
+        if is_composed:
+            accented = ((x, len(normalize("NFC", x[0]))) for x in _ACCENTED.finditer(text))
+            odd += [(x.start(), len(x[0]), width) for x, width in accented if width != len(x[0])]
         self._points, self._units, self._inside, gained = [0], [0], set[int](), 0
         for start, length, width in sorted(odd):
             self._inside.update(range(start + gained + 1, start + gained + width))
@@ -123,6 +131,7 @@ def _others(
     units: list[Unit] = [usual.unit] if is_unit_fixed else [usual.unit, "code-points", "utf-16"]
     for unit in dict.fromkeys(units):
         yield from (_Counting(unit), _Counting(unit, 1))
+        yield _Counting(unit, about=", with accents composed", is_composed=True)
         if padding := len(raw) - len(raw.lstrip()):
             yield _Counting(unit, None, padding, " from the first visible character")
         if is_provable:
@@ -130,7 +139,7 @@ def _others(
 
 
 def _under(counting: _Counting, raw: str, claims: Sequence[Claim]) -> list[_Place]:
-    point = Ruler(raw, counting.unit, counting.line_end).to_point
+    point = Ruler(raw, counting.unit, counting.line_end, counting.is_composed).to_point
     return [(point(x.start + counting.shift), point(x.end + counting.shift)) for x, _ in claims]
 
 

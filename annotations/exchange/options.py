@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from annotations.exchange.offsets import Placer, Unit
 from annotations.exchange.records import Remarks
 from annotations.exchange.tables.columns import TableChoice, TableSeen
+from sidu_core.readers.blocks import Document
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Options:
     sheets: tuple[str, ...] = ()  # of a workbook; all that are visible, if none is named
     table: TableChoice = field(default_factory=TableChoice)
     tables: Mapping[str, TableChoice] = field(default_factory=dict)  # by title, in place of that
+    pdfs_read: dict[str, Document] | None = None  # by hash; a preview need not repeat their OCR
     ask_password: Callable[[str], str | None] = lambda _file: None
     see_table: Callable[[TableSeen], None] = lambda _table: None
     progress: Callable[[float, str], None] = lambda _share, _file: None

@@ -14,9 +14,10 @@ from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.exchange.tables.reading import read_csv, read_json_table, read_workbook
 from annotations.exchange.tools import doccano, label_studio, webanno
 from annotations.names import document_name
+from annotations.originals import original_hash
 from sidu_core.errors import SiduError
 from sidu_core.readers.blocks import Document, Tick
-from sidu_core.readers.kinds import kind_of
+from sidu_core.readers.kinds import Kind, kind_of
 from sidu_core.readers.reading import read_document
 from sidu_core.text.files import decode
 from sidu_core.text.freezing import freeze
@@ -67,8 +68,7 @@ def read_file(name: str, data: bytes, options: Options, remarks: Remarks, tick: 
         if kind == "workbook" and wanted in (None, "table"):
             records = read_workbook(name, data, options, remarks)
         elif wanted == DOCUMENT or (kind != "text" and not wanted):
-            ask = partial(options.ask_password, name)
-            document = read_document(data, kind, options.passwords, tick, ask)
+            document = _document(name, data, kind, options, tick)
             remarks.about_document(name, document.remarks)
             original = (document.unlocked or data) if kind == "pdf" else None
             records = iter([replace(_record(name, document), original=original)])
@@ -83,9 +83,18 @@ def read_file(name: str, data: bytes, options: Options, remarks: Remarks, tick: 
         remarks.refuse(error)
 
 
+def _document(name: str, data: bytes, kind: Kind, options: Options, tick: Tick) -> Document:
+    known = options.pdfs_read if kind == "pdf" and options.pdfs_read is not None else {}
+    if (key := original_hash(data)) not in known:
+        ask = partial(options.ask_password, name)
+        known[key] = read_document(data, kind, options.passwords, tick, ask)
+    return known[key]
+
+
 def _record(name: str, document: Document) -> DocumentRecord:
     title = document_name(PurePosixPath(name).name, document.text)
-    return DocumentRecord(name, title, document.text, structure=document.structure)
+    structure = replace(document.structure, notes=tuple(map(str, document.remarks)))
+    return DocumentRecord(name, title, document.text, structure=structure)
 
 
 def _is_json(name: str, content: str) -> bool:

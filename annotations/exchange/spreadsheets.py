@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
-import xlsxwriter
-
 from annotations.exchange.records import Remarks
 from annotations.exchange.stored import StoredDocument
 from annotations.projects import ProjectInfo
@@ -59,6 +57,8 @@ def write_spans_csv(
 def write_spans_xlsx(
     _project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], remarks: Remarks
 ) -> None:
+    import xlsxwriter  # slow to import, and rarely needed
+
     with xlsxwriter.Workbook(out, {"in_memory": True}) as workbook:
         sheet, last = workbook.add_worksheet("Spans"), 0
         as_text = workbook.add_format({"quote_prefix": True})  # even after the cell is edited

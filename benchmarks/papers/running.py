@@ -6,8 +6,8 @@ from pathlib import Path
 
 from annotations import study_rows
 from annotations.documents import get_text
-from annotations.exchange.formats import path_source
 from annotations.exchange.importing import import_sources
+from annotations.exchange.sources import path_source
 from annotations.gold import GoldChoice, GoldScan, Scope
 from annotations.projects import find_project
 from annotations.store import Store

@@ -40,6 +40,11 @@ def run_isolated(
     return outcome
 
 
+def prepare() -> None:
+    """Have a process start while the caller does something else."""
+    _idle.put(_take_process())
+
+
 def _take_process() -> "_Process":
     with suppress(Empty):
         while not (process := _idle.get_nowait()).is_alive:

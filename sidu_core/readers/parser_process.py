@@ -1,5 +1,6 @@
 """The process in which parsers run. It ends when the one that started it does."""
 
+import gc
 import os
 import pickle
 import pkgutil
@@ -15,6 +16,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)  # pages and saves come first
+    gc.set_threshold(50_000)  # a parser makes many objects and few cycles
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the answers
     requests: SimpleQueue[tuple[str, tuple[Any, ...]]] = SimpleQueue()

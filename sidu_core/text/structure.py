@@ -1,4 +1,4 @@
-"""Where a text's pages and headings lie."""
+"""Where a text's pages and headings lie, and what of its file is not in it."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
@@ -24,23 +24,27 @@ class Heading(NamedTuple):
 class Structure:
     pages: tuple[PageStart, ...] = ()
     headings: tuple[Heading, ...] = ()
+    notes: tuple[str, ...] = ()  # on how it was read
 
     def __bool__(self) -> bool:
-        return bool(self.pages or self.headings)
+        return bool(self.pages or self.headings or self.notes)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any] | None) -> "Structure":
-        pages, headings = ((stored or {}).get(name, ()) for name in ("pages", "headings"))
-        return cls(tuple(map(PageStart._make, pages)), tuple(map(Heading._make, headings)))
+        pages, headings, notes = ((stored or {}).get(x, ()) for x in ("pages", "headings", "notes"))
+        return cls(
+            tuple(map(PageStart._make, pages)), tuple(map(Heading._make, headings)), tuple(notes)
+        )
 
     def as_json(self) -> dict[str, Any] | None:
-        return {"pages": self.pages, "headings": self.headings} if self else None
+        return dict(vars(self)) if self else None
 
     def frozen(self, offsets: OffsetMap) -> "Structure":
         """From offsets into raw text to those into its frozen form."""
         return Structure(
             tuple(PageStart(offsets.range(start, start)[0], page) for start, page in self.pages),
             tuple(Heading(*offsets.range(start, end), x) for start, end, x in self.headings),
+            self.notes,
         )
 
     def pages_of(self, start: int, end: int) -> tuple[int, int] | None:

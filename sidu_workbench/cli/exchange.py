@@ -66,6 +66,10 @@ def import_(
     workspace: Workspace = None,
 ) -> None:
     """Import documents and annotations, creating the project if need be."""
+    from sidu_core.readers import isolation
+
+    if any(path.suffix.lower() == ".pdf" for path in paths):
+        isolation.prepare()
     from annotations.exchange.options import Options
     from annotations.exchange.tables.columns import TableChoice, parse_roles
     from sidu_workbench.commands.exchange import import_paths

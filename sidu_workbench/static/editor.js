@@ -67,7 +67,7 @@ export class Editor {
       !span.mine && span.note,
     ];
     const original = places.hasOriginal && button(page, () => this.viewer.showPage(span.start), { title: "View the original page" });
-    return [element("q", {}, shortened(this.viewer.text.slice(span), 36)), original && [" ", original], element("span.sidu-hint", {}, ` ${facts.filter(Boolean).join(" · ")}`)];
+    return [original && [original, " "], element("q", {}, shortened(this.viewer.text.slice(span), 36)), element("span.sidu-hint", {}, ` ${facts.filter(Boolean).join(" · ")}`)];
   }
 
   #buttons(span) {

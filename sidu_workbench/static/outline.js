@@ -3,9 +3,10 @@
 import { button, element, fill } from "./dom.js";
 
 const DEEPEST = 6;
+const NOTES = "How the text differs from its file";
 
 export class Outline {
-  node = element(".sidu-buttons");
+  node = element(".sidu-buttons.sidu-places");
   #toggle;
   #pageButton;
   #popover;
@@ -14,11 +15,15 @@ export class Outline {
 
   constructor(viewer) {
     this.viewer = viewer;
-    const { sections, pages, hasOriginal } = viewer.places;
+    const { sections, pages, notes, hasOriginal } = viewer.places;
     this.#popover = element("nav.sidu-popover.sidu-outline", { popover: true, id: "sidu-outline", "aria-label": "Outline" }, this.#filter, this.#list);
     this.#toggle = button("Outline", null, { popovertarget: "sidu-outline", class: "sidu-section", "aria-label": "Outline" });
     this.#pageButton = hasOriginal ? button("", () => viewer.showPage(), { title: "View the original page", class: "sidu-page" }) : element("span.sidu-page");
-    fill(this.node, sections.length > 0 && [this.#toggle, this.#popover], pages.length > 0 && this.#pageButton);
+    const about = [
+      button("i", null, { class: "sidu-info", popovertarget: "sidu-notes", "aria-label": NOTES, title: NOTES }),
+      element(".sidu-popover", { popover: true, id: "sidu-notes" }, element("h2", {}, NOTES), notes.map((note) => element("p", {}, note))),
+    ];
+    fill(this.node, sections.length > 0 && [this.#toggle, this.#popover], pages.length > 0 && this.#pageButton, notes.length > 0 && about);
     this.node.hidden = !this.node.children.length;
     this.#filter.addEventListener("input", () => this.#drawList());
     this.#popover.addEventListener("keydown", (event) => this.#move(event));

@@ -3,10 +3,10 @@
 import { bisect } from "./text.js";
 
 export class Places {
-  constructor({ pages, sections, hasOriginal }) {
+  constructor({ pages, sections, notes, hasOriginal }) {
     this.pages = pages.map(([start, page]) => ({ start, page }));
     this.sections = sections.map(([start, level, title]) => ({ start, level, title }));
-    this.hasOriginal = hasOriginal;
+    Object.assign(this, { notes, hasOriginal });
   }
 
   pageAt(offset) {

@@ -53,6 +53,7 @@ def document(store: Store, _me: Author, call: AboutDocument) -> object:
     return _layout(store, text_hash) | {
         "pages": own.structure.pages,
         "sections": _sections(store, text_hash, own.structure.headings),
+        "notes": own.structure.notes,
         "hasOriginal": bool(own.original),
     }
 

@@ -49,12 +49,7 @@ def announce(*lines: str) -> None:
     st.session_state["announcement"] = lines
 
 
-def take_announcement() -> tuple[str, ...]:
-    lines: tuple[str, ...] = st.session_state.pop("announcement", ())
-    return lines
-
-
 def show_announcement() -> None:
     with st.container():
-        if lines := take_announcement():
+        if lines := st.session_state.pop("announcement", None):
             long_notice("success", *lines)

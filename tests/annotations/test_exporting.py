@@ -7,14 +7,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+import pyarrow.json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from annotations.exchange import typed_first
 from annotations.store import Store
 from tests.made_files import at, pdf, unzipped
-from tests.stored import add_document, export_bytes, exported, import_bytes, import_lines
+from tests.stored import add_document, export_bytes, exported, import_bytes, import_lines, names
 
 SUFFIXES = {
     "jsonl": "jsonl",
@@ -104,7 +106,7 @@ def test_whatever_does_not_come_back_was_reported(store, file_format):
             x | {"labels": sorted(x["labels"])} for x in line["layers"]
         ],
         "splits": lambda line: line["split"],
-        "notes": lambda line: line["spans"][0]["note"],
+        "notes on spans": lambda line: line["spans"][0]["note"],
         "seen a heatmap": lambda line: line["spans"][0]["saw_heatmap"],
         "were saved": lambda line: line["spans"][0]["saved_at"],
         "pages and headings": lambda line: line["page_starts"],
@@ -140,13 +142,13 @@ def test_each_tool_gets_its_own_offsets(store):
 
 @pytest.mark.parametrize("file_format", ["brat", "eraser"])
 def test_any_names_become_distinct_files_inside_the_archive(store, file_format):
-    names = ["../up", "..", "a", "A", "a", ".hidden", "ü" * 400]
+    given = ["../up", "..", "a", "A", "a", ".hidden", "ü" * 400]
     spans = [{"start": 0, "end": 4, "label": "x"}]
     import_lines(
-        store, *({"name": x, "text": f"Text {i}", "spans": spans} for i, x in enumerate(names))
+        store, *({"name": x, "text": f"Text {i}", "spans": spans} for i, x in enumerate(given))
     )
     lines, remarks = again(store, file_format)
-    assert (len({line["text"] for line in lines}), "file names" in remarks) == (len(names), True)
+    assert (len({line["text"] for line in lines}), "file names" in remarks) == (len(given), True)
 
 
 def test_no_cell_can_become_a_formula(store):
@@ -203,3 +205,20 @@ def test_json_lines_load_in_pandas_and_import_again(store, engine):
     )
     import_bytes(store, "a.jsonl", frame.to_json(orient="records", lines=True).encode(), "Again")
     assert exported(store, "Again") == exported(store)
+
+
+def test_the_first_chunk_shows_every_type_and_the_order_comes_back(store, monkeypatch):
+    monkeypatch.setattr(typed_first, "FIRST_CHUNK_BYTES", 1000)
+    lines = [{"name": str(number), "text": f"Dull {number}"} for number in range(100)]
+    lines[50]["spans"] = [{"start": 0, "end": 4, "label": "x"}]
+    lines[51]["split"] = "val"
+    lines[99]["spans"] = [{"start": 0, "end": 4, "label": "x", "saw_heatmap": True}]
+    import_lines(store, *lines)
+    content = export_bytes(store, "jsonl")[0]
+    first, whole = (
+        pyarrow.json.read_json(io.BytesIO(x))
+        for x in (content[: content.index(b"\n", 2000)], content)
+    )
+    assert first.schema == whole.schema
+    assert again(store, "jsonl")[0] == exported(store)
+    assert names(store, "Again") == [line["name"] for line in lines]

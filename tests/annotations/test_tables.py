@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import unicodedata
 
 import pytest
 
@@ -58,6 +59,7 @@ FILES = {
         ", ".join(written([[x]], quoting=csv.QUOTE_ALL).strip() for x in row) for row in ROWS
     ),
     "crlf-inside.csv": written(ROWS, lineterminator="\n").replace("\n", "\r\n"),
+    "decomposed.csv": unicodedata.normalize("NFD", written(ROWS)),
     "trailing.csv": written([ROWS[0], *([*row, ""] for row in ROWS[1:])]),
     "joined.csv": written([*ROWS[:2], ROWS[0], ROWS[2]]),
     "clean.xlsx": xlsx(Data=ROWS),

@@ -130,16 +130,19 @@ def test_back_returns_to_the_previous_page(page, shared_server, store, project):
 
 
 def test_next_while_the_viewer_is_still_loading(page, shared_server, store, project):
-    texts = [f"Text {number}." for number in range(15)]  # imports end in any order
+    texts = [f"Text {number}." for number in range(6)]
     first, *others = (add_document(store, text, project, name=text) for text in texts)
-    held = []
-    page.route("**/toolbar.js", lambda route: held.append(route))
+    held, asked = [], []
+    page.on("request", lambda x: x.url.endswith("/document") and asked.append(x.post_data_json))
+    page.route("**/viewer.js", lambda route: held.append(route))
     page.goto(f"{shared_server.url}/annotate?doc={first}")
     for document in others:
         page.get_by_role("button", name="Next", exact=True).click()
         page.wait_for_url(f"**/annotate?doc={document}")
     held[0].continue_()
     expect(page.locator(".sidu-cell")).to_have_text(texts[-1])
+    opened = [call["document"] for call in asked]
+    assert opened == sorted(opened)
 
 
 def test_nobody_elses_work_is_sent_to_an_annotator(page, annotate):

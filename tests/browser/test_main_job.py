@@ -35,7 +35,7 @@ def test_upload_explain_mark_restart(page, own_server, store, tiny):
     page.get_by_role("button", name="Add documents").click()
     upload = {"name": "review.txt", "mimeType": "text/plain", "buffer": REVIEW.encode()}
     page.locator("input[type=file][multiple]").set_input_files(upload)
-    page.get_by_role("button", name="Add files").last.click()
+    page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("link", name="Compare review.txt").click()
 
     expect(page.locator(".sidu-prediction")).to_contain_text("windows", timeout=90_000)

@@ -46,6 +46,8 @@ def test_a_span_in_a_pdf_is_cited_and_its_page_shown(page, shared_server, store,
     document = import_bytes(store, "a.pdf", standard(), project).counts.first_document
     page.goto(f"{shared_server.url}/annotate?doc={document}")
     expect(page.locator(".sidu-page")).to_have_text("Page 1")
+    page.get_by_role("button", name="How the text differs").click()
+    expect(page.locator("#sidu-notes")).to_contain_text("page numbers removed (15")
     page.keyboard.press("o")
     expect(page.get_by_label("Find a section")).to_be_focused()
     page.keyboard.type("5.12")
@@ -72,10 +74,10 @@ def test_a_zip_is_previewed_and_its_bad_files_skipped_only_on_request(page, uplo
     upload({"many.zip": zipped(files)})
     expect(page.get_by_role("alert")).to_contain_text("many.zip/cut.pdf: this PDF is cut off")
     expect(page.locator(".sidu-glimpses summary")).to_contain_text([HOSTILE, "same text as doc"])
-    expect(page.get_by_role("button", name="Add files").last).to_be_disabled()
+    expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
     assert names(store, project) == ["doc"]
     page.get_by_text("Skip the 1 that cannot be imported").click()
-    page.get_by_role("button", name="Add files").last.click()
+    page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator(".sidu-documents tbody th")).to_have_text(["doc", f"{HOSTILE}.md"])
     expect(page.locator(".sidu-notice.success")).to_contain_text("cut.pdf")
 
@@ -88,7 +90,7 @@ def test_columns_are_picked_and_the_spans_exported_for_brat(page, upload, store,
     choose(page, "Evidence as quotes", HOSTILE)
     expect(page.locator(".sidu-glimpses q")).to_have_text("lang")
     page.keyboard.press("Tab")
-    page.get_by_role("button", name="Add files").last.click()
+    page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator(".sidu-documents tbody th")).to_have_count(2)
     assert exported(store, project)[1]["columns"] == {"Urteil": "NEG"}
     page.get_by_role("button", name="Other formats").click()

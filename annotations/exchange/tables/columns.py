@@ -109,7 +109,9 @@ def check_roles(header: Sequence[str], roles: Roles) -> None:
     if "text" not in roles:
         raise SiduError(f"choose the column that holds the text; it has {_listed(header)}")
     if ("start" in roles) != ("end" in roles):
-        raise SiduError("the evidence needs a column for its start and one for its end")
+        raise SiduError(
+            "the evidence needs a column of whole numbers for its start and one for its end"
+        )
     for role, columns in roles.items():
         if len(columns) > 1 and role not in SEVERAL_COLUMNS:
             raise SiduError(f"only one column can be the {role}")

@@ -47,9 +47,9 @@ def artwork_of(page: Any) -> Artwork:
 
 
 def is_white(shape: Any) -> bool:
-    channels = [ctypes.c_uint() for _ in range(4)]
-    is_known = pdfium.FPDFPageObj_GetFillColor(shape, *channels)
-    return bool(is_known) and min(channel.value for channel in channels[:3]) >= _NEARLY_WHITE
+    red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
+    is_known = pdfium.FPDFPageObj_GetFillColor(shape, red, green, blue, alpha)
+    return bool(is_known) and min(red.value, green.value, blue.value) >= _NEARLY_WHITE
 
 
 def _holds_a_picture(shape: Any, kind: int) -> bool:

@@ -6,8 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import groupby
+from itertools import groupby, repeat
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -23,6 +22,22 @@ _WORD = re.compile(rf"[^ \t\r\n\xa0\u2000-\u200a\u3000{_HYPHENS}]+[{_HYPHENS}]?|
 _UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ufffd\uffff]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|bx\d|sfsx|-medi\b|-bd", re.I)
 _SLANTED = 4  # beside the four quarter turns
+
+
+def _unchecked(function: Any, returns: Any = ctypes.c_int) -> Any:
+    """Converting arguments and releasing the interpreter's lock take longer than these calls."""
+    address = ctypes.cast(function, ctypes.c_void_p).value
+    assert address
+    quick: Any = ctypes.PYFUNCTYPE(returns)(address)
+    quick.argtypes = None
+    return quick
+
+
+_code_at = _unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
+_is_unmapped_at = _unchecked(pdfium.FPDFText_HasUnicodeMapError)
+_origin_at = _unchecked(pdfium.FPDFText_GetCharOrigin)
+_box_at = _unchecked(pdfium.FPDFText_GetLooseCharBox)
+_shape_at = _unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
 
 
 class _Style(NamedTuple):
@@ -64,15 +79,18 @@ class _Glyphs:
         self._text_page = text_page
         self._bounds = bounds
         self._artwork = artwork
-        self._styles: dict[bytes, _Style] = {}
+        self._styles: dict[int, _Style] = {}
         self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), pdfium.FS_RECTF()
+        self._to_x, self._to_y, self._to_box = map(ctypes.byref, (self._x, self._y, self._box))
+        self._handle = ctypes.cast(text_page, ctypes.c_void_p)
+        self._name = ctypes.create_string_buffer(128)
         self._unmapped = self._unseen = 0
 
     def read(self, number: int) -> PageText:
         places = range(pdfium.FPDFText_CountChars(self._text_page))
-        codes = map(partial(pdfium.FPDFText_GetUnicode, self._text_page), places)
+        codes = map(_code_at, repeat(self._handle), places)
         text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
-        faults = list(map(partial(pdfium.FPDFText_HasUnicodeMapError, self._text_page), places))
+        faults = list(map(_is_unmapped_at, repeat(self._handle), places))
         by_turn: dict[int, list[Word]] = defaultdict(list)
         for turn, word in self._words(text, faults):
             by_turn[turn].append(word)
@@ -95,7 +113,9 @@ class _Glyphs:
             start, end = found.span()
             style = self._style(start)
             runs = [(style, start, end)]
-            if self._style(end - 1).size != style.size:  # as with a footnote's mark
+            if (
+                end - start > 1 and self._style(end - 1).size != style.size
+            ):  # as with a footnote's mark
                 by_style = ((x, list(own)) for x, own in groupby(range(start, end), self._style))
                 runs = [(own_style, own[0], own[-1] + 1) for own_style, own in by_style]
             for style, first, stop in runs:
@@ -119,25 +139,26 @@ class _Glyphs:
     def _place(self, first: int, last: int, style: _Style) -> tuple[float, float, float] | None:
         """Left, right and baseline, unless nobody can see the word."""
         box, bounds, ends = self._box, self._bounds, list[float]()
-        pdfium.FPDFText_GetCharOrigin(self._text_page, first, self._x, self._y)
+        _origin_at(self._handle, first, self._to_x, self._to_y)
         x, y = self._x.value, self._y.value
         is_on_page = bounds[0] - 2 <= x <= bounds[2] + 2 and bounds[1] - 2 <= y <= bounds[3] + 2
         if not is_on_page or (style.is_white and not self._artwork.backs(x, y)):
             return None
         for index in {first, last}:
-            pdfium.FPDFText_GetLooseCharBox(self._text_page, index, box)
+            _box_at(self._handle, index, self._to_box)
             ends += (box.bottom, box.top) if style.turn % 2 else (box.left, box.right)
         left, right = (-max(ends), -min(ends)) if style.turn in (2, 3) else (min(ends), max(ends))
         return left, right, _turned(x, y, style.turn)[1]
 
     def _style(self, index: int) -> _Style:
-        shape = pdfium.FPDFText_GetTextObject(self._text_page, index)
-        if (style := self._styles.get(key := bytes(shape))) is None:
-            style = self._styles[key] = self._look_up(index, shape)
+        if (style := self._styles.get(key := _shape_at(self._handle, index))) is None:
+            style = self._styles[key] = self._look_up(index)
         return style
 
-    def _look_up(self, index: int, shape: Any) -> _Style:
-        matrix, name = pdfium.FS_MATRIX(), ctypes.create_string_buffer(128)
+    def _look_up(self, index: int) -> _Style:
+        shape = pdfium.FPDFText_GetTextObject(self._text_page, index)
+        matrix, name = pdfium.FS_MATRIX(), self._name
+        name.value = b""
         pdfium.FPDFText_GetMatrix(self._text_page, index, matrix)
         pdfium.FPDFText_GetFontInfo(self._text_page, index, name, len(name), ctypes.c_int())
         nominal = pdfium.FPDFText_GetFontSize(self._text_page, index)

@@ -43,7 +43,7 @@ class LineJoiner:
             or len(start) == 1
             or ((end[0].isupper() or start.isupper()) and not (start + end).isupper())
             or start.casefold() in _ALWAYS_HYPHENATED
-            or line[: -len(start) - 1].endswith("-")
+            or (start.islower() and line[: -len(start) - 1].endswith("-"))
         )
         return line if is_compound else line[:-1], ""
 

@@ -35,7 +35,7 @@ def blocks_of(
 def _columns(page: Page, body_size: float) -> tuple[list[Column], list[Column]]:
     """The main text, and the footnotes with whatever is turned sideways."""
     body, notes = [], []
-    size = min(body_size, commonest_size(word for line in page.lines for word in line.words))
+    size = min(body_size, commonest_size(page.lines))
     large = [line for line in page.lines if line.size >= 0.93 * body_size]
     for pieces in columns_of(page.lines, page.rules, size) if page.lines else ():
         lines = in_reading_order(pieces)

@@ -1,7 +1,7 @@
 """Words and lines on a page. Positions are in points, along and down the page's main text."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -38,39 +38,21 @@ class Rule(NamedTuple):
     base: float
 
 
-@dataclass(eq=False)
 class Line:
-    words: list[Word]
-    index: int = 0  # in the order in which the file draws them
-    edge: float | None = None  # the right one of its cell, if it is in one
-
-    @cached_property
-    def left(self) -> float:
-        return min(word.left for word in self.words)
-
-    @cached_property
-    def right(self) -> float:
-        return max(word.right for word in self.words)
-
-    @cached_property
-    def size(self) -> float:
-        return commonest_size(self.words)
-
-    @cached_property
-    def base(self) -> float:
-        return next(word.base for word in self.words if word.size == self.size)
+    def __init__(self, words: list[Word], index: int = 0) -> None:
+        self.words = words
+        self.index = index  # in the order in which the file draws them
+        self.edge: float | None = None  # the right one of its cell, if it is in one
+        _, lefts, rights, bases, sizes, _ = zip(*words, strict=True)
+        self.left: float = min(lefts)
+        self.right: float = max(rights)
+        self.size: float = sizes[0] if len(set(sizes)) == 1 else commonest_size(words)
+        self.base: float = bases[sizes.index(self.size)]
+        self.top, self.bottom = self.base - 0.7 * self.size, self.base + 0.15 * self.size
 
     @cached_property
     def is_bold(self) -> bool:
         return all(word.is_bold for word in self.words if any(map(str.isalnum, word.text)))
-
-    @property
-    def top(self) -> float:
-        return self.base - 0.7 * self.size
-
-    @property
-    def bottom(self) -> float:
-        return self.base + 0.15 * self.size
 
     @cached_property
     def text(self) -> str:
@@ -109,10 +91,10 @@ def are_level(one: Word | Line, other: Word | Line) -> bool:
     return abs(one.base - other.base) < 0.55 * max(one.size, other.size)
 
 
-def commonest_size(words: Iterable[Word]) -> float:
-    sizes: Counter[float] = Counter()
-    for word in words:
-        sizes[word.size] += len(word.text)
+def commonest_size(pieces: Iterable[Word | Line]) -> float:
+    sizes: dict[float, float] = defaultdict(float)
+    for piece in pieces:
+        sizes[piece.size] += (piece.right - piece.left) / piece.size
     return max(sizes, key=lambda size: (sizes[size], size), default=10.0)
 
 

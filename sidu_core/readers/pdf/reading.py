@@ -28,7 +28,7 @@ _FILLED_IN = (pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT)
 _BY_OCR = "Pages read by OCR, which makes mistakes"
 _NO_OCR = "Scanned pages not read, since Tesseract is not installed"
 _NO_TEXT = "Pages without text"
-_PICTURES = "Pages that are largely a picture, whose text is not read"
+_PICTURES = "Pages with a large picture, in which no text is read"
 _FURNITURE = "Running headers, footers and page numbers removed"
 _EXAMPLE_LENGTH = 60
 _LINE_NUMBERS = "Line numbers removed"
@@ -65,7 +65,7 @@ def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
         bookmarks = list(_bookmarks(pdf))
     if len(found.pages.get(_NO_OCR, ())) == len(pages):
         raise SiduError("this PDF is a scan; reading it takes Tesseract, which is not installed")
-    size = commonest_size(word for page in pages for line in page.lines for word in line.words)
+    size = commonest_size(line for page in pages for line in page.lines)
     for page in filter(furniture.remove_line_numbers, pages):
         found.pages[_LINE_NUMBERS].append(page.number)
     removed = furniture.remove_furniture(pages, size)
@@ -135,7 +135,7 @@ def _read_page(pdf: Any, index: int, found: _Findings) -> Page:
                 return recognised
         elif is_scan:
             found.pages[_NO_OCR].append(number)
-        elif pictured > 0.35 and text.characters < 600:
+        elif pictured > 0.2 and (pictured < 0.85 or text.characters < 600):  # else a scan with text
             found.pages[_PICTURES].append(number)
         found.characters += text.characters
         found.unmapped += text.unmapped

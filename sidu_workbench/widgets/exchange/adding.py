@@ -112,8 +112,7 @@ def _offer_contracts(place: str) -> None:
         source = files_source([(file.name, file)], Options(DOCUMENT)) if file else sample_contract()
         with showing_errors("Nothing was imported"):
             sources = [with_contract_labels(source)]
-            _open(report := import_sources(app_store(), "Contracts", "contract", sources))
-            announce(*report.cautions)
+            _open(import_sources(app_store(), "Contracts", "contract", sources))
             view.put("model", "contracts")
             view.put("methods", "passage")
             st.switch_page("pages/compare.py")

@@ -15,6 +15,7 @@ from annotations.exchange.options import Options
 from annotations.exchange.records import Source
 from annotations.exchange.tables.columns import TableChoice, TableSeen
 from sidu_core.errors import PasswordError
+from sidu_core.readers.blocks import Document
 from sidu_workbench.amounts import count
 from sidu_workbench.widgets.exchange.column_picker import pick_columns
 from sidu_workbench.widgets.exchange.glimpses import show_glimpses
@@ -30,6 +31,7 @@ class _Draft:
     files: object
     passwords: list[str] = field(default_factory=list)
     tables: dict[str, TableChoice] = field(default_factory=dict)
+    pdfs: dict[str, Document] = field(default_factory=dict)
     read_with: object = None
     checked: CheckedImport | None = None
     seen: list[TableSeen] = field(default_factory=list)
@@ -53,7 +55,9 @@ def preview_import(
             if draft.read_with != (project, options) or draft.checked is None:
                 draft.checked, draft.seen = None, []
                 draft.checked = _check(
-                    project, source, replace(options, see_table=draft.seen.append)
+                    project,
+                    source,
+                    replace(options, see_table=draft.seen.append, pdfs_read=draft.pdfs),
                 )
                 draft.read_with = (project, options)
         with st.container():
@@ -144,7 +148,8 @@ def _show_findings(checked: CheckedImport) -> None:
     if not found.documents:
         return
     authors = "; ".join(map(str, sorted(found.authors)))
-    summary = f"{count(found.documents, 'document')} with {count(found.spans, 'span')}"
+    summary = count(found.documents, "document")
+    summary += f" with {count(found.spans, 'span')}" * bool(found.spans)
     summary += f", by {authors}." if authors else "."
     summary += f" Already in the project: {found.present:,}." * bool(found.present)
     long_notice("info", summary, *checked.remarks.lines())
@@ -163,7 +168,7 @@ def _offer(place: str, project: str, title: str, checked: CheckedImport) -> Impo
         leaving = f"Leave out {count(copies, 'duplicate')}"
         hint = "The same text under another name, without annotations of its own."
         skips_copies = bool(copies) and st.checkbox(leaving, True, f"{place}-copies", hint)
-        is_asked = st.button("Add files", f"{place}-add", type="primary", disabled=not may_go)
+        is_asked = st.button("Import", f"{place}-add", type="primary", disabled=not may_go)
     if not is_asked:
         return None
     bar = st.progress(0.0, "Importing…")
