@@ -110,7 +110,8 @@ def _clears(row: list[Line], place: float) -> bool:
 
 
 def _are_close(upper: list[Line], lower: list[Line]) -> bool:
-    return lower[0].top - max(piece.bottom for piece in upper) < 0.7 * lower[0].size
+    gap: float = lower[0].top - max(piece.bottom for piece in upper)
+    return gap < 0.7 * lower[0].size
 
 
 def _is_prose(pieces: list[Line]) -> bool:
