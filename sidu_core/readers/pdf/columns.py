@@ -141,7 +141,8 @@ def _is_table(left: list[Line], right: list[Line]) -> bool:
     cells = [list(own) for _, own in groupby(drawn, on_left.__contains__)]
     pairs = [(one, other) for one, other in pairwise(cells) if one[0] in on_left]
     level = sum(are_level(one[0], other[0]) for one, other in pairs)
-    if len(pairs) < 2 or level < 0.6 * len(pairs):
+    is_mostly_one_cell = max(map(len, cells)) > 0.35 * len(drawn)
+    if len(pairs) < 2 or level < 0.6 * len(pairs) or is_mostly_one_cell:
         return len(left) == len(right) == 1
     is_by_line = len(pairs) >= 0.7 * min(len(rows_of(left)), len(rows_of(right)))
     return not (is_by_line and _flows(left) and _flows(right))

@@ -102,7 +102,10 @@ def _margin_rows(page: Page, body_size: float) -> Iterator[_Row]:
                 is_in_margin(page, line),
                 line.size <= 1.1 * body_size and not line.is_bold,
             )
-            if not is_outer and min(len(pieces), len(following)) >= _CELLS_OF_A_TABLE:
+            aligned = sum(
+                any(abs(x.left - below.left) < x.size for below in following) for x in pieces
+            )
+            if not is_outer and aligned >= _CELLS_OF_A_TABLE:
                 break
             waiting.append(_Row(pieces, line, line.base - edge, is_outer, is_plain))
             gap = min((abs(piece.base - line.base) for piece in following), default=page.height)

@@ -21,6 +21,8 @@ _HYPHENS = "\x02\ufffe"
 _WORD = re.compile(rf"[^ \t\r\n\xa0\u2000-\u200a\u3000{_HYPHENS}]+[{_HYPHENS}]?|[{_HYPHENS}]")
 _UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ufffd\uffff]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|bx\d|sfsx|-medi\b|-bd", re.I)
+# Where TeX's bitmap fonts, which have no name, keep them.
+_TEX_LIGATURES = dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 0x1B)) | {0xFF: "ß"}
 _SLANTED = 4  # beside the four quarter turns
 
 
@@ -130,6 +132,8 @@ class _Glyphs:
             return raw
         if raw[-1] in f"{_HYPHENS}\xad" and faults[-1] != 1:
             raw = f"{raw[:-1]}-"
+        if not font and any(map(str.isalpha, raw)):
+            raw = raw.translate(_TEX_LIGATURES)
         paired = raw.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
         written, replaced = _UNMAPPED.subn("\ufffd", paired.replace("\ufffe", "\ufffd"))
         written = with_symbols(written, font)

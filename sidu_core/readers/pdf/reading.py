@@ -125,7 +125,7 @@ def _read_page(pdf: Any, index: int, found: _Findings) -> Page:
         # A scan may be stamped with a header or a number.
         has_text = any(not furniture.is_in_margin(text.page, line) for line in text.page.lines)
         is_scan = not has_text and (pictured > 0.02 or artwork.shapes > _SHAPES_OF_DRAWN_TEXT)
-        is_garbled = 2 * text.unmapped > text.characters
+        is_garbled = 2 * text.unmapped > text.characters and not _reads_like_words(text.page)
         found.unseen += text.unseen
         if (is_scan or is_garbled) and ocr.is_installed():
             recognised = ocr.recognise(page, number)
@@ -140,6 +140,12 @@ def _read_page(pdf: Any, index: int, found: _Findings) -> Page:
         found.characters += text.characters
         found.unmapped += text.unmapped
         return text.page
+
+
+def _reads_like_words(page: Page) -> bool:
+    """Old TeX files name no characters, but their codes are mostly the right ones."""
+    written = "".join(word.text for line in page.lines for word in line.words)
+    return sum(map(written.count, "aeiou")) > 0.25 * len(written)
 
 
 def _loaded(pdf: Any, index: int) -> Any:

@@ -50,6 +50,12 @@ def test_columns_are_read_one_after_the_other_however_they_are_drawn(drawn):
     assert paragraphs(page) == [title, FIRST, SECOND, closing]
 
 
+def test_a_line_with_two_ends_above_columns_makes_no_table_of_them():
+    left, right = column(72, 150, wrap(FIRST, 45)), column(320, 150, wrap(SECOND, 45))
+    page = [at(72, 130, "Terms", bold=True), at(470, 130, "May 2026", bold=True), *left, *right]
+    assert {FIRST, SECOND} <= set(paragraphs(page))
+
+
 def test_a_table_is_read_row_by_row():
     rows = [("Term of the whole agreement", "Three years from signature"),
             ("Notice for ending it early", "Ninety days in writing"),
