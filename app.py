@@ -1,25 +1,46 @@
-"""Navigation. A callable entry point keeps deep links from running a page without it."""
+"""Navigation and sign-in. As a callable, it also runs before a deep link's page."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
+from annotations.team.rights import Right
+from sidu_workbench.web.gate import Gate
 from sidu_workbench.web.lifespan import lifespan
-from sidu_workbench.web.routes import viewer_routes
+from sidu_workbench.web.routes import own_routes
 from sidu_workbench.widgets.shell import prepare_page, show_failure
+from sidu_workbench.widgets.user import admit
+
+# For the menu alone: each page checks the right for the project that it shows.
+PAGES = {
+    "Compare": Right.OPEN,
+    "Annotate": Right.ANNOTATE,
+    "Review": Right.REVIEW,
+    "Studies": Right.SEE_ALL,
+    "Models": Right.ADMINISTER,
+    "Settings": Right.MANAGE,
+}
 
 
 def main() -> None:
+    user = admit()
     # No icons: Streamlit would fetch the current page's from a CDN, for the browser's tab.
-    pages = [
-        st.Page("pages/documents.py", title="Documents"),
-        st.Page("pages/compare.py", title="Compare"),
-        st.Page("pages/annotate.py", title="Annotate"),
-        st.Page("pages/studies.py", title="Studies"),
-        st.Page("pages/models.py", title="Models"),
-        st.Page("pages/settings.py", title="Settings"),
+    pages = [st.Page("pages/documents.py", title="Documents")] + [
+        st.Page(
+            f"pages/{title.lower()}.py",
+            title=title,
+            visibility="visible" if user.may_somewhere(right) else "hidden",
+        )
+        for title, right in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
     prepare_page(page.url_path)
     page.run()
 
 
-app = st.App(main, lifespan=lifespan, routes=viewer_routes(), on_script_error=show_failure)
+app = st.App(
+    main,
+    lifespan=lifespan,
+    routes=own_routes(),
+    middleware=[Middleware(Gate)],
+    on_script_error=show_failure,
+)

@@ -4,10 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from sqlalchemy import ColumnElement, bindparam, exists, func, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, func, select
 
-from annotations.layers import LayerState, is_current_labelling, is_live_span, layers_by_document
-from annotations.people import Author
+from annotations.events import record_event
+from annotations.layers import (
+    OPEN,
+    SUBMITTED,
+    LayerState,
+    is_by,
+    is_current_labelling,
+    is_live_span,
+    layers_by_document,
+)
+from annotations.people import GOLD
 from annotations.store import Store
 from annotations.tables import (
     Document,
@@ -15,12 +24,24 @@ from annotations.tables import (
     LabelChoice,
     LabelRevision,
     Layer,
-    Person,
     SpanRevision,
     now,
 )
+from annotations.team.access import is_blind, open_to, texts_at_work, visible_layers
+from annotations.team.rights import Right, User
+from sidu_core.errors import SiduError
 
-Status: TypeAlias = Literal["all", "mine", "not mine", "rationales", "no rationales", "removed"]
+Status: TypeAlias = Literal[
+    "all",
+    "to do",
+    "submitted",
+    "mine",
+    "not mine",
+    "rationales",
+    "no rationales",
+    "gold",
+    "removed",
+]
 
 
 @dataclass(frozen=True)
@@ -36,7 +57,7 @@ class DocumentInfo:
 @dataclass(frozen=True)
 class Query:
     project_id: int
-    me: Author
+    user: User
     search: str = ""
     split: str | None = None
     label_id: int | None = None
@@ -69,13 +90,19 @@ def get_document(store: Store, document_id: int) -> DocumentInfo | None:
 
 def get_text(store: Store, text_hash: str) -> str:
     row = store.one_row(_TEXT, hash=text_hash)
-    assert row, "a text stays for as long as anything refers to it"
+    if row is None:
+        raise SiduError("the document has been purged")
     return str(row.content)
 
 
 def count_documents(store: Store, query: Query) -> int:
     with store.reading() as session:
         return session.scalar(select(func.count(Document.id)).where(*_conditions(query))) or 0
+
+
+def ids_of(store: Store, query: Query) -> set[int]:
+    with store.reading() as session:
+        return set(session.scalars(select(Document.id).where(*_conditions(query))))
 
 
 def count_words(store: Store, project_id: int) -> int:
@@ -93,20 +120,36 @@ def list_documents(
     with store.reading() as session:
         documents = [DocumentInfo(*row) for row in session.execute(page)]
         layers = layers_by_document(session, [document.id for document in documents])
-    return [(document, layers[document.id]) for document in documents]
+        user, project_id = query.user, query.project_id
+        at_work = texts_at_work(session, user, project_id, [x.text_hash for x in documents])
+
+    def visible(document: DocumentInfo) -> list[LayerState]:
+        state = next((x.state for x in layers[document.id] if x.author == user.author), None)
+        blind = is_blind(user, project_id, state, document.text_hash in at_work)
+        return visible_layers(user, project_id, layers[document.id], is_blind=blind)
+
+    return [(document, visible(document)) for document in documents]
 
 
-def document_names(store: Store, project_id: int) -> dict[int, str]:
-    names = select(Document.id, Document.name).where(in_project(project_id)).order_by(Document.id)
+def around(store: Store, query: Query, document_id: int, reach: int) -> tuple[int, dict[int, str]]:
+    """How many matches come before a document, and the names of those within reach of it."""
+    names = select(Document.id, Document.name).where(*_conditions(query)).limit(reach)
+    is_before = Document.id < document_id
     with store.reading() as session:
-        return {row.id: row.name for row in session.execute(names)}
+        before = session.execute(names.where(is_before).order_by(Document.id.desc())).all()
+        after = session.execute(names.where(~is_before).order_by(Document.id)).all()
+        place = session.scalar(
+            select(func.count(Document.id)).where(*_conditions(query), is_before)
+        )
+    return place or 0, {row.id: row.name for row in (*reversed(before), *after)}
 
 
 def next_document(store: Store, query: Query, after: int) -> int | None:
     """The next match, starting over at the top when there is none further down."""
-    others = select(Document.id).where(*_conditions(query), Document.id != after)
+    first = select(Document.id).where(*_conditions(query)).order_by(Document.id).limit(1)
     with store.reading() as session:
-        return session.scalar(others.order_by(Document.id < after, Document.id).limit(1))
+        below = session.scalar(first.where(Document.id > after))
+        return below or session.scalar(first.where(Document.id < after))
 
 
 def splits(store: Store, project_id: int) -> list[str]:
@@ -118,15 +161,28 @@ def splits(store: Store, project_id: int) -> list[str]:
 def set_removed(store: Store, ids: Sequence[int], *, removed: bool) -> None:
     """Hide documents or bring them back. Their annotations stay as they are."""
     with store.writing() as session:
-        session.execute(
-            update(Document)
-            .where(Document.id.in_(ids))
-            .values(removed_at=now() if removed else None)
-        )
+        for document in session.scalars(select(Document).where(Document.id.in_(ids))).all():
+            if bool(document.removed_at) != removed:
+                document.removed_at = now() if removed else None
+                what = "removed this document" if removed else "brought this document back"
+                place = (document.project_id, document.id)
+                record_event(session, "removal", what, *place, before={} if removed else None)
 
 
 def _conditions(query: Query) -> list[ColumnElement[bool]]:
-    conditions = [in_project(query.project_id, removed=query.status == "removed")]
+    user, project_id, mine = query.user, query.project_id, is_by(query.user.author)
+    if query.status == "removed":
+        user.require(Right.REVIEW, project_id)
+    conditions = [
+        in_project(project_id, removed=query.status == "removed"),
+        *open_to(user, project_id),
+    ]
+    # A filter must not tell what the rows hide.
+    seen: list[ColumnElement[bool]] = []
+    if not user.may(Right.SEE_ALL, project_id):
+        seen = [mine]
+    elif not user.may(Right.REVIEW, project_id):
+        seen = [Layer.state.is_(None) | (Layer.state == SUBMITTED)]
     if needle := query.search.strip().lower():
         in_text = exists().where(
             FrozenText.hash == Document.text_hash,
@@ -138,15 +194,24 @@ def _conditions(query: Query) -> list[ColumnElement[bool]]:
         conditions.append(Document.split == query.split)
     if query.label_id:
         conditions.append(
-            _has_labels(LabelRevision.choices.any(LabelChoice.label_id == query.label_id))
+            _has_labels(LabelRevision.choices.any(LabelChoice.label_id == query.label_id), *seen)
         )
     if query.status in ("mine", "not mine"):
-        me = select(Person.id).filter_by(name=query.me.name, is_model=query.me.is_model)
-        mine = Layer.person_id.in_(me)
         worked_on = _has_spans(mine) | _has_labels(mine, LabelRevision.choices.any())
         conditions.append(worked_on if query.status == "mine" else ~worked_on)
     if query.status in ("rationales", "no rationales"):
-        conditions.append(_has_spans() if query.status == "rationales" else ~_has_spans())
+        conditions.append(_has_spans(*seen) if query.status == "rationales" else ~_has_spans(*seen))
+    if query.status in ("to do", "submitted"):
+        state = OPEN if query.status == "to do" else SUBMITTED
+        conditions.append(
+            Document.id.in_(select(Layer.document_id).where(mine, Layer.state == state))
+        )
+    if query.status == "gold":
+        imported = [is_by(GOLD), Layer.state.is_(None), *seen]
+        finished = select(Layer.document_id).where(is_by(GOLD), Layer.state == SUBMITTED, *seen)
+        conditions.append(
+            Document.id.in_(finished) | _has_spans(*imported) | _has_labels(*imported)
+        )
     return conditions
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import numpy as np
 from pydantic import Field
@@ -11,16 +11,28 @@ from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session
 
 from annotations.documents import DOCUMENT_INFO, DocumentInfo, in_project
-from annotations.layers import LayerState, Span, is_live_span, layers_by_document
-from annotations.people import Author
+from annotations.layers import LayerState, Span, is_by, is_live_span, layers_by_document
+from annotations.people import GOLD, Author
 from annotations.projects import ProjectInfo
 from annotations.store import Store
-from annotations.tables import Document, FrozenText, LabelRevision, Layer, Person, SpanRevision
+from annotations.tables import (
+    Document,
+    Event,
+    FrozenText,
+    LabelRevision,
+    Layer,
+    Person,
+    SpanRevision,
+)
 from sidu_core.models.card import Record
 from sidu_core.text.ranges import Ranges, as_ranges, merge_overlapping, runs, touched
 
+_ByLabel: TypeAlias = dict[int, tuple[tuple[int, int], ...]]
+
 _BATCH = 50
 _MODEL_LABELLED = "Model-labelled spans left out"
+_UNFINISHED = "Spans left out because their layer is not submitted or finished"
+_SUGGESTED = "Model-suggested spans of the gold left out"
 _AFTER_A_HEATMAP = "Spans left out because their author had seen a heatmap"
 _NOT_KNOWN = "Imported spans kept although they do not say whether their author had seen a heatmap"
 
@@ -33,12 +45,14 @@ class GoldChoice(Record):
 
     @property
     def admits_models(self) -> bool:
-        return self.annotator.is_model if self.annotator else self.model_labelled
+        if self.annotator and self.annotator != GOLD:
+            return self.annotator.is_model
+        return self.model_labelled
 
     def admits(self, author: Author) -> bool:
         if self.annotator:
             return author == self.annotator
-        return self.model_labelled or not author.is_model
+        return author != GOLD and (self.model_labelled or not author.is_model)
 
 
 class Scope(Record):
@@ -50,11 +64,15 @@ class Scope(Record):
 
 
 class Gold(Record):
-    spans: dict[int, tuple[tuple[int, int], ...]]  # by label; disjoint and in reading order
+    spans: _ByLabel  # disjoint and in reading order
     labels: tuple[int, ...]  # that apply to the document. A class may have evidence and not apply.
+    people: tuple[_ByLabel, ...] = ()  # each annotator's own, where there are several
 
     def ranges(self, label_ids: Collection[int]) -> Ranges:
-        return as_ranges(span for label in label_ids for span in self.spans.get(label, ()))
+        return _ranges(self.spans, label_ids)
+
+    def each_persons(self, label_ids: Collection[int]) -> list[Ranges]:
+        return [_ranges(own, label_ids) for own in self.people]
 
 
 class GoldScan:
@@ -70,6 +88,7 @@ class GoldScan:
         self._counts: Counter[str] = Counter()
         self.authors: set[Author] = set()
         self.revision = self.size = 0
+        self.has_model_spans = False
 
     @property
     def notes(self) -> list[str]:
@@ -89,10 +108,15 @@ class GoldScan:
                     yield DocumentInfo(*row), self._gold(layers[row.id])
 
     def _gold(self, layers: Sequence[LayerState]) -> Gold:
-        admitted = [layer for layer in layers if self._choice.admits(layer.author)]
-        if not self._choice.annotator:
-            self._counts[_MODEL_LABELLED] += sum(len(x.spans) for x in layers if x not in admitted)
+        choice = self._choice
+        unfinished = (x for x in layers if not x.is_finished and choice.admits(x.author))
+        self._counts[_UNFINISHED] += sum(len(layer.spans) for layer in unfinished)
+        layers = [layer for layer in layers if layer.is_finished]
+        admitted = [layer for layer in layers if choice.admits(layer.author)]
+        if not choice.annotator and not choice.model_labelled:
+            self._counts[_MODEL_LABELLED] += sum(len(x.spans) for x in layers if x.author.is_model)
         self.authors |= {layer.author for layer in admitted}
+        self.has_model_spans |= any(layer.author.is_model for layer in admitted)
         markers = [spans for layer in admitted if (spans := self._eligible(layer.spans))]
         needed = len(markers) // 2 + 1 if self._choice.rule == "majority" else 1
         by_label: dict[int, list[Ranges]] = defaultdict(list)
@@ -102,9 +126,22 @@ class GoldScan:
                 by_label[label].append(own)
         agreed = {label: _marked_by(needed, each) for label, each in sorted(by_label.items())}
         evidence = {label: ranges.tolist() for label, ranges in agreed.items() if len(ranges)}
-        return Gold(spans=evidence, labels=self._applying(admitted, layers, evidence))
+        labels = self._applying(admitted, layers, evidence)
+        return Gold(spans=evidence, labels=labels, people=self._people(layers))
+
+    def _people(self, layers: Sequence[LayerState]) -> tuple[_ByLabel, ...]:
+        people = marking_people(layers)
+        is_blind = self._choice.blind
+        kept = [[s for s in x.spans if not (is_blind and s.saw_heatmap)] for x in people]
+        return tuple(map(_by_label, kept)) if len(kept) > 1 else ()
 
     def _eligible(self, spans: list[Span]) -> list[Span]:
+        suggested = [s for s in spans if s.provenance and s.provenance.is_model_suggested]
+        if self._choice.admits_models:
+            self.has_model_spans |= bool(suggested)
+        elif suggested:
+            self._counts[_SUGGESTED] += len(suggested)
+            spans = [span for span in spans if span not in suggested]
         if not self._choice.blind:
             return spans
         self._counts[_AFTER_A_HEATMAP] += sum(span.saw_heatmap is True for span in spans)
@@ -119,7 +156,7 @@ class GoldScan:
         voters = sum(bool(layer.label_ids) for layer in admitted)
         needed = voters // 2 + 1 if self._choice.rule == "majority" else 1
         # Where the chosen annotators gave no class, other people's decides.
-        others = _votes([layer for layer in layers if not layer.author.is_model])
+        others = _votes([layer for layer in layers if layer.is_an_annotators])
         outvoted: set[int] = set()
         for group in {label.group for label in self._project.labels if label.group}:
             classes = [label.id for label in self._project.labels if label.group == group]
@@ -133,10 +170,15 @@ class GoldScan:
         )
 
 
-def annotation_revision(store: Store, project_id: int) -> int:
-    """How many changes to spans and labels the project has seen. It only ever rises."""
+def marking_people(layers: Sequence[LayerState]) -> list[LayerState]:
+    """Who has finished marking evidence. A corpus's bare labels say nothing about words."""
+    return [x for x in layers if x.is_an_annotators and x.is_finished and (x.spans or x.state)]
+
+
+def annotation_revision(store: Store, project_id: int, *, with_gold: bool = True) -> int:
+    """How many changes the project's annotations have seen. It rises, but for a purge."""
     with store.reading() as session:
-        return _revision(session, project_id)
+        return _revision(session, project_id, with_gold)
 
 
 def count_in_scope(store: Store, project_id: int, scope: Scope) -> int:
@@ -166,12 +208,24 @@ def _count(session: Session, query: Select[*tuple[object, ...]]) -> int:
     return session.scalar(select(func.count()).select_from(query.subquery())) or 0
 
 
-def _revision(session: Session, project_id: int) -> int:
+def _revision(session: Session, project_id: int, with_gold: bool = True) -> int:
     layers = select(Layer.id).join(Document).where(Document.project_id == project_id)
-    return sum(
+    layers = layers if with_gold else layers.where(~is_by(GOLD))
+    kinds = ["submission", *["gold"] * with_gold]
+    handed_in = select(Event.id).where(Event.project_id == project_id, Event.kind.in_(kinds))
+    return _count(session, handed_in) + sum(
         _count(session, select(table.id).where(table.layer_id.in_(layers), table.visible()))
         for table in (SpanRevision, LabelRevision)
     )
+
+
+def _ranges(spans: _ByLabel, label_ids: Collection[int]) -> Ranges:
+    return as_ranges(span for label in label_ids for span in spans.get(label, ()))
+
+
+def _by_label(spans: Sequence[Span]) -> _ByLabel:
+    labels = sorted({span.label_id for span in spans})
+    return {x: tuple((s.start, s.end) for s in spans if s.label_id == x) for x in labels}
 
 
 def _votes(layers: Sequence[LayerState]) -> Counter[int]:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from annotations.store import Store
-from annotations.tables import Job, Preview, Result, Worker, now
+from annotations.tables import Job, JobInput, Preview, Result, Worker, now
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
 PAUSED = "Paused for a quicker job"  # the message of a running job that has made way
@@ -57,7 +57,12 @@ def statuses(store: Store, keys: Sequence[str]) -> dict[str, JobStatus]:
 
 
 def add(
-    store: Store, key: str, text_hash: str | None, request: dict[str, Any], estimate_seconds: float
+    store: Store,
+    key: str,
+    text_hash: str | None,
+    request: dict[str, Any],
+    estimate_seconds: float,
+    given: bytes | None = None,
 ) -> bool:
     """False if the same job is already waiting, running or done."""
     with store.writing() as session:
@@ -67,7 +72,22 @@ def add(
         job.request, job.priority, job.crashes = request, -estimate_seconds, 0
         _requeue(job)
         session.add(job)
+        if given is not None:
+            session.flush()
+            session.merge(JobInput(job_key=key, content=given))
         return True
+
+
+def given_to(store: Store, key: str) -> bytes | None:
+    with store.reading() as session:
+        return session.scalar(select(JobInput.content).filter_by(job_key=key))
+
+
+def keys_about(store: Store, text_hash: str, keys: Sequence[str]) -> list[str]:
+    with store.reading() as session:
+        return list(
+            session.scalars(select(Job.key).where(Job.text_hash == text_hash, Job.key.in_(keys)))
+        )
 
 
 def textless(store: Store) -> list[TextlessJob]:
@@ -89,7 +109,7 @@ def remove(store: Store, key: str) -> None:
 
 
 def remove_where(session: Session, condition: ColumnElement[bool]) -> None:
-    for table in (Preview, Result):
+    for table in (JobInput, Preview, Result):
         session.execute(delete(table).where(table.job_key.in_(select(Job.key).where(condition))))
     session.execute(delete(Job).where(condition))
 
@@ -130,6 +150,7 @@ def finish(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: bytes 
     with store.writing() as session:
         if _update_own(session, job, state=DONE, progress=1.0, message=""):
             _drop_preview(session, job.key)
+            session.execute(delete(JobInput).filter_by(job_key=job.key))
             session.add(Result(job_key=job.key, record=record, arrays=arrays))
 
 
@@ -158,10 +179,15 @@ def revive(store: Store, job: ClaimedJob) -> None:
         session.execute(own.values(state=RUNNING))
 
 
-def fail(store: Store, job: ClaimedJob, message: str) -> None:
+def fail(store: Store, job: ClaimedJob, message: str, *, may_pass: bool = False) -> None:
+    """After a fault that may pass, it gets one more try."""
     with store.writing() as session:
         if _update_own(session, job, state=FAILED, message=message):
             _drop_preview(session, job.key)
+            row = session.get_one(Job, job.key)
+            row.crashes += may_pass
+            if may_pass and row.crashes < _CRASHES_BEFORE_FAILING:
+                _requeue(row, "The workspace could not be used, so this starts again.")
 
 
 def waiting(store: Store) -> dict[str, float]:
@@ -191,9 +217,19 @@ def beat(store: Store, worker_id: str, devices: dict[str, str]) -> None:
 
 
 def live_devices(store: Store) -> dict[str, str]:
-    """The devices of a worker that is alive, best first; empty when there is none."""
+    """The devices of the best-equipped living worker, best first; empty when there is none."""
+    return max(live_workers(store), key=len, default={})
+
+
+def live_workers(store: Store) -> list[dict[str, str]]:
     with store.reading() as session:
-        return session.scalar(select(Worker.devices).where(_is_alive())) or {}
+        return list(session.scalars(select(Worker.devices).where(_is_alive()).order_by(Worker.id)))
+
+
+def hand_back_all(session: Session) -> None:
+    """In a copy of the database, which no worker is working for."""
+    for job in session.scalars(select(Job).filter_by(state=RUNNING)):
+        _requeue(job)
 
 
 def retire(store: Store, worker_id: str, *, crashed: bool) -> None:

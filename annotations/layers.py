@@ -1,15 +1,19 @@
 """Read the current state of people's layers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import Session, aliased, selectinload
 
-from annotations.people import Author
+from annotations.people import GOLD, Author
+from annotations.provenance import Provenance
 from annotations.store import Store
 from annotations.tables import Document, LabelChoice, LabelRevision, Layer, Person, SpanRevision
+
+# A layer's states in the work queue.
+OPEN, SUBMITTED, SKIPPED, WITHDRAWN = "open", "submitted", "skipped", "withdrawn"
 
 
 @dataclass(frozen=True)
@@ -22,14 +26,32 @@ class Span:
     note: str
     saw_heatmap: bool | None
     saved_at: datetime
+    provenance: Provenance | None = None
 
 
 @dataclass
 class LayerState:
     author: Author
+    state: str | None = None
+    reason: str = ""
     spans: list[Span] = field(default_factory=list)
     label_ids: list[int] = field(default_factory=list)
     label_revision: str | None = None
+
+    @property
+    def is_finished(self) -> bool:
+        """Submitted, even if empty. Work that was never assigned counts as it stands."""
+        return self.state == SUBMITTED if self.state else bool(self.spans or self.label_ids)
+
+    @property
+    def is_an_annotators(self) -> bool:
+        return not self.author.is_model and self.author != GOLD
+
+
+def is_by(author: Author) -> ColumnElement[bool]:
+    person = aliased(Person)
+    own = select(person.id).filter_by(name=author.name, is_model=author.is_model)
+    return Layer.person_id.in_(own)
 
 
 def is_live_span() -> ColumnElement[bool]:
@@ -53,22 +75,28 @@ def read_layers(store: Store, document_id: int, only: Author | None = None) -> l
 
 
 def layers_by_document(session: Session, ids: Sequence[int]) -> dict[int, list[LayerState]]:
-    """Layers that hold something, by author, with their spans in reading order."""
+    """Layers that hold something or are assigned, by author, with their spans in reading order."""
     wanted = Layer.document_id.in_(ids)
     owners = session.execute(
-        select(Layer.id, Layer.document_id, Person.name, Person.is_model).join(Person).where(wanted)
+        select(Layer.id, Layer.document_id, Layer.state, Layer.reason, Person.name, Person.is_model)
+        .join(Person)
+        .where(wanted)
     ).all()
-    states = {row.id: LayerState(Author(row.name, row.is_model)) for row in owners}
+    states = {x.id: LayerState(Author(x.name, x.is_model), x.state, x.reason) for x in owners}
     revision = SpanRevision
     spans = (
         select(revision.layer_id, revision.span, revision.operation, revision.start, revision.end)
         .add_columns(revision.label_id, revision.note, revision.saw_heatmap, revision.created_at)
+        .add_columns(revision.provenance)
         .join(Layer)
         .where(wanted, is_live_span())
         .order_by(revision.start, revision.end, revision.id)
     )
-    for layer_id, *values in session.execute(spans):
-        states[layer_id].spans.append(Span(*values))
+    for layer_id, *values, origin in session.execute(spans):
+        span = Span(*values)
+        if origin:
+            span = replace(span, provenance=Provenance.model_validate(origin))
+        states[layer_id].spans.append(span)
     labellings = select(LabelRevision).join(Layer).where(wanted, is_current_labelling())
     for labelling in session.scalars(labellings.options(selectinload(LabelRevision.choices))):
         state = states[labelling.layer_id]
@@ -76,15 +104,18 @@ def layers_by_document(session: Session, ids: Sequence[int]) -> dict[int, list[L
         state.label_revision = labelling.operation
     found: dict[int, list[LayerState]] = {document_id: [] for document_id in ids}
     for row in sorted(owners, key=lambda row: states[row.id].author):
-        if states[row.id].spans or states[row.id].label_revision:
+        if states[row.id].spans or states[row.id].label_revision or row.state:
             found[row.document_id].append(states[row.id])
     return found
 
 
-def ensure_layer(session: Session, document_id: int, person_id: int) -> Layer:
+def ensure_layer(
+    session: Session, document_id: int, person_id: int, state: str | None = None, reason: str = ""
+) -> Layer:
+    """The state is that of a new one."""
     layer = session.scalar(select(Layer).filter_by(document_id=document_id, person_id=person_id))
     if layer is None:
-        layer = Layer(document_id=document_id, person_id=person_id)
+        layer = Layer(document_id=document_id, person_id=person_id, state=state, reason=reason)
         session.add(layer)
         session.flush()
     return layer

@@ -29,3 +29,7 @@ def document_name(given: str, text: str) -> str:
     if len(opening) > _OPENING_LENGTH:
         return f"{opening[:_OPENING_LENGTH].rsplit(' ', 1)[0]} …"
     return opening or "Untitled"
+
+
+def login_of(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from annotations.names import clean_name
+from annotations.names import clean_name, login_of
 from annotations.store import Store
 from annotations.tables import HeatmapView, Person
+from sidu_core.errors import SiduError
 
 MODEL_SUFFIX = " (model-labelled)"
 
@@ -19,6 +20,19 @@ class Author:
 
     def __str__(self) -> str:
         return self.name + MODEL_SUFFIX * self.is_model
+
+
+# Plain names, so that these layers pass through every export and import.
+GOLD = Author("Adjudicated gold")
+MODEL_SUGGESTED = Author("Model-suggested", is_model=True)
+
+
+def person_name(name: str) -> str:
+    """For someone who works in the app."""
+    name = clean_name(name, "annotator")
+    if login_of(name) == login_of(GOLD.name) or name.endswith(MODEL_SUFFIX):
+        raise SiduError(f"the name {name} is reserved")
+    return name
 
 
 def find_person(session: Session, author: Author) -> Person | None:

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal, TypeAlias, cast
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from annotations import layers
+from annotations.events import record_event
 from annotations.names import clean_name
 from annotations.store import Store
 from annotations.tables import Label, Project
@@ -16,6 +17,7 @@ from sidu_core.errors import SiduError
 
 # Enough to justify a label, or everything that speaks for it.
 Evidence: TypeAlias = Literal["sufficient", "comprehensive"]
+MAX_GUIDELINES_LENGTH = 50_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,9 @@ class ProjectInfo:
     name: str
     labels: tuple[LabelInfo, ...]
     evidence: Evidence | None = None
+    guidelines: str = ""
+    annotators_per_document: int = 2
+    self_service: bool = True  # annotators may take documents that lack one
 
 
 def list_projects(store: Store) -> list[ProjectInfo]:
@@ -57,6 +62,7 @@ def create_project(store: Store, name: str, labels: Sequence[LabelSpec] = ()) ->
         session.add(project)
         session.flush()
         _add_labels(session, project, labels)
+        record_event(session, "project", "created the project", project.id)
         return describe(session, project)
 
 
@@ -64,12 +70,35 @@ def add_labels(store: Store, project_id: int, labels: Sequence[LabelSpec]) -> Pr
     with store.writing() as session:
         project = session.get_one(Project, project_id)
         _add_labels(session, project, labels)
+        names = ", ".join(label.name for label in labels)
+        record_event(session, "label", f"added the labels {names}", project_id)
         return describe(session, project)
 
 
 def set_evidence(store: Store, project_id: int, evidence: Evidence | None) -> None:
     with store.writing() as session:
         session.get_one(Project, project_id).evidence = evidence
+        what = f"set the kind of evidence to {evidence or 'not said'}"
+        record_event(session, "project", what, project_id)
+
+
+def set_guidelines(store: Store, project_id: int, text: str) -> None:
+    if len(text) > MAX_GUIDELINES_LENGTH:
+        raise SiduError(f"the guidelines are longer than {MAX_GUIDELINES_LENGTH:,} characters")
+    with store.writing() as session:
+        project = session.get_one(Project, project_id)
+        if project.guidelines != text.strip():
+            before, project.guidelines = {"text": project.guidelines}, text.strip()
+            record_event(session, "guidelines", "changed the guidelines", project_id, before=before)
+
+
+def set_queue(store: Store, project_id: int, annotators: int, *, self_service: bool) -> None:
+    with store.writing() as session:
+        project = session.get_one(Project, project_id)
+        project.annotators_per_document, project.self_service = annotators, self_service
+        how = "who may take them" if self_service else "as assigned"
+        what = f"set the annotators per document to {annotators}, {how}"
+        record_event(session, "project", what, project_id)
 
 
 def change_label(store: Store, label_id: int, wanted: LabelSpec) -> None:
@@ -90,14 +119,31 @@ def change_label(store: Store, label_id: int, wanted: LabelSpec) -> None:
                     f"{label.name} cannot join the group {wanted.group}: "
                     f"the document {name} has it beside another label of that group"
                 )
+        if (before := LabelSpec(label.name, label.group, label.description)) != wanted:
+            what = f"changed the label {before.name}" + f" to {wanted.name}" * (
+                wanted.name != before.name
+            )
+            earlier = {"id": label_id, "label": asdict(before)}
+            record_event(session, "label", what, label.project_id, before=earlier)
         label.name, label.group, label.description = wanted.name, wanted.group, wanted.description
 
 
 def describe(session: Session, project: Project) -> ProjectInfo:
-    rows = session.scalars(select(Label).filter_by(project_id=project.id).order_by(Label.id))
-    labels = (LabelInfo(row.name, row.group, row.description, id=row.id) for row in rows)
-    evidence = cast(Evidence | None, project.evidence)
-    return ProjectInfo(project.id, project.name, tuple(labels), evidence)
+    return ProjectInfo(
+        project.id,
+        project.name,
+        labels_of(session, project.id),
+        cast(Evidence | None, project.evidence),
+        project.guidelines,
+        project.annotators_per_document,
+        project.self_service,
+    )
+
+
+def labels_of(session: Session, project_id: int) -> tuple[LabelInfo, ...]:
+    columns = select(Label.name, Label.group, Label.description, Label.id)
+    rows = session.execute(columns.filter_by(project_id=project_id).order_by(Label.id))
+    return tuple(LabelInfo(row.name, row.group, row.description, id=row.id) for row in rows)
 
 
 def check_exclusive(chosen: Iterable[LabelSpec]) -> None:

@@ -1,142 +1,129 @@
 """Open a workspace's database and run transactions on it."""
 
+import hashlib
 import secrets
 import sqlite3
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, Executable, Row, create_engine, event
-from sqlalchemy.exc import DatabaseError, OperationalError
+from sqlalchemy import Executable, Row, bindparam, exc, select
 from sqlalchemy.orm import Session
 
+from annotations.database.archive import new_backup_path, write_archive
+from annotations.database.contract import DamagedStoreError, Database, StoreUnavailableError
+from annotations.database.migrating import known_revisions, revision_of, upgrade
+from annotations.database.postgres import Postgres
+from annotations.database.sqlite import DATABASE_FILE, MOVED_FILE, Sqlite
 from annotations.tables import Setting
 from sidu_core.errors import SiduError, first_line
 
-_LOCK_WAIT_SECONDS = 30
-_LOCK_POLL_SECONDS = 0.002
+__all__ = ["Store", "StoreUnavailableError"]
 
-
-class StoreUnavailableError(SiduError):
-    """Nothing was written, and the same write may succeed later."""
+_PASSING = (
+    *(exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError),
+    sqlite3.OperationalError,
+)
+_SETTING = select(Setting.value).where(Setting.name == bindparam("name"))
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        """Create the workspace or bring it up to date."""
+    actor: str | None = None  # who acts through it, for the history
+    _check: Callable[[bool], None] | None = None
+
+    def __init__(self, folder: Path, url: str | None = None) -> None:
+        """Create the workspace or bring it up to date. With a URL, its data is in PostgreSQL."""
         self.folder = folder
+        self.unguarded = self
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.engine = _sqlite_engine(folder / "workspace.db")
-            with FileLock(folder / "migration.lock"):
+            self.database: Database = Postgres(url) if url else Sqlite(folder)
+            self.engine = self.database.engine
+            self.is_shared = bool(url)
+            with self.database.exclusively("migration"):
                 self._migrate()
-                self.secret = self.setting("secret") or self._create_secret()
-        except (OSError, DatabaseError, sqlite3.DatabaseError) as error:
-            cause = getattr(error, "strerror", None) or first_line(getattr(error, "orig", error))
-            raise SiduError(f"workspace {folder} cannot be opened: {cause}") from error
+                if not self.setting("secret"):
+                    self.save_setting("secret", secrets.token_hex(32))
+            if url and not (folder / DATABASE_FILE).exists():
+                (folder / MOVED_FILE).touch()
+        except (OSError, exc.DBAPIError, sqlite3.DatabaseError) as error:
+            is_damaged = type(getattr(error, "orig", error)) is sqlite3.DatabaseError
+            kind = DamagedStoreError if is_damaged else SiduError
+            raise kind(f"workspace {folder} cannot be opened: {_cause(error)}") from error
+
+    def guarded(self, check: Callable[[bool], None], actor: str | None = None) -> Self:
+        """The same store, but each transaction first calls `check` with whether it writes."""
+        twin = copy(self)
+        twin._check, twin.actor = check, actor
+        return twin
+
+    @property
+    def secret(self) -> str:
+        """Read anew each time, since a restore may bring another workspace's."""
+        secret = self.setting("secret")
+        assert secret
+        return secret
+
+    @property
+    def identity(self) -> str:
+        """Tells workspaces apart, and gives nothing away."""
+        return hashlib.sha256(f"drafts {self.secret}".encode()).hexdigest()[:16]
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
         """One consistent snapshot, which never waits for a writer."""
-        with Session(self.engine) as session:
+        with self._using(writes=False), Session(self.engine) as session:
             yield session
 
     def one_row(self, query: Executable, **values: object) -> Row[Any] | None:
         """Several times quicker than a session, if the query is built once."""
-        with self.engine.connect() as connection:
+        with self._using(writes=False), self.engine.connect() as connection:
             return connection.execute(query, values).first()
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """Committed and on disk when the block ends. Keep it short: there is one writer."""
         engine = self.engine.execution_options(writing=True)
-        try:
-            with Session(engine, expire_on_commit=False) as session, session.begin():
-                yield session
-        except (OperationalError, sqlite3.OperationalError) as error:
-            cause = first_line(getattr(error, "orig", error))
-            raise StoreUnavailableError(f"the workspace cannot be written: {cause}") from error
+        with (
+            self._using(writes=True),
+            Session(engine, expire_on_commit=False, info={"actor": self.actor}) as session,
+            session.begin(),
+        ):
+            session.connection()  # takes the lock now, so that its faults are not the block's
+            yield session
 
     def setting(self, name: str) -> str | None:
-        with self.reading() as session:
-            row = session.get(Setting, name)
-            return row.value if row else None
+        row = self.one_row(_SETTING, name=name)
+        return row.value if row else None
 
     def save_setting(self, name: str, value: str) -> None:
         with self.writing() as session:
             session.merge(Setting(name=name, value=value))
 
-    def _create_secret(self) -> str:
-        secret = secrets.token_hex(32)
-        self.save_setting("secret", secret)
-        return secret
+    @contextmanager
+    def _using(self, *, writes: bool) -> Iterator[None]:
+        if self._check:
+            self._check(writes)
+        try:
+            yield
+        except _PASSING as error:
+            verb = "written" if writes else "read"
+            raise StoreUnavailableError(
+                f"the workspace cannot be {verb}: {_cause(error)}"
+            ) from error
+        except exc.DataError as error:
+            raise SiduError(f"the database does not take this value: {_cause(error)}") from error
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "annotations:migrations")
-        scripts = ScriptDirectory.from_config(config)
-        with self.engine.connect() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-        if current == scripts.get_current_head():
+        current = revision_of(self.database, f"workspace {self.folder}")
+        if current == known_revisions()[0]:
             return
-        if current not in {None, *(script.revision for script in scripts.walk_revisions())}:
-            raise SiduError(f"workspace {self.folder} was made by a newer release; upgrade first")
-        with self.engine.connect().execution_options(writing=True) as connection:
-            # SQLite changes a column by copying its table, and rows point to that meanwhile.
-            connection.connection.execute("PRAGMA foreign_keys=OFF")
-            connection.detach()  # so that no other work gets this connection
-            with connection.begin():
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
-                if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-                    raise SiduError(f"workspace {self.folder} is damaged, and was not upgraded")
+        if current:
+            write_archive(self.database, new_backup_path(self.folder, "before-upgrade"))
+        upgrade(self.database)
 
 
-def _sqlite_engine(path: Path) -> Engine:
-    engine = create_engine(URL.create("sqlite", database=str(path)), max_overflow=-1)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: Any) -> None:
-        connection.isolation_level = None  # transactions are begun below
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-            connection.execute(f"PRAGMA {pragma}")
-        connection.create_function("lower", 1, str.lower, deterministic=True)  # beyond ASCII
-
-    @event.listens_for(engine, "begin")
-    def begin(connection: Connection) -> None:
-        driver = connection.connection.dbapi_connection
-        assert isinstance(driver, sqlite3.Connection)
-        if connection.get_execution_options().get("writing"):
-            _take_write_lock(driver)
-        else:
-            driver.execute("BEGIN")
-
-    return engine
-
-
-def _take_write_lock(connection: sqlite3.Connection) -> None:
-    """Lock before reading: SQLite fails at once when a read transaction turns into a write.
-
-    Its own wait backs off to 100 ms, and would miss the gaps between an import's transactions.
-    """
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    connection.execute("PRAGMA busy_timeout=0")
-    try:
-        while True:
-            try:
-                connection.execute("BEGIN IMMEDIATE")
-                return
-            except sqlite3.OperationalError as error:
-                is_busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
-                if not is_busy or time.monotonic() > deadline:
-                    raise
-                time.sleep(_LOCK_POLL_SECONDS)
-    finally:
-        connection.execute(f"PRAGMA busy_timeout={_LOCK_WAIT_SECONDS * 1000}")
+def _cause(error: Exception) -> str:
+    return getattr(error, "strerror", None) or first_line(getattr(error, "orig", error))

@@ -84,6 +84,25 @@ def remove(store: Store, study_id: int) -> None:
         session.execute(delete(Study).filter_by(id=study_id))
 
 
+def forget_document(session: Session, document_id: int) -> None:
+    """Its steps stay as empty ones, so that the others keep their numbers."""
+    places = (
+        select(Study, StudyDocument.position).join(StudyDocument).filter_by(document_id=document_id)
+    )
+    for study, position in session.execute(places.where(Study.state != DRAFT)).all():
+        emptied = [StepRow(number, True, None, {}) for number in _steps_of(study, position)]
+        write_steps(session, study.id, emptied)
+        study.sample = study.sample | {"purged": [*study.sample.get("purged", ()), position]}
+    session.execute(delete(StudyDocument).filter_by(document_id=document_id))
+
+
+def _steps_of(study: Study, position: int) -> list[int]:
+    documents, arms = study.sample["documents"], len(study.design["arms"])
+    methods = study.step_count // (arms * documents)
+    firsts = ((arm * documents + position) * methods for arm in range(arms))
+    return [first + method for first in firsts for method in range(methods)]
+
+
 def set_state(store: Store, study_id: int, state: str) -> None:
     """Withdraws its jobs. Running again starts over at the first step that is not complete."""
     with store.writing() as session:
@@ -137,8 +156,11 @@ def save_steps(store: Store, study_id: int, steps: Sequence[StepRow]) -> None:
     if not steps:
         return
     with store.writing() as session:
-        if session.get(Study, study_id):  # or it was deleted meanwhile
-            write_steps(session, study_id, steps)
+        # It may have been deleted meanwhile, or one of its documents purged.
+        if study := session.get(Study, study_id):
+            gone = {n for place in study.sample.get("purged", ()) for n in _steps_of(study, place)}
+            if kept := [step for step in steps if step.number not in gone]:
+                write_steps(session, study_id, kept)
 
 
 def write_steps(session: Session, study_id: int, steps: Sequence[StepRow]) -> None:

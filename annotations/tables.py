@@ -17,6 +17,7 @@ from sqlalchemy import (
     UniqueConstraint,
     or_,
     select,
+    true,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
@@ -73,6 +74,9 @@ class Project(Base):
     name: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
     evidence: Mapped[str | None]  # sufficient or comprehensive, once someone has said so
+    guidelines: Mapped[str] = mapped_column(server_default="")
+    annotators_per_document: Mapped[int] = mapped_column(server_default="2")
+    self_service: Mapped[bool] = mapped_column(server_default=true())
 
 
 class Label(Base):
@@ -125,7 +129,11 @@ class FrozenText(Base):
 
 class Document(Staged, Base):
     __tablename__ = "documents"
-    __table_args__ = (UniqueConstraint("project_id", "name", "text_hash"),)
+    # An id is never used twice, or a draft for a purged document could land on a new one.
+    __table_args__ = (
+        UniqueConstraint("project_id", "name", "text_hash"),
+        {"sqlite_autoincrement": True},
+    )
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), index=True)
     text_hash: Mapped[str] = mapped_column(ForeignKey("texts.hash"), index=True)
@@ -151,19 +159,25 @@ class Layer(Base):
     """One person's work on one document."""
 
     __tablename__ = "layers"
-    __table_args__ = (UniqueConstraint("document_id", "person_id"),)
+    __table_args__ = (
+        UniqueConstraint("document_id", "person_id"),
+        Index(None, "person_id", "state"),
+    )
     id: Mapped[int] = mapped_column(primary_key=True)
     document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"))
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
+    state: Mapped[str | None]  # in the work queue; None for work that was never assigned
+    reason: Mapped[str] = mapped_column(server_default="")  # for skipping it
 
 
 class Revision(Staged):
     """Appended and never changed. The highest number is current."""
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    operation: Mapped[str] = mapped_column(
-        unique=True
-    )  # the sender's id, which makes it idempotent
+    operation: Mapped[str] = mapped_column(unique=True)  # the sender's id; resending is harmless
+    actor_id: Mapped[int | None] = mapped_column(
+        ForeignKey("people.id")
+    )  # if not the layer's owner
     layer_id: Mapped[int] = mapped_column(ForeignKey("layers.id"), index=True)
     number: Mapped[int]
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -182,6 +196,7 @@ class SpanRevision(Revision, Base):
     note: Mapped[str] = mapped_column(default="")
     deleted: Mapped[bool] = mapped_column(default=False)
     saw_heatmap: Mapped[bool | None]  # None: imported, and the source does not say
+    provenance: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 
 
 class LabelRevision(Revision, Base):
@@ -233,6 +248,14 @@ class Job(Base):
     queued_at: Mapped[datetime] = mapped_column(default=now)
     started_at: Mapped[datetime | None]
     study_id: Mapped[int | None] = mapped_column(ForeignKey("studies.id"), index=True)
+
+
+class JobInput(Base):
+    """A training job's examples, where any host finds them."""
+
+    __tablename__ = "job_inputs"
+    job_key: Mapped[str] = mapped_column(ForeignKey("jobs.key"), primary_key=True)
+    content: Mapped[bytes]
 
 
 class Result(Base):
@@ -288,3 +311,84 @@ class StudyStep(Base):
     is_complete: Mapped[bool]
     failure: Mapped[str | None]
     record: Mapped[dict[str, Any]]
+
+
+class Account(Base):
+    __tablename__ = "accounts"
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), primary_key=True)
+    login: Mapped[str] = mapped_column(unique=True)  # the person's name, without case
+    password_hash: Mapped[str]
+    is_admin: Mapped[bool]
+    is_disabled: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Membership(Base):
+    __tablename__ = "memberships"
+    person_id: Mapped[int] = mapped_column(ForeignKey("accounts.person_id"), primary_key=True)
+    project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), primary_key=True)
+    role: Mapped[str]
+
+
+class SignIn(Base):
+    __tablename__ = "sign_ins"
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("accounts.person_id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    expires_at: Mapped[datetime]
+
+
+class SignInAttempt(Base):
+    """A recent one that has failed, or is still being checked."""
+
+    __tablename__ = "sign_in_attempts"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    login_hash: Mapped[str]  # people type their password as the name, too
+    address: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Event(Base):
+    """A change that is no revision of a span or of a document's labels."""
+
+    __tablename__ = "events"
+    id: Mapped[int] = mapped_column(primary_key=True)
+    project_id: Mapped[int | None] = mapped_column(ForeignKey("projects.id"), index=True)
+    document_id: Mapped[int | None] = mapped_column(ForeignKey("documents.id"), index=True)
+    actor_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))  # None: a command
+    operation: Mapped[str | None] = mapped_column(unique=True)
+    kind: Mapped[str]
+    what: Mapped[str]
+    before: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Judgement(Base):
+    """Whether a passage is valid evidence. It knows nothing of the explainer that proposed it."""
+
+    __tablename__ = "judgements"
+    document_id: Mapped[int] = mapped_column(ForeignKey("documents.id"), primary_key=True)
+    label_id: Mapped[int] = mapped_column(ForeignKey("labels.id"), primary_key=True)
+    start: Mapped[int] = mapped_column("start_offset", primary_key=True)
+    end: Mapped[int] = mapped_column("end_offset", primary_key=True)
+    is_valid: Mapped[bool]
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class SharedModel(Base):
+    """What every host's folder of this name should hold."""
+
+    __tablename__ = "shared_models"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    version: Mapped[str | None]  # None: deleted
+    upload: Mapped[str | None]
+    changed_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ModelPart(Base):
+    __tablename__ = "model_parts"
+    upload: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+    created_at: Mapped[datetime] = mapped_column(default=now)

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from sqlalchemy import select
 
 from annotations.documents import in_project
-from annotations.layers import LayerState, layers_by_document
+from annotations.layers import LayerState, Span, layers_by_document
 from annotations.names import clean_name
+from annotations.people import GOLD
 from annotations.projects import LabelInfo, ProjectInfo
 from annotations.store import Store
 from annotations.tables import Document, FrozenText, LabelRevision
@@ -18,6 +20,7 @@ from sidu_core.training.dataset import Dataset, Example
 
 _BATCH = 500
 _UNLABELLED = "Documents left out because nobody has labelled them"
+_IN_THE_QUEUE = "Documents left out because nobody has submitted them yet"
 _NEGATIVE = "Documents without any label, counted as negative examples"
 _MODEL_ONLY = "Documents left out because they are only model-labelled, which was not asked for"
 _NO_CLASS = (
@@ -82,7 +85,11 @@ def project_dataset(store: Store, project: ProjectInfo, selection: Selection) ->
             layers |= layers_by_document(session, [row.id for row in rows[start : start + _BATCH]])
     negative = {"skip": False, "negative": True}
     for row in rows:
-        present = [layer for layer in layers[row.id] if layer.label_ids or layer.spans]
+        present = [layer for layer in layers[row.id] if layer.is_finished]
+        if not present and any(layer.state for layer in layers[row.id]):
+            counts[_IN_THE_QUEUE] += 1
+            continue
+        present = _gold_alone(present, with_suggested=selection.model_labelled) or present
         usable = [one for one in present if selection.model_labelled or not one.author.is_model]
         is_negative = negative.get(selection.unlabelled, row.import_id in labelled_imports)
         labels = _vote(targets, usable)
@@ -113,6 +120,13 @@ def project_dataset(store: Store, project: ProjectInfo, selection: Selection) ->
         model_labelled=any(author.is_model for author in authors),
         notes=tuple(f"{what}: {count:,}." for what, count in counts.items()),
     )
+
+
+def _gold_alone(layers: Sequence[LayerState], *, with_suggested: bool) -> list[LayerState]:
+    def is_kept(span: Span) -> bool:
+        return with_suggested or not (span.provenance and span.provenance.is_model_suggested)
+
+    return [replace(x, spans=list(filter(is_kept, x.spans))) for x in layers if x.author == GOLD]
 
 
 def _vote(targets: Targets, layers: Sequence[LayerState]) -> tuple[str, ...]:

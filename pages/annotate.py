@@ -1,24 +1,32 @@
 """Label a document and mark its rationales. No model output and nobody else's work is shown."""
 
+from functools import partial
+
 import streamlit as st
 
-from annotations.documents import Query, count_documents
-from sidu_workbench.widgets import notices, shell, view
-from sidu_workbench.widgets.document_picker import choose_document
+from annotations.documents import count_documents
+from annotations.team.rights import Right
+from sidu_workbench.widgets import notices, view
+from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
+from sidu_workbench.widgets.own_queue import OwnQueue
 from sidu_workbench.widgets.viewer import show_viewer
 from sidu_workbench.workspace import app_store
 
-opened = choose_document()
-total = len(opened.siblings)
-done = count_documents(app_store(), Query(opened.project.id, shell.me(), status="mine"))
-st.sidebar.progress(done / total, f"You have annotated {done:,} of {total:,}")
+project = choose_project_of_link(Right.ANNOTATE)
+if queue := project and OwnQueue.of(project):
+    queue.begin()
+opened = choose_document(project)
+assert queue
+total = count_documents(app_store(), opened.among)
+queue.show_progress(total)
+go = partial(queue.go, opened)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     notices.heading(opened.document.name, f"{opened.position + 1:,} of {total:,}")
-    for title, where in (("Previous", "previous"), ("Next", "next"), ("Next to do", "to-do")):
-        st.button(
-            title, disabled=opened.neighbour(where) is None, on_click=opened.go, args=(where,)
-        )
+    for title, where in (("Previous", "previous"), ("Next", "next")):
+        st.button(title, disabled=opened.neighbour(where) is None, on_click=go, args=(where,))
+    st.button("Next to do", disabled=not queue.has_more(opened), on_click=go, args=("to-do",))
+notices.show_announcement()
 
-show_viewer(opened, None, go=opened.go, changed=lambda _: None)
+show_viewer(opened, None, go=go, changed=lambda _: None)
 view.mirror_in_url("doc")

@@ -5,6 +5,8 @@ from functools import partial
 
 import streamlit as st
 
+from annotations.layers import read_layers
+from annotations.team.rights import Right
 from sidu_workbench.amounts import count
 from sidu_workbench.comparison import rationale_ranges
 from sidu_workbench.jobs.requests import ModelChoice
@@ -16,11 +18,10 @@ from sidu_workbench.widgets import (
     panes,
     prediction,
     reading_form,
-    shell,
     view,
     worker_status,
 )
-from sidu_workbench.widgets.document_picker import choose_document
+from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
 from sidu_workbench.widgets.explainer_form import choose_explainers
 from sidu_workbench.widgets.faithfulness_table import show_faithfulness
 from sidu_workbench.widgets.findings import show_findings
@@ -30,8 +31,9 @@ from sidu_workbench.widgets.studies.links import show_differences
 from sidu_workbench.widgets.viewer import show_viewer
 from sidu_workbench.workspace import app_store
 
-opened = choose_document()
+opened = choose_document(choose_project_of_link(Right.OPEN), needs_sight=True)
 project, document = opened.project, opened.document
+layers = opened.access.visible(read_layers(app_store(), document.id))
 
 with st.sidebar:
     model = ModelChoice(
@@ -42,14 +44,14 @@ with st.sidebar:
     label_slot = st.container()
     choices = choose_explainers()
     button_slot = st.container()
-    measuring = choose_measuring(document.id)
+    measuring = choose_measuring(document.id, layers)
     match_slot = st.container()
     worker_status.show_worker()
 
 predicted, waiting = panes.request_prediction(document, model)
 predicted = predicted and label_picker.with_saved_thresholds(predicted)
 shown, label_ids, focus = [waiting], [], None
-authors = [shell.me(), *measuring.authors]
+authors = measuring.authors
 # One container whatever it holds, so that the viewer below keeps its place and its scroll.
 with st.container(gap="xsmall"):
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -57,20 +59,20 @@ with st.container(gap="xsmall"):
         if predicted:
             matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
             with label_slot:
-                label = label_picker.choose_label(document.id, predicted, matches, authors)
+                label = label_picker.choose_label(layers, predicted, matches, authors)
             show_findings(predicted, document)
             prediction.show_prediction(predicted, label)
     if predicted:
         model_picker.remember_model(project, model.name)
         label_ids = label_picker.match_label(project, predicted, label, matches, match_slot)
         focus = predicted.strongest.get(label)
-        shown = panes.plan_panes(document.text_hash, model, predicted, label, choices)
-    gold = rationale_ranges(app_store(), document.id, label_ids, authors)
+        shown = panes.plan_panes(document, model, predicted, label, choices)
+    gold = rationale_ranges(layers, label_ids, authors)
     model_picker.show_caveats(model.name, document.text_hash, gold.tolist())
     if predicted:
         show_differences(document.id, model, label, gold)
 with button_slot:
-    panes.explain_button(shown)
+    panes.explain_button(project.id, shown)
 
 unread = predicted.unread if predicted else ()
 show_viewer(
@@ -83,14 +85,23 @@ show_viewer(
         "unread": [offset for stretch in unread for offset in stretch],
         "authors": [str(author) for author in measuring.authors],
     },
-    run=partial(panes.start, shown),
+    run=partial(panes.start, project.id, shown),
     go=opened.go,
     changed=lambda _: None,  # the rerun is all that is wanted
 )
 explaining = ("label", "methods", "preset", "options", "seed")
 view.mirror_in_url(
-    "doc", "model", *reading_form.URL_NAMES, *explaining, "unit", "k", "w", "scaling", "origin"
+    "doc",
+    "model",
+    *reading_form.URL_NAMES,
+    *explaining,
+    "unit",
+    "k",
+    "w",
+    "scaling",
+    "origin",
+    "only_gold",
 )
 if predicted:
-    show_faithfulness(document.text_hash, model, predicted, label, shown)
+    show_faithfulness(document, model, predicted, label, shown)
 show_score_plot(document, shown, gold, measuring.unit, measuring.scaling)

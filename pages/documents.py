@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from sidu_workbench.widgets import document_list, notices, shell, view, worker_status
+from annotations.team.rights import Right
+from sidu_workbench.widgets import document_list, notices, shell, user, view, worker_status
 from sidu_workbench.widgets.exchange import adding, export
 
-project = shell.choose_project()
+project = shell.choose_project(Right.OPEN)
 with st.sidebar:
     worker_status.show_worker()
 
@@ -15,8 +16,9 @@ if project is None:
 
 with st.container(horizontal=True, vertical_alignment="center"):
     notices.heading(project.name)
-    adding.project_buttons(project)
-    export.export_buttons(project)
+    if user.may(Right.REVIEW, project.id):
+        adding.project_buttons(project)
+        export.export_buttons(project)
 notices.show_announcement()
 document_list.show_documents(project)
 view.mirror_in_url("project", "search", "status", "filter", "split", "page")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from annotations.team.rights import Right
 from sidu_workbench.widgets import model_forms, notices, shell, view, worker_status
 from sidu_workbench.widgets.model_card import show_model
 from sidu_workbench.widgets.model_job_list import show_jobs
@@ -12,7 +13,7 @@ TASKS = {
     "train": ("Train on this project", model_forms.train_form),
 }
 
-project = shell.choose_project()
+project = shell.choose_project(Right.ADMINISTER)
 with st.sidebar:
     worker_status.show_worker()
 

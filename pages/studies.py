@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from annotations.team.rights import Right
 from sidu_workbench.studies.design import list_studies
-from sidu_workbench.widgets import notices, shell, view, worker_status
+from sidu_workbench.widgets import notices, shell, user, view, worker_status
 from sidu_workbench.widgets.studies.annotation_analysis import show_annotation_analysis
 from sidu_workbench.widgets.studies.form import study_form
 from sidu_workbench.widgets.studies.results import show_study
@@ -15,7 +16,7 @@ TASKS = {
     "annotations": ("Annotation analysis", show_annotation_analysis),
 }
 
-project = shell.choose_project()
+project = shell.choose_project(Right.SEE_ALL)
 with st.sidebar:
     worker_status.show_worker()
 if project is None:
@@ -23,8 +24,10 @@ if project is None:
     st.page_link("pages/documents.py", label="Go to Documents", icon=":material/arrow_forward:")
     st.stop()
 
-usual = "results" if list_studies(app_store(), project.id) else "new"
-task = shell.choose_task("Studies", "tab", TASKS, usual)
+may_start = user.may(Right.REVIEW, project.id)
+tasks = {name: task for name, task in TASKS.items() if may_start or name != "new"}
+usual = "new" if may_start and not list_studies(app_store(), project.id) else "results"
+task = shell.choose_task("Studies", "tab", tasks, usual)
 with st.container(width=1300, key=f"studies-{task}"):
     TASKS[task][1](project)
 view.mirror_in_url("project", "tab", "study", "section", "row")

@@ -1,10 +1,10 @@
 """Stored heatmaps against a document's rationales. No model runs here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from annotations.layers import read_layers
+from annotations.layers import LayerState
 from annotations.people import Author
 from annotations.results import load_explanation
 from annotations.store import Store
@@ -26,11 +26,11 @@ def load_heatmap(store: Store, key: str, text_hash: str, unit: Unit) -> Heatmap:
 
 
 def rationale_ranges(
-    store: Store, document_id: int, label_ids: Collection[int], authors: Collection[Author]
+    layers: Iterable[LayerState], label_ids: Collection[int], authors: Collection[Author]
 ) -> Ranges:
     return as_ranges(
         (span.start, span.end)
-        for layer in read_layers(store, document_id)
+        for layer in layers
         if layer.author in authors
         for span in layer.spans
         if span.label_id in label_ids

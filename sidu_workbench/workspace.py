@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from annotations.store import Store
 
 WORKSPACE_VARIABLE = "SIDU_WORKSPACE"
+DATABASE_VARIABLE = "SIDU_DATABASE_URL"
 
 
 def workspace_folder(given: Path | None = None) -> Path:
@@ -20,13 +21,41 @@ def workspace_folder(given: Path | None = None) -> Path:
     return Path(folder).expanduser().resolve()
 
 
-@cache
-def app_store() -> "Store":
-    """The web process's one store."""
+def database_url() -> str | None:
+    return os.environ.get(DATABASE_VARIABLE) or None
+
+
+def open_store(given: Path | None = None) -> "Store":
     from annotations.store import Store  # `sidu explain` finds the folder without a database
 
-    return Store(workspace_folder())
+    return Store(workspace_folder(given), database_url())
+
+
+def open_library(given: Path | None = None) -> Library:
+    """With the models that other hosts have made."""
+    if database_url():
+        from sidu_workbench.models.sharing import sync_models
+
+        sync_models(open_store(given))
+    return Library(workspace_folder(given))
+
+
+@cache
+def server_store() -> "Store":
+    """The web process's one store, for code that checks rights itself."""
+    return open_store()
+
+
+@cache
+def app_store() -> "Store":
+    """For pages, which can only read with it. To write, they ask `widgets.user.store_for`."""
+
+    def refuse_writing(writes: bool) -> None:
+        if writes:
+            raise PermissionError("a page tried to write without naming the right that it needs")
+
+    return server_store().guarded(refuse_writing)
 
 
 def app_library() -> Library:
-    return Library(app_store().folder)
+    return Library(server_store().folder)

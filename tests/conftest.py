@@ -10,10 +10,13 @@ from hypothesis import settings
 from annotations.store import Store
 from sidu_core import SiduError, load_classifier
 from sidu_core.networks.batch import BatchBuilder
+from tests import postgres
+from tests.team import Team
 from tests.tiny_models import save_tiny_model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ.pop("SIDU_DATABASE_URL", None)  # no test may reach a real workspace
 
 
 def unavailable(reason):
@@ -75,9 +78,29 @@ def batches(monkeypatch):
     return shapes
 
 
+def pytest_generate_tests(metafunc):
+    if "url" in metafunc.fixturenames and metafunc.definition.get_closest_marker("both_databases"):
+        metafunc.parametrize("url", ["sqlite", "postgresql"], indirect=True)
+
+
 @pytest.fixture
-def store(tmp_path):
-    opened = Store(tmp_path / "workspace")
+def postgres_url():
+    """Of an empty database."""
+    if not postgres.SERVER:
+        unavailable(postgres.MISSING)
+    with postgres.new_database() as url:
+        yield url
+
+
+@pytest.fixture
+def url(request):
+    is_shared = getattr(request, "param", None) == "postgresql"
+    return request.getfixturevalue("postgres_url") if is_shared else None
+
+
+@pytest.fixture
+def store(tmp_path, url):
+    opened = Store(tmp_path / "workspace", url)
     yield opened
     opened.engine.dispose()
 
@@ -86,3 +109,8 @@ def store(tmp_path):
 def tesseract():
     if not shutil.which("tesseract"):
         unavailable("Tesseract is not installed")
+
+
+@pytest.fixture
+def team(store):
+    return Team(store)

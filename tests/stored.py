@@ -4,13 +4,15 @@ import io
 import json
 import uuid
 
-from annotations.documents import document_names, get_document, get_text
+from annotations.documents import Query, around, get_document, get_text
 from annotations.exchange.exporting import EXPORTS, export_project
 from annotations.exchange.importing import import_sources
 from annotations.exchange.options import Options
 from annotations.exchange.sources import files_source
 from annotations.layers import read_layers
+from annotations.people import Author
 from annotations.projects import find_project
+from annotations.team.rights import User
 
 SCHEME = [
     {"name": "NEG", "group": "Sentiment"},
@@ -45,6 +47,14 @@ def export_bytes(store, file_format, project="P"):
 
 def exported(store, project="P"):
     return [json.loads(line) for line in export_bytes(store, "jsonl", project)[0].splitlines()]
+
+
+def alone(name):
+    return User.alone(Author(name))
+
+
+def document_names(store, project_id):
+    return around(store, Query(project_id, alone("Ana")), 0, 10**6)[1]
 
 
 def names(store, project="P"):

@@ -62,7 +62,10 @@ class BatchWriter:
         contributions = []
         for record, document_id, is_new in self._write_documents(session, records):
             self.counts.first_document = self.counts.first_document or document_id
-            for author in dict.fromkeys([*record.labels, *(span.author for span in record.spans)]):
+            marking = (span.author for span in record.spans)
+            for author in dict.fromkeys(
+                [*record.labels, *marking, *(record.work if is_new else ())]
+            ):
                 if author not in self._person_ids:
                     self._person_ids[author] = ensure_person(session, author).id
                 spans = [span for span in record.spans if span.author == author]
@@ -130,7 +133,8 @@ class BatchWriter:
         return {"structure": record.structure.as_json(), "original": original}
 
     def _keep_only_new(self, session: Session, added: _Contribution) -> None:
-        added.layer_id = ensure_layer(session, added.document_id, self._person_ids[added.author]).id
+        person_id, work = self._person_ids[added.author], added.record.work.get(added.author)
+        added.layer_id = ensure_layer(session, added.document_id, person_id, *work or ()).id
         # Past states count too: importing an old export must not bring back a deleted span.
         places, notes = defaultdict(set), defaultdict(set)
         for past in session.scalars(select(SpanRevision).filter_by(layer_id=added.layer_id)):
@@ -162,6 +166,13 @@ class BatchWriter:
         homeless = [added for added in contributions if added.layer_id is None]
         layers = [
             {"document_id": added.document_id, "person_id": self._person_ids[added.author]}
+            | dict(
+                zip(
+                    ("state", "reason"),
+                    added.record.work.get(added.author, (None, "")),
+                    strict=True,
+                )
+            )
             for added in homeless
         ]
         for added, layer_id in zip(homeless, _insert_for_ids(session, Layer, layers), strict=True):
@@ -190,6 +201,7 @@ class BatchWriter:
             "label_id": self._label_ids[span.label],
             "note": span.note,
             "saw_heatmap": span.saw_heatmap,
+            "provenance": span.provenance and span.provenance.model_dump(mode="json"),
             "created_at": span.saved_at or now(),
         }
 

@@ -8,6 +8,7 @@ from annotations.exchange import eraser, native, spreadsheets
 from annotations.exchange.records import Remarks
 from annotations.exchange.stored import StoredDocument, stored_documents
 from annotations.exchange.tools import brat, doccano, label_studio
+from annotations.layers import SUBMITTED
 from annotations.projects import ProjectInfo
 from annotations.store import Store
 from sidu_core.errors import SiduError
@@ -27,9 +28,18 @@ _PARTS: dict[str, tuple[str, Callable[[StoredDocument], int]]] = {
         lambda one: bool(one.structure),
     ),
     "extra": ("documents' further fields", lambda one: bool(one.extra)),
+    "provenance": (
+        "where the gold's spans come from",
+        lambda one: sum(bool(span.provenance) for span in one.spans),
+    ),
+    "work": (
+        "that a layer is unfinished or skipped",
+        lambda one: sum(state != SUBMITTED for state, _ in one.work.values()),
+    ),
     "originals": ("the PDFs themselves, which the workspace keeps", lambda one: one.has_original),
 }
-_BEYOND_TOOLS = ("scheme", "times", "seen", "structure", "extra", "originals")
+_OF_A_TEAM = ("provenance", "work")
+_BEYOND_TOOLS = ("scheme", "times", "seen", "structure", "extra", "originals", *_OF_A_TEAM)
 
 
 @dataclass(frozen=True)
@@ -58,14 +68,14 @@ EXPORTS = {
         "A row for each span, with its quote, page and section. The texts are not in it.",
         ".xlsx",
         spreadsheets.write_spans_xlsx,
-        ("labels", "extra"),
+        ("labels", "extra", *_OF_A_TEAM),
     ),
     "csv": ExportFormat(
         "Spans as CSV",
         "A row for each span, with its quote, page and section. The texts are not in it.",
         ".csv",
         spreadsheets.write_spans_csv,
-        ("labels", "extra"),
+        ("labels", "extra", *_OF_A_TEAM),
     ),
     "doccano": ExportFormat(
         "doccano",
@@ -105,13 +115,20 @@ def find_export(name: str) -> ExportFormat:
 
 
 def export_project(
-    store: Store, project: ProjectInfo, chosen: ExportFormat, out: IO[bytes]
+    store: Store,
+    project: ProjectInfo,
+    chosen: ExportFormat,
+    out: IO[bytes],
+    *,
+    only_gold: bool = False,
 ) -> list[str]:
     """Returns what was left out or changed."""
     remarks = Remarks()
+    if only_gold and next(stored_documents(store, project, only_gold=True), None) is None:
+        raise SiduError(f"no document of {project.name} has finished gold yet")
 
     def documents() -> Iterator[StoredDocument]:
-        for document in stored_documents(store, project):
+        for document in stored_documents(store, project, only_gold=only_gold):
             for what, amount in (_PARTS[part] for part in chosen.lacks if part in _PARTS):
                 for _ in range(amount(document)):
                     remarks.add(f"Not held: {what}", document.name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -14,6 +14,7 @@ from annotations.names import clean_name, document_name
 from annotations.operations import MAX_NOTE_LENGTH
 from annotations.people import Author
 from annotations.projects import Evidence, LabelSpec, ProjectInfo
+from annotations.provenance import Provenance
 from sidu_core.errors import SiduError
 from sidu_core.text.freezing import OffsetMap, freeze
 from sidu_core.text.structure import Heading, PageStart, Structure
@@ -50,6 +51,7 @@ class _Span(_Authored):
     note: str = Field(default="", max_length=MAX_NOTE_LENGTH)
     saw_heatmap: bool | None = None
     saved_at: datetime | None = None
+    provenance: Provenance | None = None
 
     @field_validator("start", "end", mode="before")
     @classmethod
@@ -69,6 +71,11 @@ class _Span(_Authored):
 
 class _Layer(_Authored):
     labels: list[str] = []
+
+
+class _Work(_Authored):
+    state: Literal["open", "submitted", "skipped", "withdrawn"]
+    reason: str = Field(default="", max_length=MAX_NOTE_LENGTH)
 
 
 class _Label(_Fields):
@@ -94,6 +101,7 @@ class _Line(_Layer):
     split: str = ""
     spans: list[_Span] = []
     layers: list[_Layer] = []
+    work_states: list[_Work] = []
     scheme: list[_Label] = []
     evidence_kind: Evidence | None = None
     page_starts: list[_PageStart] = []
@@ -127,7 +135,16 @@ def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
             remarks.add(f"Spans whose unknown field {field!r} was not kept", origin)
         label, author = clean_name(span.label, "label"), span.author(default_author)
         spans.append(
-            SpanRecord(start, end, label, author, span.note, span.saw_heatmap, span.saved_at)
+            SpanRecord(
+                start,
+                end,
+                label,
+                author,
+                span.note,
+                span.saw_heatmap,
+                span.saved_at,
+                span.provenance,
+            )
         )
     labels = {layer.author(default_author): _label_names(layer) for layer in line.layers}
     if len(labels) < len(line.layers):
@@ -152,6 +169,7 @@ def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
             for label in line.scheme
         ),
         extra=line.model_extra or {},
+        work={x.author(default_author): (x.state, x.reason) for x in line.work_states},
         evidence=line.evidence_kind,
         structure=_structure(line).frozen(offsets),
     )
@@ -212,9 +230,14 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
             "saw_heatmap": span.saw_heatmap,
             "saved_at": span.saved_at and span.saved_at.isoformat(timespec="microseconds"),
         }
+        | ({"provenance": span.provenance.model_dump(mode="json")} if span.provenance else {})
         for span in document.spans
     ]
     given = {name for names in document.labels.values() for name in names}
+    work = [
+        {**_author_fields(who), "state": state, "reason": reason}
+        for who, (state, reason) in document.work.items()
+    ]
     return {
         "name": document.name,
         "text": document.text,
@@ -225,7 +248,7 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
         "page_starts": [page._asdict() for page in document.structure.pages],
         "heading_ranges": [heading._asdict() for heading in document.structure.headings],
         "reading_notes": document.structure.notes,
-    }
+    } | ({"work_states": work} if work else {})
 
 
 def _author_fields(author: Author) -> dict[str, Any]:

@@ -44,6 +44,7 @@ def recredited(record: DocumentRecord, credit: Callable[[Author], Author]) -> Do
     return replace(
         record,
         labels={credit(author): names for author, names in record.labels.items()},
+        work={credit(author): state for author, state in record.work.items()},
         spans=[replace(span, author=credit(span.author)) for span in record.spans],
     )
 

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from annotations.names import clean_name
 from annotations.people import MODEL_SUFFIX, Author
 from annotations.projects import Evidence, LabelSpec
+from annotations.provenance import Provenance
 from sidu_core.errors import SiduError
 from sidu_core.readers.blocks import Remark
 from sidu_core.text.files import Warn, naming
@@ -31,6 +32,7 @@ class SpanRecord:
     note: str = ""
     saw_heatmap: bool | None = None
     saved_at: datetime | None = None
+    provenance: Provenance | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class DocumentRecord:
     spans: list[SpanRecord] = field(default_factory=list)
     scheme: tuple[LabelSpec, ...] = ()  # labels that the source declares, used or not
     extra: dict[str, Any] = field(default_factory=dict)
+    work: dict[Author, tuple[str, str]] = field(default_factory=dict)  # state, reason for a skip
     evidence: Evidence | None = None  # what kind the source says that it holds
     structure: Structure = field(default_factory=Structure)
     original: bytes | None = None  # a PDF, whose pages can then be viewed
@@ -50,7 +53,7 @@ class DocumentRecord:
 
     @property
     def authors(self) -> list[Author]:
-        return sorted({*self.labels, *(span.author for span in self.spans)})
+        return sorted({*self.labels, *self.work, *(span.author for span in self.spans)})
 
     @property
     def is_annotated(self) -> bool:

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from filelock import FileLock, Timeout
 from sqlalchemy import delete, exists, select, update
 
+from annotations.events import record_event
 from annotations.exchange.batch_writer import BatchWriter, Counts
 from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.originals import save_original
@@ -35,7 +35,7 @@ def stage(
     records: Iterator[DocumentRecord],
     remarks: Remarks,
 ) -> Counts:
-    with _import_lock(store):
+    with store.database.exclusively("import"):
         _discard_unpublished(store)
         with store.writing() as session:
             session.add(row := Import(source=source.encode(errors="replace").decode()))
@@ -49,6 +49,8 @@ def stage(
                 time.sleep(_PAUSE_SECONDS)
             with store.writing() as session:
                 session.get_one(Import, row.id).published = True
+                amounts = f"documents: {writer.counts.documents:,}; spans: {writer.counts.spans:,}"
+                record_event(session, "import", f"imported {row.source} ({amounts})", project.id)
                 for document_id in writer.to_restore:
                     session.get_one(Document, document_id).removed_at = None
                 for document_id, layout in writer.to_complete.items():
@@ -62,8 +64,9 @@ def stage(
 
 def discard_abandoned_imports(store: Store) -> None:
     """Clear away what a killed import left hidden."""
-    with suppress(Timeout), _import_lock(store).acquire(blocking=False):
-        _discard_unpublished(store)
+    with store.database.exclusively("import", wait=False) as is_mine:
+        if is_mine:
+            _discard_unpublished(store)
 
 
 def _batches(records: Iterator[DocumentRecord]) -> Iterator[list[DocumentRecord]]:
@@ -81,10 +84,6 @@ def _batches(records: Iterator[DocumentRecord]) -> Iterator[list[DocumentRecord]
             batch = []
         batch.append(record)
     yield batch
-
-
-def _import_lock(store: Store) -> FileLock:
-    return FileLock(store.folder / "import.lock")
 
 
 def _discard_unpublished(store: Store) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from annotations.documents import in_project
 from annotations.exchange.records import DocumentRecord, SpanRecord
 from annotations.layers import LayerState, layers_by_document
-from annotations.people import Author
+from annotations.people import GOLD, Author
 from annotations.projects import ProjectInfo
 from annotations.store import Store
 from annotations.tables import Document, FrozenText
@@ -25,7 +25,9 @@ class StoredDocument(DocumentRecord):
         return [span for span in self.spans if span.author == author]
 
 
-def stored_documents(store: Store, project: ProjectInfo) -> Iterator[StoredDocument]:
+def stored_documents(
+    store: Store, project: ProjectInfo, *, only_gold: bool = False
+) -> Iterator[StoredDocument]:
     """From one snapshot."""
     names = {label.id: label.name for label in project.labels}
     query = select(Document, FrozenText.content).join(FrozenText).where(in_project(project.id))
@@ -34,7 +36,9 @@ def stored_documents(store: Store, project: ProjectInfo) -> Iterator[StoredDocum
         for batch in rows.partitions():
             layers = layers_by_document(session, [document.id for document, _ in batch])
             for document, text in batch:
-                yield _stored(document, text, layers[document.id], names)
+                gold = [x for x in layers[document.id] if x.author == GOLD and x.is_finished]
+                if gold or not only_gold:
+                    yield _stored(document, text, gold if only_gold else layers[document.id], names)
 
 
 def _stored(
@@ -42,7 +46,14 @@ def _stored(
 ) -> StoredDocument:
     spans = [
         SpanRecord(
-            x.start, x.end, names[x.label_id], layer.author, x.note, x.saw_heatmap, x.saved_at
+            x.start,
+            x.end,
+            names[x.label_id],
+            layer.author,
+            x.note,
+            x.saw_heatmap,
+            x.saved_at,
+            x.provenance,
         )
         for layer in layers
         for x in layer.spans
@@ -54,6 +65,7 @@ def _stored(
         split=document.split,
         labels={x.author: [names[i] for i in x.label_ids] for x in layers if x.label_ids},
         spans=sorted(spans, key=lambda span: (span.start, span.end)),
+        work={x.author: (x.state, x.reason) for x in layers if x.state},
         extra=document.extra,
         structure=Structure.from_json(document.structure),
         has_original=bool(document.original),

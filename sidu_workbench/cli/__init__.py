@@ -10,6 +10,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from sidu_core.errors import PasswordError, SiduError
+from sidu_workbench.cli.accounts import account
+from sidu_workbench.cli.backups import backup, copy, restore
 from sidu_workbench.cli.exchange import export, import_, text
 from sidu_workbench.cli.explain import explain
 from sidu_workbench.cli.flags import Device, Workspace
@@ -27,6 +29,13 @@ app = typer.Typer(
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8501,
+    public_url: Annotated[
+        str | None,
+        typer.Option(envvar="SIDU_PUBLIC_URL", help="Where people reach it through a proxy."),
+    ] = None,
+    no_worker: Annotated[
+        bool, typer.Option("--no-worker", help="Leave all jobs to `sidu worker`.")
+    ] = False,
     workspace: Workspace = None,
 ) -> None:
     """Start the app and its worker."""
@@ -36,7 +45,7 @@ def serve(
 
     gc.freeze()
     gc.enable()
-    serve_app(workspace, host, port)
+    serve_app(workspace, host, port, public_url, with_worker=not no_worker)
 
 
 @app.command()
@@ -44,14 +53,13 @@ def worker(
     workspace: Workspace = None,
     supervised_as: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
-    """Run one more worker for the app's jobs."""
+    """Run one more worker for the app's jobs; with PostgreSQL, on any host."""
     if hasattr(os, "nice"):
         os.nice(15)  # pages and saves come first, even while this process is still importing
-    from annotations.store import Store
     from sidu_workbench.jobs.worker import run_worker
-    from sidu_workbench.workspace import workspace_folder
+    from sidu_workbench.workspace import open_store
 
-    store = Store(workspace_folder(workspace))
+    store = open_store(workspace)
     run_worker(store, supervised_as or uuid.uuid4().hex, supervised=bool(supervised_as))
 
 
@@ -74,7 +82,9 @@ def doctor(
 
 
 app.command("import")(import_)
-app.command()(export)
+for upkeep in (export, backup, restore, copy):
+    app.command()(upkeep)
+app.add_typer(account, name="account")
 
 
 def main() -> NoReturn:

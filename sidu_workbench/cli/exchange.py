@@ -103,9 +103,13 @@ def export(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
     ] = None,
+    gold: Annotated[
+        bool,
+        typer.Option("--gold", help="Only finished gold, and only the documents that have it."),
+    ] = False,
     workspace: Workspace = None,
 ) -> None:
     """Write a project's documents and annotations."""
     from sidu_workbench.commands.exchange import export_to
 
-    export_to(workspace, project, file_format, out)
+    export_to(workspace, project, file_format, out, only_gold=gold)

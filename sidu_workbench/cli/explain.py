@@ -59,11 +59,10 @@ def explain(
     """Explain what a model predicts for documents."""
     from sidu_workbench.commands.explain import explain_files, options_by_method
     from sidu_workbench.commands.files import read_file
-    from sidu_workbench.models.library import Library
-    from sidu_workbench.workspace import workspace_folder
+    from sidu_workbench.workspace import open_library
 
     options = options_by_method(method, preset, parse_options(option or []))
-    library = Library(workspace_folder(workspace))
+    library = open_library(workspace)
     load = partial(
         load_classifier,
         library.source(model),

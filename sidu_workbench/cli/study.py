@@ -57,7 +57,8 @@ def study(
         bool, typer.Option("--faithfulness", help="Measure comprehensiveness and sufficiency too.")
     ] = False,
     gold: Annotated[
-        Literal["union", "majority"] | None, typer.Option(help="Of the annotators. Default: union.")
+        Literal["union", "majority", "adjudicated"] | None,
+        typer.Option(help="Default: the union of the annotators' spans."),
     ] = None,
     annotator: Annotated[str | None, typer.Option(help="Only this one's spans.")] = None,
     blind: Annotated[
@@ -84,6 +85,7 @@ def study(
 ) -> None:
     """Score explainers against a project's evidence, and say whether they beat chance."""
     from annotations.gold import GoldChoice
+    from annotations.people import GOLD
     from sidu_workbench.commands import study as command
     from sidu_workbench.commands.exchange import open_project
     from sidu_workbench.commands.explain import options_by_method
@@ -106,8 +108,9 @@ def study(
     thresholds = parse_thresholds(threshold or [])
     run = command.StudyCommand(*open_project(workspace, project))
     scope, labels = run.scope(split, max_words, seed), run.label_ids(label or [])
+    annotator = GOLD.name if gold == "adjudicated" else annotator
     whose = GoldChoice(
-        rule=gold or "union",
+        rule="majority" if gold == "majority" else "union",
         annotator=run.author(annotator, model_labelled) if annotator else None,
         blind=blind,
         model_labelled=model_labelled,

@@ -7,8 +7,7 @@ from pathlib import Path
 from sidu_core.errors import SiduError
 from sidu_core.models import diagnosis, sources
 from sidu_core.readers.pdf import ocr
-from sidu_workbench.models.library import Library
-from sidu_workbench.workspace import workspace_folder
+from sidu_workbench.workspace import open_library
 
 _LIBRARIES = ("torch", "transformers", "captum", "shap", "lime", "gudhi", "streamlit")
 
@@ -16,7 +15,7 @@ _LIBRARIES = ("torch", "transformers", "captum", "shap", "lime", "gudhi", "strea
 def report(workspace: Path | None, device: str, model: str | None) -> None:
     _line("Workbench", f"{version('sidu-workbench')} on Python {platform.python_version()}")
     _line("Libraries", ", ".join(f"{name} {version(name)}" for name in _LIBRARIES))
-    library = Library(workspace_folder(workspace))
+    library = open_library(workspace)
     _line("Workspace", str(library.workspace))
     for name in sources.BUILT_IN:
         state = "is downloaded" if sources.is_at_hand(name) else "is downloaded when first used"

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from annotations.exchange.checking import CheckedImport
@@ -17,7 +18,8 @@ from sidu_core.text.files import naming
 from sidu_workbench.amounts import count
 from sidu_workbench.commands.files import ask_password
 from sidu_workbench.commands.progress import progress_bar
-from sidu_workbench.workspace import workspace_folder
+from sidu_workbench.models.sharing import sync_models
+from sidu_workbench.workspace import database_url, open_store, workspace_folder
 
 
 def import_paths(
@@ -34,7 +36,7 @@ def import_paths(
     with progress_bar("Reading") as progress:
         own = replace(options, ask_password=ask_password, progress=lambda x, _file: progress(x))
         source = path_source(*paths, options=own)
-        store = Store(workspace_folder(workspace))
+        store = open_store(workspace)
         checked = check_import(store, project, [source], skips_bad=skips_bad)
     _tell([f"Skipped {error}" for error in checked.remarks.bad])
     if is_dry:
@@ -56,20 +58,23 @@ def _outlook(checked: CheckedImport) -> str:
     )
 
 
-def export_to(workspace: Path | None, name: str, file_format: str, out: Path | None) -> None:
+def export_to(
+    workspace: Path | None, name: str, file_format: str, out: Path | None, *, only_gold: bool
+) -> None:
     chosen = find_export(file_format)
     store, project = open_project(workspace, name)
+    write = partial(export_project, store, project, chosen, only_gold=only_gold)
     if out is None:
         if not chosen.is_text and sys.stdout.isatty():
             raise SiduError(f"this format is a {chosen.suffix} file; name one with --out")
-        _tell(export_project(store, project, chosen, sys.stdout.buffer))
+        _tell(write(sys.stdout.buffer))
         return
     # A failure leaves an earlier export as it was. A device or a pipe cannot be replaced.
     draft = out if out.exists() and not out.is_file() else out.with_name(f".{out.name}.draft")
     with naming(out):
         try:
             with draft.open("wb") as stream:
-                _tell(export_project(store, project, chosen, stream))
+                _tell(write(stream))
             if draft != out:
                 draft.replace(out)
         finally:
@@ -82,11 +87,17 @@ def _tell(lines: Sequence[str]) -> None:
         print(line, file=sys.stderr)
 
 
-def open_project(workspace: Path | None, name: str) -> tuple[Store, ProjectInfo]:
+def existing_store(workspace: Path | None) -> Store:
+    """With the models that other hosts have made."""
     folder = workspace_folder(workspace)
-    if not folder.is_dir():
+    if not (folder.is_dir() or database_url()):
         raise SiduError(f"there is no workspace at {folder}")
-    store = Store(folder)
+    sync_models(store := open_store(folder))
+    return store
+
+
+def open_project(workspace: Path | None, name: str) -> tuple[Store, ProjectInfo]:
+    store = existing_store(workspace)
     project = find_project(store, name)
     if project is None:
         known = ", ".join(other.name for other in list_projects(store)) or "none"

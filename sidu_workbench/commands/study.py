@@ -15,6 +15,7 @@ from sidu_core.errors import SiduError
 from sidu_core.explanation import check_thresholds
 from sidu_core.models.settings import Settings
 from sidu_workbench.commands.progress import progress_bar
+from sidu_workbench.review.judging import judged_precision
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Arm, Design, Study, list_studies
 from sidu_workbench.studies.exports import as_text, in_one_file
@@ -116,7 +117,9 @@ class StudyCommand:
         if table_format is None:
             print(*map(json.dumps, method_lines(tables)), sep="\n")
             return
-        print(in_one_file(tables.every(wording.facts(study, self._project)), table_format), end="")
+        every = tables.every(wording.facts(study, self._project))
+        every += filter(None, [judged_precision(self._store, study)])
+        print(in_one_file(every, table_format), end="")
 
     def _remove_repeated(self, study: Study) -> None:
         done = study_rows.tally(self._store, study.id).complete

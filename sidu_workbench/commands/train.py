@@ -10,7 +10,6 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Card
 from sidu_core.training.dataset import Dataset
@@ -20,7 +19,7 @@ from sidu_workbench.commands.exchange import open_project
 from sidu_workbench.models import tables
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder, carry_out, labels_alone, parse_descriptions
-from sidu_workbench.workspace import workspace_folder
+from sidu_workbench.workspace import open_library, open_store
 
 _SECONDS_BETWEEN_LINES = 60.0
 
@@ -29,7 +28,7 @@ def model_folder(workspace: Path | None, out: Path | None, name: str | None) -> 
     if out is not None and name is None:
         return out.expanduser().resolve()
     if out is None and name is not None:
-        return Library(workspace_folder(workspace)).folder_for(name)
+        return open_library(workspace).folder_for(name)
     raise SiduError("say where the model goes: either --out DIR, or --name NAME for the workspace")
 
 
@@ -49,7 +48,7 @@ def train_model(
     as_json: bool,
 ) -> None:
     if descriptions:
-        store = Store(workspace_folder(workspace))
+        store = open_store(workspace)
         dataset = labels_alone(parse_descriptions(descriptions), multi_label=not exclusive)
     elif project_name is None:
         raise SiduError("name the --project to learn from, or --describe the labels")

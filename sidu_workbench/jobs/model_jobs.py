@@ -7,11 +7,9 @@ from annotations import job_rows
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.training.dataset import Dataset
-from sidu_core.training.saving import writing
 from sidu_core.training.status import Status
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.requests import (
-    DATASET_FILE,
     EvaluationRequest,
     PlannedJob,
     TrainingRequest,
@@ -51,15 +49,8 @@ def start_training(store: Store, order: ModelOrder, dataset: Dataset, seconds: f
         is_same = isinstance(job.request, TrainingRequest) and job.request.making.folder
         if is_same == order.folder and job.is_active:
             raise SiduError(f"a model named {order.folder.name} is being made already")
-    key, library = uuid.uuid4().hex, Library(store.folder)
-    try:
-        with writing("the examples", work := library.work_folder(key)):
-            work.mkdir(parents=True)
-            (work / DATASET_FILE).write_text(dataset.model_dump_json(), "utf-8")
-        job_queue(store).submit(PlannedJob(key, None, TrainingRequest(making=order), seconds))
-    except SiduError:
-        library.clear_work(key)
-        raise
+    key, examples = uuid.uuid4().hex, dataset.model_dump_json().encode()
+    job_queue(store).submit(PlannedJob(key, None, TrainingRequest(making=order), seconds, examples))
     return key
 
 

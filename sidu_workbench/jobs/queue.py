@@ -1,11 +1,13 @@
 """The Huey queue, and mending it after a worker has died."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cache
 
-from huey import SqliteHuey
+from huey import Huey, PostgresHuey, SqliteHuey
 
 from annotations import job_rows, study_feed
+from annotations.database.postgres import Postgres
 from annotations.store import Store
 from sidu_workbench.jobs.requests import PlannedJob
 
@@ -15,9 +17,7 @@ class JobQueue:
 
     def __init__(self, store: Store, run: Callable[[str], None] | None = None) -> None:
         self._store = store
-        self.huey = SqliteHuey(
-            "sidu", filename=str(store.folder / "queue.db"), results=False, timeout=30
-        )
+        self.huey = _huey(store)
 
         def run_job(key: str) -> None:
             assert run is not None, "only a worker consumes the queue"
@@ -26,9 +26,17 @@ class JobQueue:
 
         self._enqueue = self.huey.task()(run_job)
 
+    def through(self, store: Store) -> "JobQueue":
+        """The same queue, for a store that checks its user's rights."""
+        twin = copy(self)
+        twin._store = store
+        return twin
+
     def submit(self, job: PlannedJob) -> None:
         request = job.request.model_dump(mode="json")
-        if job_rows.add(self._store, job.key, job.text_hash, request, job.estimate_seconds):
+        if job_rows.add(
+            self._store, job.key, job.text_hash, request, job.estimate_seconds, job.given
+        ):
             self._enqueue(job.key, priority=-job.estimate_seconds)  # the quickest first
 
     def feed_studies(self) -> None:
@@ -46,6 +54,17 @@ class JobQueue:
         self.feed_studies()
 
 
-@cache
+def _huey(store: Store) -> Huey:
+    if isinstance(store.database, Postgres):
+        with store.database.exclusively("queue"):  # hosts that start at once would each make tables
+            return PostgresHuey("sidu", dsn=store.database.dsn, results=False)
+    return SqliteHuey("sidu", filename=str(store.folder / "queue.db"), results=False, timeout=30)
+
+
 def job_queue(store: Store) -> JobQueue:
+    return _queue_of(store.unguarded).through(store)
+
+
+@cache
+def _queue_of(store: Store) -> JobQueue:
     return JobQueue(store)

@@ -17,8 +17,6 @@ from sidu_core.text.segments import SPLITTER_VERSION
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder
 
-DATASET_FILE = "examples.json"  # in a training job's work folder
-
 # Until a prediction has timed the model, BERT-base's order of magnitude stands in.
 _WORDS_PER_SECOND = {"cpu": 600, "gpu": 30_000}
 _WORDS_IN_A_WINDOW = 600
@@ -109,6 +107,7 @@ class PlannedJob:
     text_hash: str | None
     request: AnyRequest
     estimate_seconds: float
+    given: bytes | None = None  # a training job's examples
 
 
 def plan_prediction(

@@ -10,15 +10,14 @@ from annotations import job_rows
 from annotations.job_rows import ClaimedJob
 from annotations.projects import find_project
 from annotations.store import Store, StoreUnavailableError
+from sidu_core.errors import SiduError
 from sidu_core.models.sources import locate_base
-from sidu_core.text.files import naming
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.status import Reporter
 from sidu_workbench.jobs.computing import compute, why_it_failed
 from sidu_workbench.jobs.model_shelf import ModelShelf, download
 from sidu_workbench.jobs.monitor import JobMonitor, WithdrawnError
 from sidu_workbench.jobs.requests import (
-    DATASET_FILE,
     EvaluationRequest,
     FaithfulnessRequest,
     ModelChoice,
@@ -30,6 +29,8 @@ from sidu_workbench.jobs.requests import (
 from sidu_workbench.models.evaluating import evaluate_on
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder, carry_out
+from sidu_workbench.models.sharing import sync_models
+from sidu_workbench.purging import drop_stray_embeddings
 from sidu_workbench.studies.design import find_study
 from sidu_workbench.studies.steps import run_step, score_stored
 from sidu_workbench.studies.survey import survey
@@ -56,7 +57,7 @@ class JobRunner:
         except WithdrawnError:
             pass
         except Exception as error:
-            self._fail(job, why_it_failed(error))
+            self._fail(job, why_it_failed(error), may_pass=isinstance(error, StoreUnavailableError))
 
     def _run_meanwhile(self, key: str) -> None:
         """The paused job may be deep inside torch, whose modes belong to its thread."""
@@ -64,16 +65,17 @@ class JobRunner:
         thread.start()
         thread.join()
 
-    def _fail(self, job: ClaimedJob, message: str) -> None:
-        """Waits out a full disk, since the job would otherwise seem to run forever."""
+    def _fail(self, job: ClaimedJob, message: str, *, may_pass: bool) -> None:
+        """Waits out a full disk or a lost connection, or the job would seem to run forever."""
         while True:
             try:
-                return job_rows.fail(self._store, job, message)
+                return job_rows.fail(self._store, job, message, may_pass=may_pass)
             except StoreUnavailableError:
                 time.sleep(_RETRY_SECONDS)
 
     def _compute(self, job: ClaimedJob) -> tuple[dict[str, Any], bytes | None]:
         request = parse_request(job.request)
+        sync_models(self._store)
         monitor = JobMonitor(self._store, job, self._run_meanwhile)
         if isinstance(request, TrainingRequest):
             self._train(job.key, request.making, monitor)
@@ -115,9 +117,13 @@ class JobRunner:
 
     def _train(self, key: str, order: ModelOrder, monitor: JobMonitor) -> None:
         work = self._library.work_folder(key)
-        with naming("this job's examples"):
-            dataset = Dataset.model_validate_json((work / DATASET_FILE).read_bytes())
+        if (examples := job_rows.given_to(self._store, key)) is None:
+            raise SiduError("this job's examples are gone; discard it and start a new one")
+        dataset = Dataset.model_validate_json(examples)
+        # The order may come from another host, whose workspace lies elsewhere.
+        order = order.model_copy(update={"folder": self._library.folder_for(order.folder.name)})
         download(self._library.source(order.base), locate_base, monitor)
         monitor.start_clock()
         carry_out(self._store, order, dataset, work / "checkpoints", monitor.watch)
         self._library.clear_work(key)
+        drop_stray_embeddings(self._store)  # of what was purged meanwhile

@@ -9,9 +9,11 @@ import time
 from typing import NoReturn
 
 from annotations import job_rows
-from annotations.store import Store
+from annotations.purging import PURGE_SETTING
+from annotations.store import Store, StoreUnavailableError
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
+from sidu_workbench.purging import drop_stray_embeddings
 
 _POLL_SECONDS = 0.04
 _HEARTBEAT_SECONDS = 3.0
@@ -42,11 +44,17 @@ def run_worker(store: Store, worker_id: str, *, supervised: bool) -> NoReturn:
 
 
 def _keep_beating(store: Store, queue: JobQueue, worker_id: str, devices: dict[str, str]) -> None:
+    swept_after = None
     while True:
         try:
             job_rows.beat(store, worker_id, devices)
             queue.recover()
-        except Exception:  # a full disk, say: keep trying, since it may pass
+            if (purge := store.setting(PURGE_SETTING)) != swept_after:
+                drop_stray_embeddings(store)
+                swept_after = purge
+        except StoreUnavailableError as error:  # keep trying, since it may pass
+            _log.warning("the worker's heartbeat failed: %s", error)
+        except Exception:
             _log.exception("the worker's heartbeat failed")
         time.sleep(_HEARTBEAT_SECONDS)
 

@@ -34,12 +34,16 @@ class Library:
     def embeddings(self) -> Path:
         return self.workspace / "embeddings"
 
+    @property
+    def models(self) -> Path:
+        return self.workspace / "models"
+
     def work_folder(self, key: str) -> Path:
         return self.workspace / "training" / key
 
     def names(self) -> list[str]:
         """The newest first."""
-        cards = (self.workspace / "models").glob(f"[!.]*/{CARD_FILE}")
+        cards = self.models.glob(f"[!.]*/{CARD_FILE}")
         return [card.parent.name for card in sorted(cards, key=lambda c: -c.stat().st_mtime_ns)]
 
     def folder_for(self, name: str) -> Path:
@@ -51,12 +55,12 @@ class Library:
                 f"a model's name is also its folder's: it may have {_LONGEST_NAME} characters, "
                 'none of / \\ : * ? " < > |, and no dot at either end'
             )
-        return self.workspace / "models" / name
+        return self.models / name
 
     def source(self, name: str) -> str:
         """What to load for a name. Built-in models come first, and then the workspace's."""
         is_own = name not in sources.BUILT_IN and name in self.names()
-        return str(self.workspace / "models" / name) if is_own else name
+        return str(self.models / name) if is_own else name
 
     def made(self, name: str) -> Made | None:
         folder = sources.local_folder(self.source(name))

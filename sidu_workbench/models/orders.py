@@ -20,6 +20,7 @@ from sidu_core.training.run import Run, public_name
 from sidu_core.training.saving import Destination
 from sidu_core.training.status import Reporter, Watch
 from sidu_workbench.models.library import Library
+from sidu_workbench.models.sharing import sync_models
 
 
 class ModelOrder(Record):
@@ -72,6 +73,12 @@ def labels_alone(labels: tuple[ModelLabel, ...], *, multi_label: bool) -> Datase
 
 
 def carry_out(store: Store, order: ModelOrder, dataset: Dataset, work: Path, watch: Watch) -> Card:
+    card = _make(store, order, dataset, work, watch)
+    sync_models(store)
+    return card
+
+
+def _make(store: Store, order: ModelOrder, dataset: Dataset, work: Path, watch: Watch) -> Card:
     library = Library(store.folder)
     run = Run(
         dataset=dataset,

@@ -9,6 +9,9 @@ const LABELS = "labels"; // stands beside the span ids, for the document's own l
 export class Annotations extends EventTarget {
   spans = new Map();
   labels = [];
+  layers = [];
+  state = null; // in the work queue
+  reason = "";
   undoable = [];
   redoable = [];
   #revisions = new Map();
@@ -18,7 +21,7 @@ export class Annotations extends EventTarget {
     super();
     this.data = data;
     this.text = text;
-    this.outbox = outboxOf(data.workspace);
+    this.outbox = outboxOf(data);
     this.outbox.addEventListener("change", () => this.#announce("change"), { signal });
     this.outbox.addEventListener("settled", () => this.#settled(), { signal });
   }
@@ -28,32 +31,48 @@ export class Annotations extends EventTarget {
     return this.outbox.drafts.filter((draft) => draft.author === this.data.me && draft.refusal);
   }
 
+  get isHandingIn() {
+    return this.outbox.waiting.some(({ author, operation }) => author === this.data.me && operation.kind === "work" && this.isOwn(operation));
+  }
+
+  get isLocked() {
+    return !this.data.mayAnnotate || this.state === "submitted" || this.isHandingIn;
+  }
+
+  /** Whether an operation is for the layer that is being edited here. */
+  isOwn({ document, gold = false }) {
+    return document === this.data.document && gold === this.data.gold;
+  }
+
   /** False if an edit or a save overtook the answer, which is then out of date and not used. */
   async load() {
-    const { token, me, document, comparison } = this.data;
+    const { token, me, document, comparison, gold } = this.data;
     const edits = ++this.#edits;
-    const layers = await call(token, "layers", { document, only_mine: !comparison });
+    const layers = await call(token, "layers", { document, only_mine: !comparison && !gold });
     if (edits !== this.#edits) return false;
     const known = new Map(this.#revisions);
+    this.#revisions.delete(LABELS); // a refused one must not be built on
     this.spans.clear();
-    this.labels = [];
-    for (const { author, mine, model, spans, labels, labelRevision } of layers) {
+    Object.assign(this, { layers, labels: [], state: null });
+    for (const layer of layers) {
+      const { author, model, spans, labels, labelRevision, state, reason } = layer;
+      const mine = gold ? layer.gold : layer.mine;
       for (const span of spans) {
         this.spans.set(span.span, { ...span, author, mine, model });
         this.#revisions.set(span.span, span.revision);
       }
       if (mine) {
-        this.labels = labels;
+        Object.assign(this, { labels, state, reason });
         this.#revisions.set(LABELS, labelRevision);
       }
     }
     for (const { author, operation } of this.outbox.waiting) {
-      if (author === me && operation.document === document) this.#show(operation);
+      if (author === me && this.isOwn(operation)) this.#show(operation);
     }
     // Undoing a step on something that another tab has changed since would wipe that change out.
-    const isOwn = ({ after: { span = LABELS } }) => known.get(span) === this.#revisions.get(span);
-    this.undoable = this.undoable.filter(isOwn);
-    this.redoable = this.redoable.filter(isOwn);
+    const isCurrent = ({ after: { span = LABELS } }) => (known.get(span) ?? null) === (this.#revisions.get(span) ?? null);
+    this.undoable = this.undoable.filter(isCurrent);
+    this.redoable = this.redoable.filter(isCurrent);
     this.#announce("change");
     return true;
   }
@@ -63,11 +82,12 @@ export class Annotations extends EventTarget {
     this.load().catch(() => {});
   }
 
-  create({ start, end }, label) {
+  /** A span of the gold names the revisions that it takes up. */
+  create({ start, end }, label, sources = []) {
     const same = (span) => span.mine && span.start === start && span.end === end && span.label === label;
     const twin = [...this.spans.values()].find(same);
     if (twin) return twin.span;
-    const state = { kind: "span", span: newId(), start, end, label, note: "", deleted: false };
+    const state = { kind: "span", span: newId(), start, end, label, note: "", deleted: false, sources };
     this.#edit({ ...state, deleted: true }, state);
     return state.span;
   }
@@ -89,6 +109,22 @@ export class Annotations extends EventTarget {
     this.#edit({ kind: LABELS, labels: this.labels }, { kind: LABELS, labels });
   }
 
+  /** Resolves once the server has answered, with whether it agreed. */
+  handIn(state, reason) {
+    const id = this.#send({ kind: "work", state, reason });
+    return new Promise((resolve) => {
+      const look = () => {
+        const draft = this.outbox.drafts.find(({ operation }) => operation.id === id);
+        if (draft && !draft.refusal) return;
+        this.outbox.removeEventListener("change", look);
+        if (!draft) Object.assign(this, { state, reason });
+        this.#announce("change");
+        resolve(!draft);
+      };
+      this.outbox.addEventListener("change", look);
+    });
+  }
+
   undo() {
     this.#replay(this.undoable, this.redoable, "before");
   }
@@ -100,35 +136,48 @@ export class Annotations extends EventTarget {
   /** Save a refused draft after all, over the change that it had not seen. */
   insist(draft) {
     const key = draft.operation.span ?? LABELS;
+    if (draft.refusal.status === "refused") return this.#retry(draft);
     if (key !== LABELS && !this.spans.has(key)) this.#revisions.set(key, draft.refusal.current);
     this.#send(draft.operation);
     this.outbox.discard(draft);
   }
 
+  /** What refused it may have passed, as when a reviewer has reopened the document. */
+  #retry(draft) {
+    const key = draft.operation.span ?? LABELS;
+    const stored = this.spans.get(key)?.revision ?? null;
+    if (key !== LABELS) this.#revisions.set(key, stored);
+    this.#send(draft.operation);
+    this.outbox.discard(draft);
+  }
+
   #replay(from, to, side) {
-    const step = from.pop();
+    const step = !this.isLocked && from.pop();
     if (!step) return;
     to.push(step);
     this.#send(step[side]);
   }
 
   #edit(before, after) {
+    if (this.isLocked) return;
     this.undoable.push({ before, after });
     this.redoable = [];
     this.#send(after);
   }
 
   #send(state) {
-    const { me, token, document } = this.data;
+    const { me, token, document, gold } = this.data;
     const base = this.#revisions.get(state.span ?? LABELS) ?? null;
-    const operation = { ...state, id: newId(), document, base };
+    const operation = { ...state, id: newId(), document, gold, base };
     if (state.span) operation.quote = this.text.slice(state);
     this.#edits++;
     this.#show(operation);
     this.outbox.add(me, token, operation);
+    return operation.id;
   }
 
   #show(operation) {
+    if (operation.kind === "work") return; // it is shown once it is saved
     const { id, span, start, end, label, note, deleted, labels } = operation;
     this.#revisions.set(span ?? LABELS, id);
     if (!span) this.labels = labels;

@@ -15,6 +15,7 @@ export async function call(token, name, body) {
     throw new Error("the server cannot be reached");
   }
   if (response.ok) return response.json();
+  if (response.status === 401) dispatchEvent(new Event("sidu-signed-out"));
   const answer = await response.json().catch(() => ({}));
   throw new Error(answer.error ?? `the server answered with status ${response.status}`);
 }

@@ -2,6 +2,7 @@
 
 import { button, element, fill } from "./dom.js";
 
+const PAGES = { compare: "compare?", annotate: "annotate?", review: "review?part=adjudicate&" };
 const COLUMNS = ["Document", "Split", "Words", "Labels", "Spans", "Annotated by", ""];
 
 export function render({ data, parentElement, setTriggerValue }) {
@@ -12,17 +13,14 @@ export function render({ data, parentElement, setTriggerValue }) {
       event.preventDefault();
       act(page, id);
     };
-    return element("a", { href: `${page}?doc=${id}`, onclick, ...attributes }, label);
+    return element("a", { href: `${PAGES[page]}doc=${id}`, onclick, ...attributes }, label);
   };
   const named = (verb, row) => ({ "aria-label": `${verb} ${row.name}` });
   const actions = (row) =>
-    data.removed
-      ? button("Restore", () => act("restore", row.id), named("Restore", row))
-      : [
-          link("compare", row, "Compare", named("Compare", row)),
-          link("annotate", row, "Annotate", named("Annotate", row)),
-          button("Remove", () => act("remove", row.id), named("Remove", row)),
-        ];
+    row.actions.map((kind) => {
+      const title = kind[0].toUpperCase() + kind.slice(1);
+      return PAGES[kind] ? link(kind, row, title, named(title, row)) : button(title, () => act(kind, row.id), named(title, row));
+    });
   const rows = data.rows.map((row) =>
     element("tr", {},
       element("th", { scope: "row" }, row.name),

@@ -42,32 +42,43 @@ export class Editor {
   }
 
   draw() {
-    const { selected: span, data, reselecting } = this.viewer;
+    const { selected: span, data, reselecting, annotations, adjudication } = this.viewer;
+    const isEditable = span?.mine && !annotations.isLocked;
     if (this.#noteOf?.span !== span?.span) this.#saveNote();
     this.#noteOf = span;
-    this.#note.hidden = !span?.mine;
+    this.#note.hidden = !isEditable;
     if (this.#typing === null && this.#note.value !== (span?.note ?? "")) this.#note.value = span?.note ?? "";
-    redraw(this.#about, [span, reselecting, data.labels], () => this.#describe(span));
+    redraw(this.#about, [span, reselecting, data.labels, annotations.isLocked], () => this.#describe(span));
     this.#about.title = this.#about.textContent;
-    redraw(this.#controls, span?.mine ? [span.label, data.labels, reselecting] : null, () => span?.mine && this.#buttons(span));
+    if (span && !span.mine && adjudication && !annotations.isLocked) {
+      redraw(this.#controls, adjudication.overlapping(span).map(({ revision }) => revision).concat(span.span), () => adjudication.actions(span));
+    } else {
+      redraw(this.#controls, isEditable ? [span.label, data.labels, reselecting] : null, () => isEditable && this.#buttons(span));
+    }
   }
 
   #describe(span) {
     if (this.viewer.reselecting) return "Select the span's new extent.";
-    if (!span) return element("span.sidu-hint", {}, "Select text to mark a rationale. Click a marked passage to see or change it.");
+    if (!span) return element("span.sidu-hint", {}, this.#hint());
     const { places } = this.viewer;
     const page = places.cite(span);
     const facts = [
       !places.hasOriginal && page,
       shortened(places.sectionAt(span.start)?.title ?? "", 40),
-      !span.mine && this.viewer.labelName(span.label),
-      span.author,
+      (!span.mine || this.viewer.annotations.isLocked) && this.viewer.labelName(span.label),
+      span.provenance ?? span.author,
       span.savedAt && new Date(span.savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
       span.sawHeatmap && "after seeing a heatmap",
-      !span.mine && span.note,
+      (!span.mine || this.viewer.annotations.isLocked) && span.note,
     ];
     const original = places.hasOriginal && button(page, () => this.viewer.showPage(span.start), { title: "View the original page" });
     return [original && [original, " "], element("q", {}, shortened(this.viewer.text.slice(span), 36)), element("span.sidu-hint", {}, ` ${facts.filter(Boolean).join(" · ")}`)];
+  }
+
+  #hint() {
+    if (this.viewer.annotations.isLocked) return "Nothing can be changed here. Click a marked passage to see it.";
+    if (this.viewer.adjudication) return "Click an annotator's span to accept or merge it, or select text to mark it as gold.";
+    return "Select text to mark a rationale. Click a marked passage to see or change it.";
   }
 
   #buttons(span) {

@@ -109,12 +109,12 @@ export class Grid extends EventTarget {
     return piece ? this.text.toPoints(piece.units + caret.offset) : null;
   }
 
-  /** DOM ranges that cover a range of text, in every column of the rows that are filled. */
-  *domRanges({ start, end }) {
+  /** DOM ranges that cover a range of text, in its column or else in all, in the rows that are filled. */
+  *domRanges({ start, end, column }) {
     for (const row of this.filled) {
       if (row.block.start >= end || row.block.end <= start) continue;
       const [from, to] = [Math.max(start, row.block.start), Math.min(end, row.block.end)];
-      for (const cell of row.children) {
+      for (const cell of column === undefined ? row.children : [row.children[column]].filter(Boolean)) {
         const [startContainer, startOffset] = this.#point(cell, from);
         const [endContainer, endOffset] = this.#point(cell, to);
         yield new StaticRange({ startContainer, startOffset, endContainer, endOffset });

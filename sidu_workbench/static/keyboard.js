@@ -16,6 +16,8 @@ export const HOTKEYS = [
   ["Ctrl + Z, Ctrl + Y", "Undo, redo"],
   ["Ctrl + C", "Copy the selected span's text"],
   ["N, P, T", "The next document, the previous one, the next one to do"],
+  ["Ctrl + Enter", "Submit an assigned document, or finish the gold"],
+  ["A, G", "On Review: accept the selected span; merge it with those that overlap it"],
   ["/", "Search"],
   ["O, V", "Open the outline; view the PDF's original page"],
   ["Esc", "Deselect"],
@@ -37,6 +39,8 @@ export function watchKeyboard(viewer, signal) {
     n: () => viewer.trigger("go", "next"),
     p: () => viewer.trigger("go", "previous"),
     t: () => viewer.trigger("go", "to-do"),
+    a: () => viewer.adjudication?.accept(viewer.selected),
+    g: () => viewer.adjudication?.merge(viewer.selected),
     o: () => viewer.outline.open(),
     v: () => viewer.showPage(),
     "+": () => viewer.stepLabel(1),
@@ -49,6 +53,7 @@ export function watchKeyboard(viewer, signal) {
   const withControl = {
     z: (event) => (event.shiftKey ? annotations.redo() : annotations.undo()),
     y: () => annotations.redo(),
+    enter: () => viewer.work?.submit(),
   };
   const inText = {
     arrowleft: (event) => cursor.step(-1, event.shiftKey),

@@ -4,6 +4,8 @@ import { button, element, fill, redraw } from "./dom.js";
 import { heatColour } from "./grid.js";
 import { percent } from "./metrics.js";
 
+const CEILING = "Each annotator's marks, scored like a heatmap against the others', by word. It is the level to hope for, and no hard limit.";
+
 export class Legend {
   node = element(".sidu-legend");
   tooltip = element(".sidu-tooltip", { hidden: true, role: "tooltip" });
@@ -22,18 +24,21 @@ export class Legend {
     const shown = panes.shown;
     const signed = shown.some((pane) => pane.signed);
     const unread = this.viewer.unread.count > 0 || shown.some(({ heatmap }) => (heatmap.hasUnread ??= heatmap.shares.includes(NaN)));
-    const { leftOut } = panes;
-    const authors = (model) => [...new Set(spans.filter((span) => labels.includes(span.label) && !!span.model === model).map((span) => span.author))].sort();
-    const [people, models, others] = [authors(false), authors(true), labels.length > 0 && spans.some((span) => !labels.includes(span.label))];
+    const { leftOut, people: ceiling } = panes;
+    const isMeasured = (span) => labels.includes(span.label) && data.comparison.authors.includes(span.author);
+    const authors = (model) => [...new Set(spans.filter((span) => isMeasured(span) && !!(span.model || span.suggested) === model).map((span) => span.author + (span.suggested && !span.model ? " (model-suggested)" : "")))].sort();
+    const [people, models, others] = [authors(false), authors(true), labels.length > 0 && !spans.every(isMeasured)];
     const name = labels.map((label) => this.viewer.labelName(label)).join(" or ");
-    redraw(this.node, [shown.length, signed, unread, leftOut, people, models, others, name, panes.feet.hidden], () => {
+    redraw(this.node, [shown.length, signed, unread, leftOut, ceiling, people, models, others, name, panes.feet.hidden], () => {
       const ramp = element("i.sidu-ramp");
       ramp.style.background = `linear-gradient(to right, ${(signed ? [-1, 0, 1] : [0, 1]).map((share) => heatColour(share)).join()})`;
       return [
         shown.length > 0 && element("span", { title: "Each pane is scaled to its own strongest score." }, signed ? "speaks against" : "low", ramp, signed ? "speaks for" : "high"),
         people.length > 0 && element("span", {}, element("u.gold", {}, `${name} rationale`), ` by ${people.join(", ")}`),
         models.length > 0 && element("span", {}, element("u.model", {}, `${name} rationale`), ` by ${models.join(", ")}`),
-        others && element("span", {}, element("u.other", {}, "another label"), ", not measured"),
+        others && element("span", {}, element("u.other", {}, "another label or layer"), ", not measured"),
+        ceiling && element("span.sidu-ceiling", { title: CEILING }, element("b", {}, "Ceiling: "),
+          `${ceiling.annotators} annotators reach an avg. precision of ${ceiling.average_precision.toFixed(2)} against each other (word F1 ${ceiling.token_f1.toFixed(2)})`),
         unread && element("span.sidu-left-out", { title: "Shares count words and punctuation marks." }, element("span.unread", {}, "grey"), " was not read by the model",
           leftOut && `: ${percent(leftOut.words)} of the text`,
           leftOut?.evidence != null && [", ", element(leftOut.evidence ? "b" : "span", {}, `${percent(leftOut.evidence)} of the evidence`)]),

@@ -30,12 +30,12 @@ function sameRange(one, other) {
   return ["startContainer", "startOffset", "endContainer", "endOffset"].every((field) => one[field] === other[field]);
 }
 
-/** Where two or more spans lie. */
+/** Where two or more spans of one column lie. */
 export function overlaps(spans) {
-  let reach = 0;
-  return spans.flatMap(({ start, end }) => {
-    const shared = start < reach ? [{ start, end: Math.min(end, reach) }] : [];
-    reach = Math.max(reach, end);
-    return shared;
+  const reaches = new Map();
+  return spans.flatMap(({ start, end, column }) => {
+    const reach = reaches.get(column) ?? 0;
+    reaches.set(column, Math.max(reach, end));
+    return start < reach ? [{ start, end: Math.min(end, reach), column }] : [];
   });
 }

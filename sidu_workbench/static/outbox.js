@@ -7,8 +7,9 @@ const RETRY_MS = 1000;
 const BATCH = 50;
 const outboxes = new Map();
 
-export function outboxOf(workspace) {
-  if (!outboxes.has(workspace)) outboxes.set(workspace, new Outbox(workspace));
+/** Under a sign-in, other people's drafts in this browser wait for their own. */
+export function outboxOf({ workspace, me, signedIn }) {
+  if (!outboxes.has(workspace)) outboxes.set(workspace, new Outbox(workspace, signedIn && me));
   return outboxes.get(workspace);
 }
 
@@ -22,20 +23,21 @@ class Outbox extends EventTarget {
   /** {order, author, token, operation, refusal}; a refused draft stays until its author decides. */
   drafts = [];
   fault = "";
+  mayLeave = false;
   #prefix;
   #sending = null;
   #retry;
 
-  constructor(workspace) {
+  constructor(workspace, onlyAuthor) {
     super();
     // A key per draft, so that two tabs never overwrite each other's.
     this.#prefix = `sidu-draft:${workspace}:`;
     this.#stored((storage) => {
       const keys = Object.keys(storage).filter((key) => key.startsWith(this.#prefix));
-      this.drafts = keys.map((key) => JSON.parse(storage.getItem(key)));
+      this.drafts = keys.map((key) => JSON.parse(storage.getItem(key))).filter(({ author }) => !onlyAuthor || author === onlyAuthor);
     });
     this.drafts.sort((one, other) => one.order - other.order);
-    addEventListener("beforeunload", (event) => this.waiting.length && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.waiting.length && !this.mayLeave && event.preventDefault());
     this.send();
   }
 

@@ -13,6 +13,7 @@ export class Panes {
   heads = element(".sidu-heads");
   feet = element(".sidu-feet");
   leftOut = null;
+  people = null; // how far the annotators agree
   #list = [];
   #jobs = {};
   #workerReady = true;
@@ -52,9 +53,9 @@ export class Panes {
     const turn = ++this.#asked;
     this.#measured = JSON.stringify(question);
     try {
-      const { panes = {}, leftOut = null } = question.keys.length || question.prediction ? await this.#call("metrics", question) : {};
+      const { panes = {}, leftOut = null, people = null } = question.keys.length || question.prediction ? await this.#call("metrics", question) : {};
       if (turn !== this.#asked) return;
-      [this.#metrics, this.leftOut] = [panes, leftOut];
+      [this.#metrics, this.leftOut, this.people] = [panes, leftOut, people];
       this.viewer.legend.draw(this.viewer.spans);
       this.#metricsFor = question;
       this.#draw();
@@ -71,7 +72,7 @@ export class Panes {
   }
 
   #call(name, body) {
-    return call(this.viewer.data.token, name, body);
+    return call(this.viewer.data.token, name, { document: this.viewer.data.document, ...body });
   }
 
   #followIn(delay) {
@@ -138,7 +139,8 @@ export class Panes {
   }
 
   #jobControls({ key, estimate, title }, { state, message }) {
-    const run = (label) => button(label, () => this.viewer.trigger("run", key));
+    const { mayExplain } = this.viewer.data;
+    const run = (label) => mayExplain && button(label, () => this.viewer.trigger("run", key));
     const cancel = async () => {
       this.#accept(await this.#call("cancel", { keys: [key] }));
       await this.#follow();
@@ -146,12 +148,12 @@ export class Panes {
     if (state === "done") return element("span.sidu-hint", {}, "Loading…");
     if (state === "failed") return [element("span.sidu-failure", { role: "alert" }, message[0]?.toUpperCase(), message.slice(1)), run("Try again")];
     if (state === "cancelled") return [element("span.sidu-hint", {}, "Cancelled"), run("Run again")];
-    if (!state) return run(`Run (about ${estimate})`);
+    if (!state) return run(`Run (about ${estimate})`) || element("span.sidu-hint", {}, "Not computed yet. A reviewer can run it.");
     const waiting = this.#workerReady ? "Waiting for another job" : "Waiting for the worker to start";
     const words = message || (state === "queued" && waiting);
     return [
       words ? element("span.sidu-hint", {}, words) : element("progress", { "aria-label": `Progress of ${title}` }),
-      button("Cancel", cancel, { "aria-label": `Cancel ${title}` }),
+      mayExplain && button("Cancel", cancel, { "aria-label": `Cancel ${title}` }),
     ];
   }
 }

@@ -42,7 +42,7 @@ function followDrag(viewer, down, column, anchor) {
     dragging.abort();
     viewer.preview(null);
     if (moved) viewer.record(range());
-    else if (down.detail === 1) viewer.selectAt(anchor);
+    else if (down.detail === 1) viewer.selectAt(anchor, column);
     else if (down.detail === 2) viewer.record(unitAt(text.word, anchor));
     else viewer.resizeSelected(unitAt(text.sentence, anchor)); // the double click made a word's span
   };

@@ -1,30 +1,40 @@
-// Beside the text on Annotate: the document's labels, and a list of the user's spans.
+// Beside the text on Annotate and Review: the document's labels, the guidelines and the spans.
 
 import { button, element, redraw, shortened } from "./dom.js";
 import { colourIndex } from "./marks.js";
 
+let guidelinesAreOpen = true; // from one document to the next
+
 export class SidePanel {
   #labels = element("");
+  #guidelines = element("details.sidu-guidelines", { open: guidelinesAreOpen, ontoggle: ({ target }) => (guidelinesAreOpen = target.open) });
   #heading = element("h2");
   #spans = element("ol.sidu-spans");
   #items = new Map();
 
   constructor(viewer) {
     this.viewer = viewer;
-    this.node = element("aside.sidu-side", { "aria-label": "Your annotations" }, element("h2", {}, "Document labels"), this.#labels, this.#heading, this.#spans);
+    this.node = element("aside.sidu-side", { "aria-label": viewer.data.gold ? "The gold" : "Your annotations" },
+      viewer.work.node, element("h2", {}, "Document labels"), this.#labels, this.#guidelines, this.#heading, this.#spans);
   }
 
   draw(spans) {
     const { annotations, data } = this.viewer;
-    redraw(this.#labels, [data.labels, annotations.labels], () =>
+    redraw(this.#labels, [data.labels, annotations.labels, annotations.isLocked], () =>
       [...Map.groupBy(data.labels, (label) => label.group)].map(([group, labels]) => {
         const title = group ? `${group}: one of` : "Any of";
         return element(".sidu-group", { role: "group", "aria-label": title },
           element("span.sidu-hint", {}, title),
           labels.map(({ id, name, description }) =>
-            button(name, () => annotations.toggleLabel(id), { "aria-pressed": String(annotations.labels.includes(id)), title: description || null })));
+            button(name, () => annotations.toggleLabel(id), { "aria-pressed": String(annotations.labels.includes(id)), title: description || null, disabled: annotations.isLocked })));
       }));
-    this.#heading.textContent = `Your spans (${spans.length})`;
+    const described = data.labels.filter((label) => label.description);
+    this.#guidelines.hidden = !data.guidelines && !described.length;
+    redraw(this.#guidelines, [data.guidelines, described], () => [
+      element("summary", {}, "Guidelines"),
+      element("", { tabindex: 0 }, data.guidelines && element("p", {}, data.guidelines), described.map(({ name, description }) => element("p", {}, element("b", {}, name), ` ${description}`))),
+    ]);
+    this.#heading.textContent = `${data.gold ? "Gold" : "Your"} spans (${spans.length})`;
     this.#drawSpans(spans);
   }
 
@@ -40,8 +50,8 @@ export class SidePanel {
       if (item === place) place = place.nextSibling;
       else this.#spans.insertBefore(item, place);
       const [name, isSelected] = [viewer.labelName(span.label), span === viewer.selected];
-      redraw(item, [span.start, span.end, name, span.note, isSelected], () =>
-        button([element("b", {}, name, element("span.sidu-cited", {}, viewer.places.cite(span))), shortened(viewer.text.slice(span), 90), span.note && element("i", {}, shortened(span.note, 90))], () => viewer.visit(span.span), {
+      redraw(item, [span.start, span.end, name, span.note, span.provenance, isSelected], () =>
+        button([element("b", {}, name, element("span.sidu-cited", {}, viewer.places.cite(span))), shortened(viewer.text.slice(span), 90), span.note && element("i", {}, shortened(span.note, 90)), span.provenance && element("i.sidu-hint", {}, span.provenance)], () => viewer.visit(span.span), {
           class: `colour-${colourIndex(viewer.data.labels, span.label)}`,
           "aria-current": String(isSelected),
         }));

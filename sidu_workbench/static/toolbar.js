@@ -34,11 +34,10 @@ export class Toolbar {
     this.node = element(".sidu-toolbar", {},
       this.#labels,
       viewer.outline.node,
-      element("label", { title: "Widen a selection to whole words" }, snap, "Snap to words"),
-      this.#history,
+      viewer.data.mayAnnotate && [element("label", { title: "Widen a selection to whole words" }, snap, "Snap to words"), this.#history],
       element(".sidu-search", {}, this.#search, this.#found),
       button("Keys", null, { popovertarget: "sidu-hotkeys" }),
-      this.#status,
+      viewer.data.mayAnnotate && this.#status,
       help);
   }
 
@@ -62,6 +61,7 @@ export class Toolbar {
 
   #labelChooser() {
     const { data, label: chosen } = this.viewer;
+    if (!data.mayAnnotate) return element("span.sidu-hint", {}, "You are reading as a guest.");
     if (!data.labels.length) return element("span.sidu-hint", {}, "Add labels in Settings to mark spans.");
     if (data.comparison && data.labels.length > CHIPS_ON_COMPARE) {
       return labelSelect(data.labels, chosen, "Label for new spans", (id) => this.viewer.chooseLabel(id));
@@ -87,14 +87,15 @@ export class Toolbar {
         outbox.inMemoryOnly ? "Keep this tab open; it keeps trying." : "Your work is kept in this browser, which keeps trying."),
       refused.map((draft) => element("p", { role: "alert" },
         `Not saved, because ${draft.refusal.reason}: ${this.#describe(draft.operation)} `,
-        draft.operation.document !== this.viewer.data.document
-          ? element("a", { href: `annotate?doc=${draft.operation.document}` }, "Open its document")
-          : draft.refusal.status === "stale" && button("Save mine anyway", () => annotations.insist(draft)),
+        annotations.isOwn(draft.operation)
+          ? button(draft.refusal.status === "stale" ? "Save mine anyway" : "Try again", () => annotations.insist(draft))
+          : element("a", { href: `${draft.operation.gold ? "review?part=adjudicate&" : "annotate?"}doc=${draft.operation.document}` }, "Open its document"),
         button("Discard mine", () => outbox.discard(draft)))),
     ]);
   }
 
-  #describe({ labels, label, quote, note, deleted }) {
+  #describe({ labels, label, quote, note, deleted, state }) {
+    if (state) return `marking the document as ${state}.`;
     const name = (id) => this.viewer.labelName(id);
     if (labels) return `the document labels ${labels.map(name).join(", ") || "(none)"}.`;
     return `${deleted ? "deleting " : ""}“${shortened(quote, 60)}” as ${name(label)}${note ? `, with the note “${note}”` : ""}.`;

@@ -1,5 +1,6 @@
-// The viewer of Compare and Annotate. It holds what is selected and joins the other modules.
+// The viewer of Compare, Annotate and Review. It holds what is selected and joins the other modules.
 
+import { Adjudication } from "./adjudication.js";
 import { Annotations } from "./annotations.js";
 import { call } from "./api.js";
 import { element, fill } from "./dom.js";
@@ -18,6 +19,7 @@ import { watchPointer } from "./pointer.js";
 import { SidePanel } from "./side_panel.js";
 import { DocumentText, Units } from "./text.js";
 import { Toolbar } from "./toolbar.js";
+import { WorkBar } from "./work_bar.js";
 
 const RETRY_MS = 1500;
 const TELL_PAGE_MS = 350;
@@ -28,8 +30,8 @@ let current = null;
 
 /** Streamlit calls this on every change of data, and again with a new parent after a reconnect. */
 export function render(component) {
-  const { workspace, document, me, comparison } = component.data;
-  const identity = JSON.stringify([workspace, document, me, !comparison]);
+  const { workspace, document, me, comparison, gold } = component.data;
+  const identity = JSON.stringify([workspace, document, me, !comparison, gold]);
   if (current?.identity !== identity) {
     current?.close();
     current = new Viewer(identity);
@@ -55,6 +57,7 @@ class Viewer {
   #focus; // the explained label's strongest sentence
   #opening;
   #telling;
+  #isLeaving = false;
   #scrollTop = 0;
   #plotWatcher = new IntersectionObserver((entries) => {
     if (entries.at(-1).intersectionRatio < PLOT_SEEN) return;
@@ -82,6 +85,7 @@ class Viewer {
 
   async update({ data, parentElement, setTriggerValue }) {
     Object.assign(this, { data, trigger: setTriggerValue });
+    this.#isLeaving = false;
     if (this.node.parentNode !== parentElement) {
       parentElement.append(this.node);
       if (this.grid) this.grid.node.scrollTop = this.#scrollTop;
@@ -89,6 +93,7 @@ class Viewer {
     }
     await (this.#opening ??= this.#open());
     if (!this.grid || data !== this.data) return;
+    if (data.state !== this.annotations.data.state) this.annotations.refresh();
     this.annotations.data = data;
     const explained = data.comparison?.measuring.labels[0];
     if (explained && explained !== this.#explainedLabel) preferences.label = this.#explainedLabel = explained;
@@ -112,7 +117,13 @@ class Viewer {
   /** Ask Streamlit for a rerun, which redraws the plot and the counts around the viewer. */
   tellPage(delay = TELL_PAGE_MS) {
     clearTimeout(this.#telling);
-    this.#telling = setTimeout(() => this.node.isConnected && this.trigger("changed", Date.now()), delay);
+    this.#telling = setTimeout(() => this.node.isConnected && !this.#isLeaving && this.trigger("changed", Date.now()), delay);
+  }
+
+  /** After handing in. A rerun for the counts would get in the way. */
+  goOn() {
+    this.#isLeaving = true;
+    this.trigger("go", "to-do");
   }
 
   labelName(id) {
@@ -134,7 +145,7 @@ class Viewer {
   }
 
   record(range) {
-    if (!range || !this.label) return;
+    if (!range || !this.label || this.annotations.isLocked) return;
     if (this.reselecting) this.resizeSelected(range);
     else this.select(this.annotations.create(range, this.label));
   }
@@ -147,8 +158,8 @@ class Viewer {
   }
 
   /** Clicking again goes through the spans that overlap there, shortest first. */
-  selectAt(offset) {
-    const here = this.spans.filter(({ start, end }) => start <= offset && offset <= end);
+  selectAt(offset, column) {
+    const here = this.spans.filter((span) => span.start <= offset && offset <= span.end && (span.column ?? column) === column);
     here.sort((one, other) => one.end - one.start - (other.end - other.start));
     if (!this.reselecting) this.select(here[(here.indexOf(this.selected) + 1) % here.length]?.span ?? null);
     this.#place = offset;
@@ -288,9 +299,11 @@ class Viewer {
     this.editor = new Editor(this, signal);
     this.minimap = new Minimap(this.grid, signal);
     if (this.data.comparison) [this.panes, this.legend] = [new Panes(this, signal), new Legend(this)];
-    else this.side = new SidePanel(this);
+    else this.work = new WorkBar(this);
+    if (this.work) this.side = new SidePanel(this);
+    if (this.data.gold) this.adjudication = new Adjudication(this);
     const body = element(".sidu-body", {}, this.grid.node, this.minimap.node, this.side?.node);
-    fill(this.node, this.toolbar.node, this.panes?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip, this.pageView.node);
+    fill(this.node, this.toolbar.node, (this.panes ?? this.adjudication)?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip, this.pageView.node);
     this.node.dataset.document = this.data.document;
     this.#fillWindow(signal);
     watchPointer(this);
@@ -317,13 +330,16 @@ class Viewer {
   }
 
   #draw() {
-    const { comparison } = this.data;
+    const { comparison, gold } = this.data;
     this.spans = [...this.annotations.spans.values()]
-      .filter((span) => span.mine || comparison?.authors.includes(span.author))
+      .filter((span) => gold || span.mine || comparison?.authors.includes(span.author))
       .sort((one, other) => one.start - other.start || one.end - other.end);
+    this.adjudication?.arrange(this.spans);
+    this.adjudication?.draw();
+    this.work?.draw();
     this.toolbar.draw();
     this.editor.draw();
-    this.side?.draw(this.spans);
+    this.side?.draw(this.spans.filter((span) => span.mine));
     this.legend?.draw(this.spans);
     this.minimap.draw(this.spans.filter(({ label }) => !comparison?.measuring.labels.length || comparison.measuring.labels.includes(label)), this.matches, this.unread);
     this.#paint();
@@ -332,9 +348,9 @@ class Viewer {
   #paint() {
     const { comparison, labels } = this.data;
     const measured = comparison?.measuring.labels.length ? comparison.measuring.labels : null;
-    const styleOf = ({ label, model }) => {
+    const styleOf = ({ label, model, suggested, author }) => {
       if (!measured) return `label-${colourIndex(labels, label)}`;
-      return !measured.includes(label) ? "other" : model ? "model" : "gold";
+      return !measured.includes(label) || !comparison.authors.includes(author) ? "other" : model || suggested ? "model" : "gold";
     };
     paintMarks(this.grid, [
       ...Map.groupBy(this.spans, styleOf),

@@ -10,6 +10,7 @@ from annotations.documents import DocumentInfo, get_text
 from annotations.gold import Gold
 from annotations.store import Store
 from sidu_core import metrics
+from sidu_core.corpus.annotators import ceiling
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.text import segments
@@ -101,10 +102,11 @@ class CaseScorer:
         for label, rationales in case.evidence.items():
             yardstick = self._yardstick(rationales)
             if method == RANDOM:
-                measured, about = self._baseline(yardstick, label), {}
+                measured = self._baseline(yardstick, label)
+                about = self._about_baseline(yardstick, label)
             elif loaded := self._load(method, label):
                 measured = yardstick.measure(loaded[1], label)
-                about = self._about(method, label, *loaded)
+                about = self._about(method, label, yardstick, *loaded)
                 seconds += loaded[0].seconds
             else:
                 is_complete = False
@@ -145,7 +147,7 @@ class CaseScorer:
         return self._loaded[method, label]
 
     def _about(
-        self, method: str, label: str, explanation: Explanation, views: Views
+        self, method: str, label: str, yardstick: Yardstick, explanation: Explanation, views: Views
     ) -> dict[str, object]:
         others = {x: self._load(x, label) for x in self._case.design.methods if x != method}
         agreement = {
@@ -158,11 +160,23 @@ class CaseScorer:
             "warning": " ".join(explanation.warnings),
             "agreement": agreement,
             "top_tokens": top_tokens(explanation) if is_correct else (),
+            "passages": yardstick.passages(views.sentences) if is_correct else (),
         }
+
+    def _about_baseline(self, yardstick: Yardstick, label: str) -> dict[str, object]:
+        if not self._case.is_correct(self._prediction, label):
+            return {}
+        sentences, unread = segments.sentences(self._text), as_ranges(self._prediction.unread)
+        return {"passages": yardstick.random_passages(sentences[~inside(sentences, unread)], label)}
 
     def _baseline(self, yardstick: Yardstick, label: str) -> Measured:
         words, unread = segments.words(self._text), as_ranges(self._prediction.unread)
-        measured = yardstick.baseline(words[~inside(words, unread)], label)
+        read, case = words[~inside(words, unread)], self._case
+        measured = yardstick.baseline(read, label)
+        people = case.gold.each_persons(case.arm.matches[label])
+        measured.values |= {
+            f"people_{x}": y for x, y in ceiling(read, people, case.design.scoring.w).items()
+        }
         share = metrics.unread_evidence(words, unread, yardstick.rationales)
         if not isinstance(share, metrics.Undefined):
             measured.values["unread_evidence"] = share

@@ -84,6 +84,7 @@ class Sample(Record):
     notes: tuple[str, ...]
     estimate_seconds: float = 0.0
     scored_again: int | None = None  # the study whose documents these are
+    purged: tuple[int, ...] = ()  # the positions of documents that are gone since
 
 
 @dataclass(frozen=True)

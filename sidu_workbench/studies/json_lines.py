@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from sidu_workbench.studies.summary import Row
+from sidu_workbench.studies.design import RANDOM
+from sidu_workbench.studies.summary import CEILINGS, Row
 from sidu_workbench.studies.tables import Tables, count_of, match_names
 
 MEANS = (
@@ -29,10 +30,18 @@ def method_lines(tables: Tables) -> Iterator[dict[str, object]]:
             "verdict": row.verdict,
             "undefined": dict(row.undefined),
             "unread_evidence": tables.summary.unread_evidence(row.arm),
+            "ceiling": _ceiling(tables, row),
             "failed": row.failed,
             "model_labelled": tables.sample.model_labelled,
             "revision": tables.sample.revision,
         }
+
+
+def _ceiling(tables: Tables, row: Row) -> dict[str, float] | None:
+    people = next(
+        x for x in tables.summary.rows if (x.arm, x.method) == (row.arm, RANDOM)
+    ).estimates
+    return {x: people[f"people_{x}"].mean for x in CEILINGS if f"people_{x}" in people} or None
 
 
 def _matches(tables: Tables, row: Row) -> dict[str, float]:

@@ -14,6 +14,7 @@ from sidu_core.text.ranges import Floats, Ranges, touched
 from sidu_workbench.studies.design import Scoring
 from sidu_workbench.studies.records import TokenKind
 
+TOP_PASSAGES = 3
 _SHIFTS = 49
 _SHUFFLES = 5  # as in the standards paper
 _TOP_TOKENS = 5
@@ -93,6 +94,19 @@ class Yardstick:
     def baseline(self, words: Ranges, label: str) -> Measured:
         random = Scored(words, self._random(zlib.crc32(label.encode())).random(len(words)))
         return self._plausibility(random, random, shift_count=0)
+
+    def passages(self, sentences: Scored) -> tuple[tuple[int, int, bool], ...]:
+        if sentences.is_flat:
+            return ()
+        top = metrics.top_k(sentences.scores, TOP_PASSAGES)
+        is_marked = touched(sentences.units, self.rationales)[top].tolist()
+        return tuple(
+            (*place, x) for place, x in zip(sentences.units[top].tolist(), is_marked, strict=True)
+        )
+
+    def random_passages(self, sentences: Ranges, label: str) -> tuple[tuple[int, int, bool], ...]:
+        scores = self._random(zlib.crc32(label.encode()), 1).random(len(sentences))
+        return self.passages(Scored(sentences, scores))
 
     def _random(self, *more: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, int(self.text_hash[:16], 16), *more])

@@ -192,7 +192,7 @@ def create_study(
             in_scope=selection.scan.size,
             rationale_words=rationale_words,
             authors=tuple(map(str, sorted(selection.scan.authors))),
-            model_labelled=any(author.is_model for author in selection.scan.authors),
+            model_labelled=selection.scan.has_model_spans,
             notes=selection.notes,
             estimate_seconds=estimate_seconds,
             scored_again=earlier.id if earlier else None,

@@ -18,6 +18,7 @@ class PairScore(Record):
     warning: str = ""  # the explainer's own
     agreement: Mapping[str, float] = {}  # Spearman's correlation with other methods
     top_tokens: tuple[tuple[str, TokenKind], ...] = ()
+    passages: tuple[tuple[int, int, bool], ...] = ()  # the top sentences; whether each is marked
 
     @property
     def with_derived(self) -> dict[str, float]:

@@ -57,7 +57,11 @@ def arm_results(
         if method not in (None, own_method):
             continue
         while position < wanted:
-            position, document, _ = next(documents)
+            if (ahead := next(documents, None)) is None:
+                return
+            position, document, _ = ahead
+        if position > wanted:  # it has been purged
+            continue
         score = StepScore.model_validate(row.record)
         yield StepResult(
             document.id,

@@ -33,7 +33,9 @@ def run_step(
 ) -> None:
     """`take` is asked for the model only if something is not stored yet."""
     arm, position, method = study.place(number)
-    [(_, document, gold)] = study_rows.documents(store, study.id, position)
+    if not (found := list(study_rows.documents(store, study.id, position))):
+        return  # it has been purged
+    [(_, document, gold)] = found
     case = Case(study.design, study.design.arms[arm], document, gold)
     prediction = results.load_prediction(store, case.predicting.key)
     if case.evidence and (prediction is None or case.missing(store, prediction, method)):

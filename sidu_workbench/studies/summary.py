@@ -26,6 +26,8 @@ Verdict: TypeAlias = Literal[
 ]
 ATTENTION_SECONDS = 10  # the standards paper's limit for interactive use
 COMPARED = ("average_precision", "comprehensiveness")
+# With the prefix `people_`: in Random's row theirs, and in an explainer's its own on those pairs.
+CEILINGS = ("average_precision", "token_f1", "top1", "prox_top1")
 _FAILURES_LISTED = 50
 _TOKENS_KEPT = 2000  # per label; beyond twice this, the rarest are forgotten
 _Key: TypeAlias = tuple[str, ...]
@@ -171,6 +173,9 @@ class _ArmTally:
             for one, other in _paired(pairs, method, RANDOM):
                 if (gain := _difference(one, other, "comprehensiveness")) is not None:
                     values[method, "above_random"].append(gain)
+                if "people_token_f1" in other.values:
+                    for name in (name for name in CEILINGS if name in _values(one)):
+                        values[method, f"people_{name}"].append(one.values[name])
         for method, precisions in shifted.items():
             self._chance[method].add(np.sum(precisions, axis=0))
         differences = self._differences(pairs)

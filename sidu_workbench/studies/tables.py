@@ -8,11 +8,12 @@ from annotations import study_rows
 from annotations.store import Store
 from sidu_core.corpus.inference import FEWEST_DOCUMENTS, Estimate
 from sidu_core.metrics import SIGNIFICANCE
-from sidu_workbench.studies.design import Design, Sample, Study, method_title
+from sidu_workbench.studies.design import RANDOM, Design, Sample, Study, method_title
 from sidu_workbench.studies.exports import Cell, Figure, PValue, Table
 from sidu_workbench.studies.results import arm_results
 from sidu_workbench.studies.summary import (
     ATTENTION_SECONDS,
+    CEILINGS,
     Duel,
     LabelTally,
     Row,
@@ -48,7 +49,14 @@ class Tables:
     caveats: list[str]
 
     def every(self, facts: Mapping[str, str]) -> list[Table]:
-        return [self._about(facts), self.verdicts(), self.ata(), *self.standards(), *self.beyond()]
+        return [
+            self._about(facts),
+            self.verdicts(),
+            *self.ceiling(),
+            self.ata(),
+            *self.standards(),
+            *self.beyond(),
+        ]
 
     def standards(self) -> list[Table]:
         matches = [self.matches(), self.match_rates(), self.matches("sentence_")]
@@ -94,6 +102,30 @@ class Tables:
             "Chance is the same heatmap shifted along its document. p is one-sided and corrected "
             f"for all rows (Holm); a verdict needs {FEWEST_DOCUMENTS} documents and p ≤ "
             f"{SIGNIFICANCE}. Intervals are 95%, bootstrapped over documents.",
+        )
+
+    def ceiling(self) -> list[Table]:
+        """None without a document that two annotators have finished."""
+        names = [f"people_{name}" for name in CEILINGS]
+        rows: list[list[Cell]] = [
+            [
+                *self._lead(
+                    row.arm, "People" if row.method == RANDOM else method_title(row.method)
+                ),
+                _count(row, "people_token_f1"),
+                *_figures(row.estimates, names),
+            ]
+            for row in self.summary.rows
+            if "people_token_f1" in row.estimates
+        ]
+        header = ["Explainer", "Pairs", "Average precision", "Token F1", "Top-1", "Prox top-1"]
+        note = (
+            "People is each annotator's marks, scored like a heatmap against the others'. It is "
+            "the level to hope for, and no hard limit: marks have no ranking, and the gold is "
+            "not the same as one's colleagues. Only pairs with several annotators count here."
+        )
+        return [self._table("The ceiling: people against each other", header, rows, note)] * bool(
+            rows
         )
 
     def ata(self) -> Table:

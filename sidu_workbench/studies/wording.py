@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from annotations.gold import GoldChoice
+from annotations.people import GOLD
 from annotations.projects import Evidence, ProjectInfo
 from sidu_core.corpus.inference import FEWEST_DOCUMENTS
 from sidu_core.explainers import EXPLAINERS
@@ -42,6 +43,8 @@ def gold_title(gold: GoldChoice) -> str:
     title = (
         f"the spans of {gold.annotator}" if gold.annotator else f"the {gold.rule} of {whose} spans"
     )
+    if gold.annotator == GOLD:
+        title = "the adjudicated gold" + " with its model-suggested spans" * gold.model_labelled
     return title + ", made before seeing a heatmap" * gold.blind
 
 
@@ -96,6 +99,8 @@ def source(study: Study, project: ProjectInfo, summary: Summary) -> str:
 def caveats(design: Design, sample: Sample, summary: Summary) -> list[str]:
     """What flatters or limits the figures. These go into each exported table."""
     found = [MODEL_LABELLED] * sample.model_labelled
+    if sample.purged:
+        found.append(f"Left out because they were purged: {count(len(sample.purged), 'document')}.")
     for index, arm in enumerate(design.arms):
         if known := summary.learnt_from[index]:
             model = arm.model.name

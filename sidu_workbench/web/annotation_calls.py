@@ -12,8 +12,10 @@ from annotations import documents
 from annotations.layers import read_layers
 from annotations.operations import apply_operations
 from annotations.originals import layout_of, load_original
-from annotations.people import Author
+from annotations.people import GOLD
 from annotations.store import Store
+from annotations.team.access import Access, access_to
+from annotations.team.rights import User
 from sidu_core.errors import SiduError
 from sidu_core.readers.reading import page_picture
 from sidu_core.text.outline import Section, outline
@@ -28,11 +30,12 @@ _laying_out = threading.Lock()
 class AboutDocument(BaseModel):
     document: int = Field(ge=0, lt=2**31)
 
-    def text_hash(self, store: Store) -> str:
-        found = documents.get_document(store, self.document)
-        if found is None:
-            raise SiduError("the document does not exist")
-        return found.text_hash
+    def access(self, store: Store, user: User) -> Access:
+        return access_to(store, user, self.document)
+
+
+class Ping(BaseModel):
+    pass
 
 
 class LayersCall(AboutDocument):
@@ -47,8 +50,13 @@ class SaveCall(BaseModel):
     operations: list[Any] = Field(max_length=100)  # each is checked alone, and refused alone
 
 
-def document(store: Store, _me: Author, call: AboutDocument) -> object:
-    text_hash = call.text_hash(store)
+def me(_store: Store, user: User, _call: Ping) -> object:
+    """Lets a page notice that its sign-in has ended."""
+    return user.author.name
+
+
+def document(store: Store, user: User, call: AboutDocument) -> object:
+    text_hash = call.access(store, user).text_hash
     own = layout_of(store, call.document)
     return _layout(store, text_hash) | {
         "pages": own.structure.pages,
@@ -58,8 +66,8 @@ def document(store: Store, _me: Author, call: AboutDocument) -> object:
     }
 
 
-def page(store: Store, _me: Author, call: PageCall) -> object:
-    call.text_hash(store)
+def page(store: Store, user: User, call: PageCall) -> object:
+    call.access(store, user)
     if not (original := layout_of(store, call.document).original):
         raise SiduError("the workspace does not have this document's PDF")
     picture, pages = page_picture(load_original(store, original), call.page)
@@ -92,11 +100,16 @@ def _laid_out(store: Store, text_hash: str) -> dict[str, object]:
     }
 
 
-def layers(store: Store, me: Author, call: LayersCall) -> object:
+def layers(store: Store, user: User, call: LayersCall) -> object:
+    access = call.access(store, user)
+    found = read_layers(store, call.document, user.author if call.only_mine else None)
     return [
         {
             "author": str(layer.author),
-            "mine": layer.author == me,
+            "mine": layer.author == user.author,
+            "gold": layer.author == GOLD,
+            "state": layer.state,
+            "reason": layer.reason,
             "model": layer.author.is_model,
             "labels": layer.label_ids,
             "labelRevision": layer.label_revision,
@@ -110,13 +123,15 @@ def layers(store: Store, me: Author, call: LayersCall) -> object:
                     "note": span.note,
                     "sawHeatmap": span.saw_heatmap,
                     "savedAt": span.saved_at.isoformat(),
+                    "provenance": span.provenance and str(span.provenance),
+                    "suggested": bool(span.provenance and span.provenance.is_model_suggested),
                 }
                 for span in layer.spans
             ],
         }
-        for layer in read_layers(store, call.document, me if call.only_mine else None)
+        for layer in access.visible(found)
     ]
 
 
-def save(store: Store, me: Author, call: SaveCall) -> object:
-    return [asdict(outcome) for outcome in apply_operations(store, me, call.operations)]
+def save(store: Store, user: User, call: SaveCall) -> object:
+    return [asdict(outcome) for outcome in apply_operations(store, user, call.operations)]

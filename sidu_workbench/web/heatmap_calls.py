@@ -3,14 +3,19 @@
 from dataclasses import asdict
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from annotations import job_rows
 from annotations.documents import get_text
+from annotations.gold import marking_people
+from annotations.layers import LayerState, read_layers
 from annotations.people import Author, record_heatmap_view
 from annotations.results import load_prediction, load_preview
 from annotations.store import Store
+from annotations.team.access import Access
+from annotations.team.rights import Right, User
 from sidu_core import metrics
+from sidu_core.corpus.annotators import ceiling
 from sidu_core.explanation import Unit
 from sidu_core.metrics import MAX_K, MAX_W
 from sidu_core.text.ranges import Ranges, as_ranges
@@ -20,17 +25,24 @@ from sidu_workbench.web.annotation_calls import AboutDocument
 from sidu_workbench.web.arrays import as_floats, as_integers
 
 
-class JobsCall(BaseModel):
+class _AboutModelOutput(AboutDocument):
+    def access(self, store: Store, user: User) -> Access:
+        access = super().access(store, user)
+        access.require_sight()
+        return access
+
+
+class JobsCall(_AboutModelOutput):
     keys: list[str] = Field(max_length=50)
 
 
-class HeatmapCall(AboutDocument):
+class HeatmapCall(_AboutModelOutput):
     key: str
     unit: Unit
     preview: bool = False
 
 
-class MetricsCall(AboutDocument, JobsCall):
+class MetricsCall(JobsCall):
     unit: Unit
     labels: list[int]  # the project's, for the explained one
     prediction: str | None = None  # the key of one that left text out
@@ -40,30 +52,31 @@ class MetricsCall(AboutDocument, JobsCall):
     scaling: metrics.Scaling
 
 
-def jobs(store: Store, _me: Author, call: JobsCall) -> object:
+def jobs(store: Store, user: User, call: JobsCall) -> object:
+    keys = job_rows.keys_about(store, call.access(store, user).text_hash, call.keys)
     return {
         "workerReady": bool(job_rows.live_devices(store)),
-        "jobs": {
-            key: asdict(status) for key, status in job_rows.statuses(store, call.keys).items()
-        },
+        "jobs": {key: asdict(status) for key, status in job_rows.statuses(store, keys).items()},
     }
 
 
-def cancel(store: Store, me: Author, call: JobsCall) -> object:
-    for key in call.keys:
+def cancel(store: Store, user: User, call: JobsCall) -> object:
+    access = call.access(store, user)
+    user.require(Right.EXPLAIN, access.project_id)
+    for key in job_rows.keys_about(store, access.text_hash, call.keys):
         job_rows.cancel(store, key)
-    return jobs(store, me, call)
+    return jobs(store, user, call)
 
 
-def heatmap(store: Store, me: Author, call: HeatmapCall) -> object:
-    text_hash = call.text_hash(store)
+def heatmap(store: Store, user: User, call: HeatmapCall) -> object:
+    text_hash = call.access(store, user).text_hash
     if not call.preview:
         found = load_heatmap(store, call.key, text_hash, call.unit)
     elif unfinished := load_preview(store, call.key, text_hash):
         found = Heatmap(unfinished, *unfinished.view(call.unit))
     else:
         return None  # the job has just ended
-    record_heatmap_view(store, me, text_hash)
+    record_heatmap_view(store, user.author, text_hash)
     peak = float(np.nanmax(np.abs(found.scores)))
     return {
         "ranges": as_integers(found.units) if call.unit == "token" else None,
@@ -76,21 +89,32 @@ def heatmap(store: Store, me: Author, call: HeatmapCall) -> object:
     }
 
 
-def measure(store: Store, me: Author, call: MetricsCall) -> object:
-    text_hash = call.text_hash(store)
-    gold = rationale_ranges(store, call.document, call.labels, [me, *call.authors])
+def measure(store: Store, user: User, call: MetricsCall) -> object:
+    access = call.access(store, user)
+    text_hash, layers = access.text_hash, access.visible(read_layers(store, call.document))
+    gold = rationale_ranges(layers, call.labels, call.authors)
     return {
         "panes": {
             key: _measures(load_heatmap(store, key, text_hash, call.unit), gold, call)
             for key in call.keys
         },
         "leftOut": _left_out(store, call.prediction, text_hash, gold) if call.prediction else None,
+        "people": _ceiling(store, text_hash, layers, call),
     }
+
+
+def _ceiling(store: Store, text_hash: str, layers: list[LayerState], call: MetricsCall) -> object:
+    people = marking_people(layers)
+    if len(people) < 2:
+        return None
+    marks = [rationale_ranges(people, call.labels, [layer.author]) for layer in people]
+    found = ceiling(words(get_text(store, text_hash)), marks, call.w)
+    return found | {"annotators": len(people)} if found else None
 
 
 def _left_out(store: Store, key: str, text_hash: str, gold: Ranges) -> object:
     prediction = load_prediction(store, key)
-    if prediction is None:
+    if prediction is None or not job_rows.keys_about(store, text_hash, [key]):
         return None
     units = words(get_text(store, text_hash))
     evidence = metrics.unread_evidence(units, as_ranges(prediction.unread), gold)

@@ -1,5 +1,6 @@
 """What starts and stops with the server."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -7,7 +8,9 @@ from streamlit import net_util
 
 from annotations.exchange.staging import discard_abandoned_imports
 from sidu_workbench.jobs.supervisor import Supervisor
-from sidu_workbench.workspace import app_store
+from sidu_workbench.workspace import server_store
+
+NO_WORKER_VARIABLE = "SIDU_NO_WORKER"
 
 
 def stop_address_lookups() -> None:
@@ -19,8 +22,11 @@ def stop_address_lookups() -> None:
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
     stop_address_lookups()
-    store = app_store()
+    store = server_store()
     discard_abandoned_imports(store)
+    if os.environ.get(NO_WORKER_VARIABLE):
+        yield
+        return
     supervisor = Supervisor(store)
     supervisor.start()
     try:

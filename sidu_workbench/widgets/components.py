@@ -1,6 +1,5 @@
 """Mount the browser-side components, which are plain ES modules in `static/`."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
@@ -8,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.people import Author
-from sidu_workbench.web.routes import scripts_path
+from annotations.team.rights import User
+from sidu_workbench.web.paths import scripts_path
 from sidu_workbench.web.tokens import make_token
 from sidu_workbench.workspace import app_store
 
@@ -41,11 +40,11 @@ def mount(module: str, key: str, data: dict[str, Any], **handlers: Callable[[Any
     component(key=key, data=data | {"module": f"{scripts_path()}/{module}.js"}, **callbacks)
 
 
-def identity(me: Author) -> dict[str, str]:
+def identity(user: User) -> dict[str, object]:
     """What a component needs to call the server, and to keep drafts apart by workspace."""
-    store = app_store()
-    workspace = hashlib.sha256(f"drafts {store.secret}".encode()).hexdigest()[:16]
-    return {"me": me.name, "token": make_token(store, me), "workspace": workspace}
+    store, me = app_store(), user.author
+    about = {"me": me.name, "signedIn": not user.is_alone}
+    return about | {"token": make_token(store, me), "workspace": store.identity}
 
 
 def _callback(key: str, name: str, handler: Callable[[Any], None]) -> Callable[[], None]:

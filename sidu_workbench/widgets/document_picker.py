@@ -1,69 +1,98 @@
-"""Choose the document that Compare and Annotate show."""
+"""Choose the document that Compare, Annotate and Review show."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NoReturn
 
 import streamlit as st
 
-from annotations.documents import DocumentInfo, Query, document_names, get_document, next_document
+from annotations import documents
+from annotations.documents import DocumentInfo, Query, get_document
 from annotations.projects import ProjectInfo
-from sidu_workbench.widgets import shell, view
-from sidu_workbench.widgets.notices import notice
+from annotations.team.access import Access, access_to
+from annotations.team.rights import NotAllowedError, Right
+from sidu_workbench.widgets import shell, user, view
+from sidu_workbench.widgets.notices import notice, sentence
 from sidu_workbench.workspace import app_store
 
-_LISTED_EACH_WAY = 2000
+_LISTED_EACH_WAY = 500
+_GONE = "That document was removed, never existed, or is not open to you."
 
 
 @dataclass(frozen=True)
 class OpenDocument:
     project: ProjectInfo
     document: DocumentInfo
-    siblings: list[int]
-
-    @property
-    def position(self) -> int:
-        return self.siblings.index(self.document.id)
+    access: Access
+    among: Query
+    position: int
+    nearby: list[int]
 
     def neighbour(self, where: str) -> int | None:
         """`previous`, `next`, or `to-do`: the next one that the user has not annotated."""
         if where == "to-do":
-            to_do = Query(self.project.id, shell.me(), status="not mine")
-            return next_document(app_store(), to_do, self.document.id)
-        place = self.position + (1 if where == "next" else -1)
-        return self.siblings[place] if 0 <= place < len(self.siblings) else None
+            to_do = replace(self.among, status="not mine")
+            return documents.next_document(app_store(), to_do, self.document.id)
+        place = self.nearby.index(self.document.id) + (1 if where == "next" else -1)
+        return self.nearby[place] if 0 <= place < len(self.nearby) else None
 
     def go(self, where: str) -> None:
         view.open_document(self.neighbour(where) or self.document.id)
 
 
-def choose_document() -> OpenDocument:
-    """Ends the page, with a hint, when there is no document."""
-    store = app_store()
-    wanted = view.get_number("doc")
-    if linked := get_document(store, wanted):
+def choose_project_of_link(right: Right) -> ProjectInfo | None:
+    """A link to a document also picks its project."""
+    linked = get_document(app_store(), view.get_number("doc"))
+    if linked and user.may(Right.OPEN, linked.project_id):
         view.put("project", linked.project_id)
-    project = shell.choose_project()
-    names = document_names(store, project.id) if project else {}
-    ids = list(names)
-    document = get_document(store, wanted if wanted in names else ids[0]) if ids else None
-    if project is None or document is None:
-        notice("info", "There is no document here yet. Upload one, or start with the samples.")
-        st.page_link("pages/documents.py", label="Go to Documents", icon=":material/arrow_forward:")
-        st.stop()
+    return shell.choose_project(right)
+
+
+def choose_document(project: ProjectInfo | None, *, needs_sight: bool = False) -> OpenDocument:
+    """Ends the page, with a hint, when there is no document."""
+    store, who, wanted = app_store(), user.current(), view.get_number("doc")
+    if project is None:
+        _end_without_document()
+    is_limited = needs_sight and not who.may(Right.SEE_ALL, project.id)
+    among = Query(project.id, who, status="submitted" if is_limited else "all")
+    position, names = documents.around(store, among, wanted, _LISTED_EACH_WAY)
     with st.container():
-        if wanted and wanted != document.id:
-            notice(
-                "warning",
-                "That document was removed or never existed. This is the project's first.",
-            )
+        if wanted and wanted not in names:
+            notice("warning", _why_not(wanted, project))
+    if wanted not in names:
+        position, names = documents.around(store, among, 0, _LISTED_EACH_WAY)
+    document = get_document(store, wanted if wanted in names else next(iter(names), 0))
+    if document is None:
+        if is_limited:
+            shell.end_page("Once you have submitted a document, you can compare its heatmaps here.")
+        _end_without_document()
     view.open_document(document.id)
-    opened = OpenDocument(project, document, ids)
     uses = Counter(names.values())
-    listed = ids[max(0, opened.position - _LISTED_EACH_WAY) : opened.position + _LISTED_EACH_WAY]
     st.sidebar.selectbox(
         "Document",
         format_func=lambda i: names[i] if uses[names[i]] == 1 else f"{names[i]} (no. {i})",
         help="Type to search. In a project of thousands, the Documents page searches them all.",
-        **view.bound_select("doc", listed, document.id, view.open_document),
+        **view.bound_select("doc", list(names), document.id, view.open_document),
     )
-    return opened
+    access = access_to(store, who, document.id)
+    if needs_sight and access.is_blind:
+        shell.end_page("You have the same text to annotate elsewhere. Submit it there first.")
+    return OpenDocument(project, document, access, among, position, list(names))
+
+
+def _why_not(document_id: int, project: ProjectInfo) -> str:
+    try:
+        access = access_to(app_store(), user.current(), document_id)
+    except NotAllowedError:
+        return _GONE
+    try:
+        access.require_sight()
+    except NotAllowedError as error:
+        return sentence(error) if access.project_id == project.id else _GONE
+    return _GONE
+
+
+def _end_without_document() -> NoReturn:
+    notice("info", "There is no document here yet. Upload one, or start with the samples.")
+    st.page_link("pages/documents.py", label="Go to Documents", icon=":material/arrow_forward:")
+    st.stop()

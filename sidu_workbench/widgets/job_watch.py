@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import streamlit as st
 
 from annotations import job_rows
+from annotations.team.rights import Right
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.requests import PlannedJob
+from sidu_workbench.widgets import user
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_store
 
 _ACTIVE = (job_rows.QUEUED, job_rows.RUNNING)
 
 
-def submit(jobs: Sequence[PlannedJob]) -> None:
+def submit(project_id: int, jobs: Sequence[PlannedJob]) -> None:
     for job in jobs:
-        job_queue(app_store()).submit(job)
+        job_queue(user.store_for(Right.EXPLAIN, project_id)).submit(job)
 
 
 def unasked(jobs: Sequence[PlannedJob]) -> list[PlannedJob]:
@@ -23,7 +25,7 @@ def unasked(jobs: Sequence[PlannedJob]) -> list[PlannedJob]:
     return [job for job in jobs if job.key not in known]
 
 
-def watch(jobs: Sequence[PlannedJob], doing: str) -> bool:
+def watch(project_id: int, jobs: Sequence[PlannedJob], doing: str) -> bool:
     """Shows progress and failures, and says whether all are done. The page reruns when they end."""
     known = job_rows.statuses(app_store(), [job.key for job in jobs])
     if active := [key for key, status in known.items() if status.state in _ACTIVE]:
@@ -31,7 +33,8 @@ def watch(jobs: Sequence[PlannedJob], doing: str) -> bool:
     elif ended := [status for status in known.values() if status.state != job_rows.DONE]:
         causes = dict.fromkeys(x.message[:1].upper() + x.message[1:] or "Stopped." for x in ended)
         notice("error", *causes)
-        st.button("Try again", f"again-{doing}", on_click=submit, args=(jobs,))
+        if user.may(Right.EXPLAIN, project_id):
+            st.button("Try again", f"again-{doing}", on_click=submit, args=(project_id, jobs))
     return len(known) == len({job.key for job in jobs}) and not active and not ended
 
 

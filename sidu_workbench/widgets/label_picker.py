@@ -11,12 +11,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from annotations.label_mapping import save_mapping
-from annotations.layers import read_layers
+from annotations.layers import LayerState
 from annotations.people import Author
 from annotations.projects import LabelSpec, ProjectInfo, add_labels
+from annotations.team.rights import Right
 from sidu_core.explanation import Prediction
 from sidu_workbench.models.evaluating import Matches
-from sidu_workbench.widgets import view
+from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_library, app_store
 
@@ -32,10 +33,10 @@ def with_saved_thresholds(prediction: Prediction) -> Prediction:
 
 
 def choose_label(
-    document_id: int, prediction: Prediction, matches: Matches, authors: Collection[Author]
+    layers: list[LayerState], prediction: Prediction, matches: Matches, authors: Collection[Author]
 ) -> str:
     """Predicted labels come first, then those with evidence, each by probability."""
-    predicted, marked = prediction.predicted, _with_evidence(document_id, matches, authors)
+    predicted, marked = prediction.predicted, _with_evidence(layers, matches, authors)
     labels = sorted(
         prediction.probabilities,
         key=lambda name: (
@@ -63,6 +64,7 @@ def choose_label(
             1.0,
             step=0.05,
             format="%g",
+            disabled=not user.may(Right.ADMINISTER),
             help="The label is predicted from this probability upward. The workspace keeps "
             "the value, for this model and all documents.",
             **view.bound(
@@ -83,6 +85,7 @@ def match_label(
 ) -> list[int]:
     """The project's labels for the explained one: asked for here, or open to change `aside`."""
     adopting: dict[str, Any] = {"on_click": _adopt_labels, "args": (project, prediction, matches)}
+    adopting["disabled"] = not user.may(Right.MANAGE, project.id)
     if not project.labels:
         notice("info", "This project has no labels yet, so no rationale can be marked.")
         st.button("Use the model's labels", **adopting)
@@ -103,6 +106,7 @@ def match_label(
         "Matching project label",
         format_func=names.__getitem__,
         help="Rationales of this label are what the heatmaps are measured against.",
+        disabled=not user.may(Right.REVIEW, project.id),
         width=320,
         **view.bound_select(
             "match", list(names), current, partial(_save_match, project, prediction, label)
@@ -138,7 +142,13 @@ def ask_for_matches(project: ProjectInfo, prediction: Prediction, matches: Match
 def _save_match(
     project: ProjectInfo, prediction: Prediction, label: str, choice: int | None
 ) -> None:
-    save_mapping(app_store(), project.id, prediction.model, label, choice or None)
+    save_mapping(
+        user.store_for(Right.REVIEW, project.id),
+        project.id,
+        prediction.model,
+        label,
+        choice or None,
+    )
 
 
 def _adopt_labels(project: ProjectInfo, prediction: Prediction, matches: Matches) -> None:
@@ -148,11 +158,12 @@ def _adopt_labels(project: ProjectInfo, prediction: Prediction, matches: Matches
     known = {*matches, *(label.name for label in project.labels)}
     new = (name for name in prediction.probabilities if name not in known)
     specs = [LabelSpec(name, group, " ".join(described.get(name, "").split())) for name in new]
-    add_labels(app_store(), project.id, specs)
+    add_labels(user.store_for(Right.MANAGE, project.id), project.id, specs)
 
 
-def _with_evidence(document_id: int, matches: Matches, authors: Collection[Author]) -> set[str]:
-    layers = read_layers(app_store(), document_id)
+def _with_evidence(
+    layers: list[LayerState], matches: Matches, authors: Collection[Author]
+) -> set[str]:
     marked = {span.label_id for layer in layers if layer.author in authors for span in layer.spans}
     return {name for name, own in matches.items() if any(label.id in marked for label in own)}
 
@@ -163,4 +174,6 @@ def _saved_thresholds(prediction: Prediction) -> dict[str, float]:
 
 def _save_threshold(prediction: Prediction, label: str, threshold: float) -> None:
     thresholds = _saved_thresholds(prediction) | {label: round(threshold, 6)}
-    app_store().save_setting(f"thresholds {prediction.weights}", json.dumps(thresholds))
+    user.store_for(Right.ADMINISTER).save_setting(
+        f"thresholds {prediction.weights}", json.dumps(thresholds)
+    )

@@ -6,12 +6,11 @@ from typing import get_args
 
 import streamlit as st
 
-from annotations.layers import read_layers
-from annotations.people import Author
+from annotations.layers import LayerState
+from annotations.people import GOLD, Author
 from sidu_core.explanation import UNITS, Unit
 from sidu_core.metrics import MAX_K, MAX_W, Scaling
-from sidu_workbench.widgets import shell, view
-from sidu_workbench.workspace import app_store
+from sidu_workbench.widgets import user, view
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Measuring:
     k: int
     w: int
     scaling: Scaling
-    authors: list[Author]  # beside the user, whose own spans always count
+    authors: list[Author]  # whose spans are the rationales
 
 
 HELP = {
@@ -32,7 +31,7 @@ HELP = {
 }
 
 
-def choose_measuring(document_id: int) -> Measuring:
+def choose_measuring(document_id: int, layers: list[LayerState]) -> Measuring:
     unit: Unit = view.pick("unit", UNITS, "word")
     st.segmented_control(
         "View and measure by",
@@ -52,7 +51,7 @@ def choose_measuring(document_id: int) -> Measuring:
         help=HELP["w"],
         **view.bound("w", w),
     )
-    authors = _choose_authors(document_id)
+    authors = _choose_authors(document_id, layers)
     scaling: Scaling = view.pick("scaling", get_args(Scaling), "positive")
     st.selectbox(
         "Scaling for ATA",
@@ -62,13 +61,20 @@ def choose_measuring(document_id: int) -> Measuring:
     return Measuring(unit, k, w, scaling, authors)
 
 
-def _choose_authors(document_id: int) -> list[Author]:
-    layers = read_layers(app_store(), document_id)
-    others = [layer.author for layer in layers if layer.spans and layer.author != shell.me()]
+def _choose_authors(document_id: int, layers: list[LayerState]) -> list[Author]:
+    me = user.me()
+    if any(layer.author == GOLD and layer.is_finished for layer in layers):
+        only_gold = view.get("only_gold", "True") == "True"
+        hint = "Without this, the rationales are the annotators' own."
+        st.checkbox("Against the adjudicated gold", help=hint, **view.bound("only_gold", only_gold))
+        if only_gold:
+            return [GOLD]
+    others = [x.author for x in layers if x.spans and x.author not in (me, GOLD)]
     if not others:
-        return []
+        return [me]
+    finished = [x.author for x in layers if x.author in others and x.is_finished]
     # Model-labelled spans stand in only where no other person has marked any.
-    default = [author for author in others if not author.is_model] or others
+    default = [author for author in finished if not author.is_model] or finished
     choices: dict[int, list[Author]] = st.session_state.setdefault("rationale_authors", {})
     chosen = [author for author in choices.get(document_id, default) if author in others]
     st.multiselect(
@@ -77,4 +83,4 @@ def _choose_authors(document_id: int) -> list[Author]:
         help="A word is a rationale when any of these marked it.",
         **view.bound_choices("authors", others, chosen, partial(choices.__setitem__, document_id)),
     )
-    return chosen
+    return [me, *chosen]

@@ -8,6 +8,7 @@ import streamlit as st
 from annotations import job_rows
 from annotations.documents import count_words
 from annotations.projects import ProjectInfo
+from annotations.team.rights import Right
 from sidu_core.models import sources
 from sidu_core.models.card import Card, Evaluation
 from sidu_core.models.settings import Settings, check_settings
@@ -17,7 +18,8 @@ from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice, reading
 from sidu_workbench.models import tables
 from sidu_workbench.models.evaluating import ProjectEvaluation
 from sidu_workbench.models.library import Made
-from sidu_workbench.widgets import model_job_list, reading_form, view, worker_status
+from sidu_workbench.models.sharing import delete_model
+from sidu_workbench.widgets import model_job_list, reading_form, user, view, worker_status
 from sidu_workbench.widgets.loss_plot import show_loss_plot
 from sidu_workbench.widgets.model_forms import describe_again
 from sidu_workbench.widgets.model_picker import choose_model_name
@@ -89,7 +91,7 @@ def _buttons(project: ProjectInfo, name: str, settings: Settings) -> None:
         "Evaluate on this project",
         help="Predicts the project's test documents, and trains the baselines on the rest.",
     ):
-        store = app_store()
+        store = user.store_for(Right.ADMINISTER)
         model = ModelChoice(name=name, device=worker_status.wanted_device(), settings=settings)
         request = EvaluationRequest(model=model, stamp=_stamp(name), project=project.name)
         words = _TEST_SHARE * count_words(store, project.id)
@@ -105,7 +107,7 @@ def _stamp(name: str) -> str:
 
 def _delete(name: str) -> None:
     with showing_errors():
-        app_library().delete(name)
+        delete_model(user.store_for(Right.ADMINISTER), name)
         view.put("model", None)
         announce(f"Deleted the model {name}.")
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import streamlit as st
 
 from annotations.projects import LabelInfo, ProjectInfo
+from annotations.team.rights import Right
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Card, ModelLabel
@@ -17,7 +18,7 @@ from sidu_workbench.amounts import duration
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.models import tables
 from sidu_workbench.models.orders import ModelOrder, labels_alone, parse_descriptions
-from sidu_workbench.widgets import model_job_list, view, worker_status
+from sidu_workbench.widgets import model_job_list, user, view, worker_status
 from sidu_workbench.widgets.fine_tuning_form import choose_fine_tuning
 from sidu_workbench.widgets.notices import notice, showing_errors
 from sidu_workbench.widgets.selection_form import choose_selection
@@ -181,7 +182,9 @@ def _seconds(order: ModelOrder, dataset: Dataset) -> float:
 
 def _start(order: ModelOrder, dataset: Dataset) -> None:
     seconds = _seconds(order, dataset)
-    model_job_list.watch(model_jobs.start_training(app_store(), order, dataset, seconds))
+    model_job_list.watch(
+        model_jobs.start_training(user.store_for(Right.ADMINISTER), order, dataset, seconds)
+    )
     view.put("task", None)
     view.put("model", order.folder.name)
     st.rerun()

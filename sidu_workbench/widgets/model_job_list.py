@@ -5,11 +5,12 @@ from html import escape
 import streamlit as st
 
 from annotations import job_rows
+from annotations.team.rights import Right
 from sidu_workbench.amounts import duration
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.jobs.model_jobs import ModelJob
 from sidu_workbench.jobs.requests import TrainingRequest
-from sidu_workbench.widgets import view
+from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.loss_plot import show_loss_plot
 from sidu_workbench.widgets.notices import announce, notice
 from sidu_workbench.workspace import app_store
@@ -55,7 +56,7 @@ def _title(job: ModelJob) -> str:
 
 
 def _show_job(job: ModelJob) -> None:
-    store, row, status = app_store(), job.row, job.status
+    store, row, status = user.store_for(Right.ADMINISTER), job.row, job.status
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(f"<b>{escape(_title(job))}</b> &nbsp; {escape(_state(job))}")
         if job.is_active:

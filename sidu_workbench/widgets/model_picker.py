@@ -7,24 +7,26 @@ from functools import partial
 import streamlit as st
 
 from annotations.projects import ProjectInfo
+from annotations.team.rights import Right
 from sidu_core.models.sources import BUILT_IN
 from sidu_workbench.amounts import count
 from sidu_workbench.models.tables import NOT_CALIBRATED
-from sidu_workbench.widgets import view
+from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_library, app_store
 
 _RECENT_MODELS = 12
+_ONLY_THESE = "Only an administrator of the server can add one."
 _HELP = "Choose from the list, or type the Hugging Face name or the folder of a classifier."
 
 
 def choose_model_name(project: ProjectInfo | None) -> str:
-    name = view.get("model").strip() or _usual_model(project)
+    name = _wanted(project)
     view.put("model", name)
     st.selectbox(
         "Model",
-        accept_new_options=True,
-        help=_HELP,
+        accept_new_options=user.may(Right.ADMINISTER),
+        help=_HELP if user.may(Right.ADMINISTER) else _ONLY_THESE,
         **view.bound_select("model", _known(name), name),
     )
     return name
@@ -32,11 +34,11 @@ def choose_model_name(project: ProjectInfo | None) -> str:
 
 def choose_model_names(project: ProjectInfo) -> list[str]:
     chosen: dict[int, list[str]] = st.session_state.setdefault("study_models", {})
-    names = chosen.setdefault(project.id, [view.get("model").strip() or _usual_model(project)])
+    names = list(filter(may_use, chosen.setdefault(project.id, [_wanted(project)])))
     st.multiselect(
         "Models",
-        accept_new_options=True,
-        help=_HELP,
+        accept_new_options=user.may(Right.ADMINISTER),
+        help=_HELP if user.may(Right.ADMINISTER) else _ONLY_THESE,
         **view.bound_choices(
             "models", _known(*names), names, partial(chosen.__setitem__, project.id)
         ),
@@ -44,16 +46,31 @@ def choose_model_names(project: ProjectInfo) -> list[str]:
     return names
 
 
+def may_use(name: str) -> bool:
+    """Any other name would be a download or a path on the server."""
+    return user.may(Right.ADMINISTER) or name in _known()
+
+
+def _wanted(project: ProjectInfo | None) -> str:
+    name = view.get("model").strip()
+    if name and not may_use(name):
+        notice("warning", f"{name} is not one of this server's models. {_ONLY_THESE}")
+        name = ""
+    return name or _usual_model(project)
+
+
 def _known(*chosen: str) -> list[str]:
     return list(dict.fromkeys([*app_library().names(), *BUILT_IN, *_recent_models(), *chosen]))
 
 
 def remember_model(project: ProjectInfo, name: str) -> None:
-    store, recent = app_store(), _recent_models()
-    if name not in (*BUILT_IN, *app_library().names(), *recent):
-        store.save_setting("recent_models", json.dumps([name, *recent][:_RECENT_MODELS]))
-    if name != _usual_model(project):
-        store.save_setting(f"model of project {project.id}", name)
+    if name not in _known():
+        recent = json.dumps([name, *_recent_models()][:_RECENT_MODELS])
+        user.store_for(Right.ADMINISTER).save_setting("recent_models", recent)
+    if name != _usual_model(project) and user.may(Right.REVIEW, project.id):
+        user.store_for(Right.REVIEW, project.id).save_setting(
+            f"model of project {project.id}", name
+        )
 
 
 def show_caveats(name: str, text_hash: str, rationales: Iterable[tuple[int, int]]) -> None:

@@ -31,6 +31,17 @@ def heading(title: str, aside: str = "") -> None:
     st.html(f'<div class="sidu-heading"><h1>{escape(title)}</h1><span>{escape(aside)}</span></div>')
 
 
+def entry(title: str, aside: str, text: str) -> None:
+    """A line of a list."""
+    head = f"<b>{escape(title)}</b> <small>{escape(aside)}</small>"
+    st.html(f'<div class="sidu-finding">{head}<p class="lines">{escape(text)}</p></div>')
+
+
+def sentence(error: Exception) -> str:
+    message = str(error)
+    return message[:1].upper() + message[1:] + "." * (not message.endswith("."))
+
+
 def facts_list(facts: Mapping[str, str]) -> None:
     lines = (f"<dt>{name}</dt><dd>{escape(fact)}</dd>" for name, fact in facts.items() if fact)
     st.html(f'<dl class="sidu-facts">{"".join(lines)}</dl>')

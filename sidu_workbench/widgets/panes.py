@@ -10,12 +10,14 @@ import streamlit as st
 from annotations import job_rows
 from annotations.documents import DocumentInfo
 from annotations.results import load_prediction
+from annotations.team.rights import Right
 from sidu_core.explainers.contract import Explainer
 from sidu_core.explanation import Prediction
 from sidu_workbench.amounts import duration
-from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, plan_explanation, plan_prediction
+from sidu_workbench.widgets import user
 from sidu_workbench.widgets.explainer_form import Choice
+from sidu_workbench.widgets.job_watch import submit
 from sidu_workbench.widgets.worker_status import runs_on_cpu
 from sidu_workbench.workspace import app_library, app_store
 
@@ -48,12 +50,12 @@ def request_prediction(
     job = plan_prediction(
         app_library(), document.text_hash, model, document.word_count, on_cpu=runs_on_cpu()
     )
-    pane = Pane(job, _state(job) or _submit(job))
+    pane = Pane(job, _state(job) or _submit_if_allowed(document.project_id, job))
     return load_prediction(app_store(), job.key), pane
 
 
 def plan_panes(
-    text_hash: str,
+    document: DocumentInfo,
     model: ModelChoice,
     prediction: Prediction,
     label: str,
@@ -61,7 +63,12 @@ def plan_panes(
 ) -> list[Pane]:
     def pane(choice: Choice) -> Pane:
         plan = partial(
-            plan_explanation, text_hash, model, prediction, choice.explainer, choice.options
+            plan_explanation,
+            document.text_hash,
+            model,
+            prediction,
+            choice.explainer,
+            choice.options,
         )
         job = plan(label, choice.seed)
         state = _state(job)
@@ -70,13 +77,13 @@ def plan_panes(
             known = job_rows.statuses(app_store(), others).values()
             if not job.estimate_seconds or any(status.state == job_rows.DONE for status in known):
                 # Its passes are made, so there is nothing to ask about or to wait for.
-                state = _submit(replace(job, estimate_seconds=0.0))
+                state = _submit_if_allowed(document.project_id, replace(job, estimate_seconds=0.0))
         return Pane(job, state, choice.explainer)
 
     return list(map(pane, choices))
 
 
-def explain_button(panes: Sequence[Pane]) -> None:
+def explain_button(project_id: int, panes: Sequence[Pane]) -> None:
     missing = [
         pane
         for pane in panes
@@ -88,16 +95,16 @@ def explain_button(panes: Sequence[Pane]) -> None:
         key="explain",
         type="primary",
         width="stretch",
-        disabled=not missing,
+        disabled=not missing or not user.may(Right.EXPLAIN, project_id),
         on_click=start,
-        args=(missing,),
+        args=(project_id, missing),
     )
 
 
-def start(panes: Sequence[Pane], only_key: str | None = None) -> None:
+def start(project_id: int, panes: Sequence[Pane], only_key: str | None = None) -> None:
     for pane in sorted(panes, key=lambda pane: pane.job.estimate_seconds):
         if only_key in (None, pane.job.key):
-            _submit(pane.job)
+            submit(project_id, [pane.job])
 
 
 def _state(job: PlannedJob) -> str | None:
@@ -105,6 +112,8 @@ def _state(job: PlannedJob) -> str | None:
     return status.state if status else None
 
 
-def _submit(job: PlannedJob) -> str:
-    job_queue(app_store()).submit(job)
+def _submit_if_allowed(project_id: int, job: PlannedJob) -> str | None:
+    if not user.may(Right.EXPLAIN, project_id):
+        return None
+    submit(project_id, [job])
     return job_rows.QUEUED

@@ -15,10 +15,10 @@ from annotations.projects import (
     set_evidence,
 )
 from annotations.schemes import SCHEMES
+from annotations.team.rights import Right
 from sidu_workbench.studies.wording import EVIDENCE_MEANS
-from sidu_workbench.widgets import shell, view
+from sidu_workbench.widgets import shell, user, view
 from sidu_workbench.widgets.notices import announce, showing_errors
-from sidu_workbench.workspace import app_store
 
 _GROUP_HELP = "A document takes at most one label of a group. Leave it empty for a free label."
 
@@ -52,7 +52,9 @@ def new_project_dialog() -> None:
     )
     if st.button("Create project", type="primary"):
         with showing_errors():
-            project = create_project(app_store(), name, parse_labels(exclusive, free, template))
+            project = create_project(
+                user.store_for(Right.ADMINISTER), name, parse_labels(exclusive, free, template)
+            )
             shell.open_project(project.id)
             announce(f"Created {project.name}. Now add documents to it.")
             st.rerun()
@@ -72,14 +74,16 @@ def parse_labels(exclusive: str, free: str, template: tuple[LabelSpec, ...]) -> 
 
 def evidence_form(project: ProjectInfo) -> None:
     kinds = ["not said", *get_args(Evidence)]
+    store = user.store_for(Right.MANAGE, project.id)
     st.segmented_control(
         "The project's evidence is",
+        disabled=not user.may(Right.MANAGE, project.id),
         required=True,
         **view.bound_choices(
             "evidence",
             kinds,
             project.evidence or kinds[0],
-            lambda kind: set_evidence(app_store(), project.id, None if kind == kinds[0] else kind),
+            lambda kind: set_evidence(store, project.id, None if kind == kinds[0] else kind),
         ),
     )
     st.caption(EVIDENCE_MEANS[project.evidence])
@@ -109,9 +113,10 @@ def _label_form(project: ProjectInfo, label: LabelInfo | None) -> None:
         )
         if cells[3].form_submit_button("Save" if label else "Add", width="stretch"):
             with showing_errors():
+                store = user.store_for(Right.MANAGE, project.id)
                 if label:
-                    change_label(app_store(), label.id, wanted)
+                    change_label(store, label.id, wanted)
                 else:
-                    add_labels(app_store(), project.id, [wanted])
+                    add_labels(store, project.id, [wanted])
                 announce(f"Saved the label {wanted.name}.")
                 st.rerun()

@@ -1,76 +1,86 @@
 """What surrounds every page: the style, who is annotating, and the project."""
 
-import getpass
 import logging
 from collections.abc import Mapping
-from urllib.parse import unquote
+from typing import NoReturn
 
 import streamlit as st
 
-from annotations.names import MAX_NAME_LENGTH, clean_name
-from annotations.people import Author
+from annotations.names import MAX_NAME_LENGTH
 from annotations.projects import ProjectInfo, list_projects
+from annotations.store import StoreUnavailableError
+from annotations.team.rights import Right
 from sidu_core.errors import SiduError
-from sidu_workbench.widgets import components, notices, view
-from sidu_workbench.workspace import app_store
+from sidu_workbench.models.sharing import sync_models
+from sidu_workbench.web.paths import path_of
+from sidu_workbench.web.sign_in_page import ICON
+from sidu_workbench.widgets import components, notices, user, view
+from sidu_workbench.widgets.account_menu import show_account
+from sidu_workbench.workspace import app_store, server_store
 
-_NAME_COOKIE = "sidu_annotator"
-_ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
-    '<path d="M1 2h9v4H1z" fill="#f08a18"/><path d="M11 2h4v4h-4zM1 8h4v4H1z" fill="#3884de"/>'
-    '<path d="M6 8h9v4H6zM6 13h9v2H6z" fill="#f08a18"/></svg>'
-)
+_AWAY = "Saved work is safe, and edits that are not saved yet wait in this browser."
 
 
 def prepare_page(page: str) -> None:
-    st.set_page_config(page_title="SIDU Workbench", page_icon=_ICON, layout="wide")
+    st.set_page_config(page_title="SIDU Workbench", page_icon=ICON, layout="wide")
     st.html(f"<style>{components.style_sheet()}</style>")
     view.adopt_url(page)
+    sync_models(server_store())
 
 
 def show_failure(error: Exception) -> bool:
+    st.html(f"<style>{components.style_sheet()}</style>")
     if isinstance(error, SiduError):
-        notices.notice("error", str(error))
+        notices.notice(
+            "error", notices.sentence(error), *[_AWAY] * isinstance(error, StoreUnavailableError)
+        )
     else:
         logging.getLogger(__name__).error("a page failed", exc_info=error)
         notices.notice(
             "error", "This page ran into a fault. Saved work is safe; the server's log has details."
         )
+    st.button("Show the page again")
     return True
 
 
-def me() -> Author:
-    if "annotator" not in st.session_state:
-        remembered = unquote(str(st.context.cookies.get(_NAME_COOKIE, "")))
-        st.session_state["annotator"] = _valid_name(remembered) or _login_name()
-    return Author(st.session_state["annotator"])
-
-
-def choose_project() -> ProjectInfo | None:
-    """The sidebar's top: who is working, and on which project."""
-    projects = {project.id: project for project in list_projects(app_store())}
+def choose_project(right: Right) -> ProjectInfo | None:
+    """The sidebar's top: who is working, and on which project. Without the right, the page ends."""
+    who = user.current()
+    projects = {x.id: x for x in list_projects(app_store()) if who.may(Right.OPEN, x.id)}
+    usual = next((x for x in projects if who.may(right, x)), next(iter(projects), None))
+    chosen = view.pick("project", list(projects), usual)
     with st.sidebar:
-        left, right = st.columns([4, 3], gap="xsmall") if projects else (st.sidebar, st.sidebar)
-        right.text_input(
-            "Your name",
-            max_chars=MAX_NAME_LENGTH,
-            help="Your spans and labels are saved under this name, in a layer of their own.",
-            **view.bound("annotator", me().name, _rename),
-        )
-        with st.container(key="sidu-hidden"):
-            components.mount(
-                "session", "session", components.identity(me()) | {"cookie": _NAME_COOKIE}
+        beside = bool(projects) and who.is_alone
+        left, right_side = st.columns([4, 3], gap="xsmall") if beside else (st.sidebar, st.sidebar)
+        if who.is_alone:
+            right_side.text_input(
+                "Your name",
+                max_chars=MAX_NAME_LENGTH,
+                help="Your spans and labels are saved under this name, in a layer of their own.",
+                **view.bound("annotator", who.author.name, user.rename),
             )
-        if not projects:
-            return None
-        chosen = view.pick("project", list(projects), next(iter(projects)))
-        view.put("project", chosen)
-        left.selectbox(
-            "Project",
-            format_func=lambda project_id: projects[project_id].name,
-            **view.bound_select("project", list(projects), chosen, open_project),
-        )
-    return projects[chosen]
+        else:
+            show_account(who.role_in(chosen))
+        with st.container(key="sidu-hidden"):
+            about = {"cookie": user.NAME_COOKIE, "signIn": path_of("sign-in")}
+            components.mount("session", "session", components.identity(who) | about)
+        if chosen:
+            view.put("project", chosen)
+            left.selectbox(
+                "Project",
+                format_func=lambda project_id: projects[project_id].name,
+                **view.bound_select("project", list(projects), chosen, open_project),
+            )
+    if not (projects or who.is_admin):
+        end_page("You are in no project yet. An administrator can give you a role in one.")
+    if not who.may(right, chosen):
+        end_page(f"Your role does not let you {right.value}.")
+    return projects[chosen] if chosen else None
+
+
+def end_page(message: str) -> NoReturn:
+    notices.notice("info", message)
+    st.stop()
 
 
 def choose_task(
@@ -97,21 +107,3 @@ def open_project(project_id: int) -> None:
     view.open_document(None)
     for name in ("page", "split", "filter"):
         view.put(name, None)
-
-
-def _rename(name: str) -> None:
-    st.session_state["annotator"] = _valid_name(name) or me().name
-
-
-def _valid_name(name: str) -> str | None:
-    try:
-        return clean_name(name, "annotator")
-    except SiduError:
-        return None
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError):
-        return "Annotator"

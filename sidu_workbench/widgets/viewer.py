@@ -6,24 +6,35 @@ from typing import Any
 
 import streamlit as st
 
+from annotations.team.rights import Right
 from sidu_workbench.web.annotation_calls import prepare_document
-from sidu_workbench.widgets import components, shell
+from sidu_workbench.widgets import components, user
 from sidu_workbench.widgets.document_picker import OpenDocument
-from sidu_workbench.workspace import app_store
+from sidu_workbench.workspace import server_store
 
 
 def show_viewer(
-    opened: OpenDocument, comparison: dict[str, Any] | None, **handlers: Callable[[Any], None]
+    opened: OpenDocument,
+    comparison: dict[str, Any] | None,
+    *,
+    gold: bool = False,
+    **handlers: Callable[[Any], None],
 ) -> None:
-    """Without a comparison, the viewer asks for nothing but the user's own layer."""
+    """For plain annotating, the viewer asks for nothing but the user's own layer."""
+    project = opened.project
     if st.session_state.get("prepared") != opened.document.text_hash:
         st.session_state["prepared"] = opened.document.text_hash
-        prepare_document(app_store(), opened.document.text_hash)
-    data = components.identity(shell.me()) | {
+        prepare_document(server_store(), opened.document.text_hash)
+    data = components.identity(user.current()) | {
         "document": opened.document.id,
-        "labels": [asdict(label) for label in opened.project.labels],
+        "labels": [asdict(label) for label in project.labels],
+        "guidelines": "" if comparison else project.guidelines,
         "comparison": comparison,
+        "gold": gold,
+        "state": opened.access.state,  # a change has the layers fetched again
+        "mayAnnotate": user.may(Right.ANNOTATE, project.id),
+        "mayExplain": user.may(Right.EXPLAIN, project.id),
+        "mayReview": user.may(Right.REVIEW, project.id),
     }
-    components.mount(
-        "viewer", "compare-viewer" if comparison else "annotate-viewer", data, **handlers
-    )
+    key = "compare" if comparison else "gold" if gold else "annotate"
+    components.mount("viewer", f"{key}-viewer", data, **handlers)

@@ -1,14 +1,19 @@
 """The device that models run on, and what the worker is busy with."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from annotations import job_rows, study_rows
+from annotations.store import StoreUnavailableError
+from annotations.team.rights import Right
 from sidu_core.explainers import EXPLAINERS
 from sidu_workbench.jobs import requests
 from sidu_workbench.jobs.requests import AnyRequest, Request, parse_request
+from sidu_workbench.web.lifespan import NO_WORKER_VARIABLE
+from sidu_workbench.widgets import user
 from sidu_workbench.workspace import app_store
 
 _TITLES: dict[type[AnyRequest], str] = {
@@ -35,17 +40,29 @@ def runs_on_cpu() -> bool:
 
 @st.fragment(run_every=3)
 def show_worker() -> None:
+    try:
+        _show_worker()
+    except StoreUnavailableError:
+        st.caption(":material/warning: The database cannot be reached")
+
+
+def _show_worker() -> None:
     """A job goes on when its pane is left, so it can be seen and cancelled from here too."""
     store = app_store()
     devices, wanted = job_rows.live_devices(store), wanted_device()
     if not devices:
-        st.caption(":material/hourglass_empty: The worker is starting")
+        is_starting = not os.environ.get(NO_WORKER_VARIABLE)
+        state = "The worker is starting" if is_starting else "No worker is running"
+        st.caption(f":material/hourglass_empty: {state}")
     elif wanted == "auto" or wanted in devices:
         device = devices.get(wanted, next(iter(devices.values())))
         in_half = ", in half precision" * (wanted_precision() == "float16")
         st.caption(f":material/memory: Models run on {device}{in_half}")
     else:
         st.caption(":material/warning: The chosen device is missing; see Settings")
+    if not user.may(Right.ADMINISTER):  # these are everyone's
+        return
+    store = user.store_for(Right.ADMINISTER)
     for study in study_rows.with_workers(store):  # its jobs come and go too quickly to be stopped
         done = study_rows.tally(store, study.id).ended / study.step_count
         stop = partial(study_rows.set_state, store, study.id, study_rows.IDLE)

@@ -6,6 +6,8 @@ from annotations.people import Author
 from annotations.projects import find_project, set_evidence
 from tests.stored import add_document, exported, import_lines
 
+pytestmark = pytest.mark.both_databases
+
 TEXT = "aa bb cc dd ee ff gg hh"
 NEG, POS, QUOTE = 1, 2, 3
 

@@ -8,12 +8,12 @@ from annotations.exchange import staging
 from annotations.exchange.importing import import_sources
 from annotations.exchange.sources import files_source, text_source
 from annotations.operations import apply_operations
-from annotations.people import Author
 from annotations.store import Store
 from annotations.tables import Document, FrozenText
 from sidu_core import SiduError
 from tests.stored import (
     add_document,
+    alone,
     exported,
     import_bytes,
     import_lines,
@@ -22,6 +22,8 @@ from tests.stored import (
     revised,
     span_operation,
 )
+
+pytestmark = pytest.mark.both_databases
 
 MANY = [text_source(f"d{index}", f"Text {index}.") for index in range(200)]
 
@@ -36,14 +38,14 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(staging, "_BATCH_DOCUMENTS", 10)
 
 
-def test_an_import_is_hidden_until_it_ends_and_lets_people_save(store, small_batches):
+def test_an_import_is_hidden_until_it_ends_and_lets_people_save(url, store, small_batches):
     document = add_document(store, "Mine.")
     seen = []
 
     def meanwhile(_share):
-        other = Store(store.folder)
+        other = Store(store.folder, url)
         [outcome] = apply_operations(
-            other, Author("Ana"), [span_operation(document, "Mine.", "Mine")]
+            other, alone("Ana"), [span_operation(document, "Mine.", "Mine")]
         )
         seen.append((outcome.status, len(names(other)), rows(other, Document)))
 
@@ -83,7 +85,7 @@ def test_labels_staged_for_someone_give_way_to_their_own(store, small_batches):
     def label_meanwhile(share):
         if share > 0.5:
             own = {"kind": "labels", "id": "own", "document": document, "labels": [2]}
-            assert apply_operations(store, Author("Ana"), [own])[0].status == "saved"
+            assert apply_operations(store, alone("Ana"), [own])[0].status == "saved"
 
     import_sources(store, "P", "many", [source, *MANY], label_meanwhile)
     assert exported(store)[0]["labels"] == ["POS"]
@@ -92,9 +94,9 @@ def test_labels_staged_for_someone_give_way_to_their_own(store, small_batches):
 def test_importing_again_adds_only_what_is_new(store):
     document = add_document(store, "Dull and long.", annotator="Ana", labels=["NEG"])
     made = span_operation(document, "Dull and long.", "Dull")
-    apply_operations(store, Author("Ana"), [made])
+    apply_operations(store, alone("Ana"), [made])
     [old] = exported(store)
-    apply_operations(store, Author("Ana"), [revised(made, deleted=True)])
+    apply_operations(store, alone("Ana"), [revised(made, deleted=True)])
     old["spans"].append({"start": 9, "end": 13, "label": "NEG", "annotator": "Ben"})
     old["labels"] = old["layers"][0]["labels"] = ["POS"]
     report = import_lines(store, old)

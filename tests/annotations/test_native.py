@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotations.operations import apply_operations
-from annotations.people import Author
 from annotations.projects import list_projects
 from annotations.store import Store
 from sidu_core import SiduError
 from sidu_core.text.freezing import freeze
 from tests.stored import (
     add_document,
+    alone,
     exported,
     import_bytes,
     import_lines,
@@ -21,6 +21,8 @@ from tests.stored import (
     quotes,
     span_operation,
 )
+
+pytestmark = pytest.mark.both_databases
 
 
 def span(text, quote, label="NEG", **more):
@@ -61,7 +63,7 @@ def test_export_import_export_gives_the_same_content(store, tmp_path):
             span(text, "long"),
         ],
     )
-    apply_operations(store, Author("Ana"), [span_operation(document, text, "dull and", note="=x")])
+    apply_operations(store, alone("Ana"), [span_operation(document, text, "dull and", note="=x")])
     add_document(store, "Second.")
     first = exported(store)
     assert [(s["annotator"], s["model_labelled"], s["saw_heatmap"]) for s in first[0]["spans"]] == [

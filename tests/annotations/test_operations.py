@@ -11,7 +11,10 @@ from annotations.operations import apply_operations
 from annotations.people import Author, record_heatmap_view
 from annotations.store import Store, StoreUnavailableError
 from annotations.tables import SpanRevision
+from annotations.team.rights import User
 from tests.stored import add_document, quotes, revised, span_operation, spans
+
+pytestmark = pytest.mark.both_databases
 
 TEXT = "Fine 😀 but dull, and far too long."
 ANA, BEN = Author("Ana"), Author("Ben")
@@ -23,7 +26,7 @@ def document(store):
 
 
 def statuses(store, author, *operations):
-    return [outcome.status for outcome in apply_operations(store, author, operations)]
+    return [outcome.status for outcome in apply_operations(store, User.alone(author), operations)]
 
 
 def labelling(document, labels, base=None):
@@ -59,7 +62,9 @@ def test_a_span_is_stored_with_label_author_time_and_note(store, document):
 )
 def test_a_bad_operation_is_refused_alone(store, document, fault, cause):
     bad = span_operation(document, TEXT, "dull") | fault
-    outcomes = apply_operations(store, ANA, [bad, span_operation(document, TEXT, "Fine")])
+    outcomes = apply_operations(
+        store, User.alone(ANA), [bad, span_operation(document, TEXT, "Fine")]
+    )
     assert [outcome.status for outcome in outcomes] == ["refused", "saved"]
     assert cause in outcomes[0].reason
     assert quotes(store, document) == ["Fine"]
@@ -90,7 +95,7 @@ def test_every_state_of_a_span_is_kept(store, document):
 def test_a_change_from_a_stale_tab_is_refused(store, document):
     made = span_operation(document, TEXT, "dull")
     first_tab, second_tab = revised(made, note="first"), revised(made, note="second")
-    *_, stale = apply_operations(store, ANA, [made, first_tab, second_tab])
+    *_, stale = apply_operations(store, User.alone(ANA), [made, first_tab, second_tab])
     assert (stale.status, stale.current) == ("stale", first_tab["id"])
     assert [span.note for span in spans(store, document)] == ["first"]
 
@@ -121,9 +126,9 @@ def test_a_span_records_whether_its_author_had_seen_a_heatmap(store, document):
     assert [span.saw_heatmap for span in spans(store, document)] == [False, True, True, False]
 
 
-def test_many_people_save_at_once(store, document):
+def test_many_people_save_at_once(url, store, document):
     def annotate(name):
-        own = Store(store.folder)
+        own = Store(store.folder, url)
         return [
             statuses(own, Author(name), span_operation(document, TEXT, "dull")) for _ in range(15)
         ]
@@ -133,7 +138,9 @@ def test_many_people_save_at_once(store, document):
     assert [len(layer.spans) for layer in read_layers(store, document)] == [15] * 6
 
 
-def test_a_full_database_is_not_saved_and_can_be_tried_again(store, document):
+def test_a_full_database_is_not_saved_and_can_be_tried_again(tmp_path):
+    document = add_document(store := Store(tmp_path), TEXT)
+
     def no_room(connection, *_):
         connection.execute("VACUUM")  # migrations leave free pages
         connection.execute("PRAGMA max_page_count = 1")
@@ -141,5 +148,5 @@ def test_a_full_database_is_not_saved_and_can_be_tried_again(store, document):
     operation = span_operation(document, TEXT, "dull", note="x" * 10_000)
     event.listen(store.engine, "checkout", no_room)
     with pytest.raises(StoreUnavailableError, match="full"):
-        apply_operations(store, ANA, [operation])
+        apply_operations(store, User.alone(ANA), [operation])
     assert statuses(Store(store.folder), ANA, operation) == ["saved"]

@@ -3,11 +3,12 @@ import pytest
 from annotations import documents
 from annotations.documents import Query
 from annotations.label_mapping import map_labels, obvious_matches, save_mapping
-from annotations.people import Author
 from annotations.projects import LabelInfo, LabelSpec, change_label, create_project, list_projects
 from annotations.schemes import AI_READINESS
 from sidu_core import SiduError
-from tests.stored import add_document, exported
+from tests.stored import add_document, alone, exported
+
+pytestmark = pytest.mark.both_databases
 
 
 def test_the_readiness_scheme_has_five_classes_and_eleven_path_labels(store):
@@ -90,7 +91,7 @@ def test_filters(store, filters, expected):
     add_document(store, "100% fine", name="b", split="test", labels=["POS"])
     add_document(store, "plain", name="c")
     documents.set_removed(store, [add_document(store, "gone", name="d")], removed=True)
-    query = Query(1, Author("Ana"), **filters)
+    query = Query(1, alone("Ana"), **filters)
     assert "".join(d.name for d, _ in documents.list_documents(store, query, 0, 50)) == expected
     assert documents.count_documents(store, query) == len(expected)
 
@@ -100,5 +101,5 @@ def test_the_next_document_to_do_wraps_around(store):
         add_document(store, name, annotator="Ana", labels=labels)
         for name, labels in {"a": [], "b": ["NEG"], "c": []}.items()
     ]
-    to_do = Query(1, Author("Ana"), status="not mine")
+    to_do = Query(1, alone("Ana"), status="not mine")
     assert [documents.next_document(store, to_do, i) for i in ids] == [ids[2], ids[2], ids[0]]

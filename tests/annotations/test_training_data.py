@@ -8,6 +8,8 @@ from annotations.exchange.sources import files_source
 from annotations.training_data import Selection, project_dataset
 from sidu_core import SiduError
 
+pytestmark = pytest.mark.both_databases
+
 SCHEME = [{"name": name, "group": "Class"} for name in ("yes", "no")] + [
     {"name": name} for name in "abc"
 ]

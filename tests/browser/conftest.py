@@ -3,7 +3,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from annotations.store import Store
 from tests.browser.chromium import launch
-from tests.browser.harness import Server
+from tests.browser.harness import Server, sign_in
+from tests.team import Team
 
 expect.set_options(timeout=20_000)
 
@@ -15,16 +16,50 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """Fails its test if a script throws, or if anything is fetched from another host."""
-    context = browser.new_context(viewport={"width": 1500, "height": 1000})
-    context.add_cookies([{"name": "sidu_annotator", "value": "Ana", "url": "http://127.0.0.1"}])
-    faults = []
-    context.on("weberror", lambda fault: faults.append(fault.error.stack))
-    context.on("request", lambda r: "//127.0.0.1:" in r.url or faults.append(r.url))
-    yield context.new_page()
-    context.close()
+def new_page(browser):
+    """Each with its own cookies. A test fails if a script throws, or asks another host."""
+    contexts, faults = [], []
+
+    def opened():
+        contexts.append(context := browser.new_context(viewport={"width": 1500, "height": 1000}))
+        context.add_cookies([{"name": "sidu_annotator", "value": "Ana", "url": "http://127.0.0.1"}])
+        context.on("weberror", lambda fault: faults.append(fault.error.stack))
+        context.on("request", lambda r: "//127.0.0.1:" in r.url or faults.append(r.url))
+        return context.new_page()
+
+    yield opened
+    for context in contexts:
+        context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture(scope="session")
+def team_server(tmp_path_factory):
+    """It has accounts, and no worker."""
+    with Server(tmp_path_factory.mktemp("team") / "workspace", flags=["--no-worker"]) as server:
+        yield server
+    log = server.log.read_text()  # Streamlit logs a refusal with its traceback
+    assert ("a page failed" in log, "Exception in ASGI" in log) == (False, False)
+
+
+@pytest.fixture
+def team(team_server, project):
+    return Team(Store(team_server.workspace), name=project)
+
+
+@pytest.fixture
+def visit_as(new_page, team_server):
+    def visit(name, path=""):
+        (page := new_page()).goto(f"{team_server.url}/{path}")
+        sign_in(page, name)
+        return page
+
+    return visit
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """A real server on loopback, and a user's hands on its pages. The benchmarks use it too."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 
 from annotations import job_rows
 from annotations.store import Store
+from tests.team import PASSWORD
 
 # The box of a phrase's first or last character, found by its text and not by the app's offsets.
 _CHARACTER_BOX = """([phrase, column, last]) => {
@@ -45,13 +47,29 @@ def wait_until(condition, seconds=60):
 
 
 class Server:
-    def __init__(self, workspace, command=(sys.executable, "-m", "sidu_workbench"), cwd=None):
+    def __init__(
+        self,
+        workspace,
+        command=(sys.executable, "-m", "sidu_workbench"),
+        cwd=None,
+        database=None,
+        flags=(),
+    ):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.workspace = workspace
         self.log = workspace.parent / f"server-{self.port}.log"
-        self.command = [*command, "serve", "--workspace", workspace, "--port", str(self.port)]
+        self.command = [
+            *command,
+            "serve",
+            "--workspace",
+            workspace,
+            "--port",
+            str(self.port),
+            *flags,
+        ]
+        self.database = database
         self._cwd = cwd
 
     def __enter__(self):
@@ -63,7 +81,13 @@ class Server:
 
     def start(self):
         with self.log.open("a") as log:
-            self.process = subprocess.Popen(self.command, stdout=log, stderr=log, cwd=self._cwd)
+            self.process = subprocess.Popen(
+                self.command,
+                stdout=log,
+                stderr=log,
+                cwd=self._cwd,
+                env=os.environ | {"SIDU_DATABASE_URL": self.database or ""},
+            )
         wait_until(self._answers)
 
     def stop(self):
@@ -78,7 +102,7 @@ class Server:
         return wait_until(psutil.Process(self.process.pid).children)[0]
 
     def wait_for_worker(self):
-        store = Store(self.workspace)
+        store = Store(self.workspace, self.database)
         wait_until(lambda: job_rows.live_devices(store))
 
     def _answers(self):
@@ -128,3 +152,14 @@ def choose(page, label, option):
     """Pick from one of Streamlit's select boxes."""
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def sign_in(page, name):
+    """On the form to which the server has sent the page."""
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()

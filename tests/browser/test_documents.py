@@ -40,7 +40,7 @@ def test_search_paging_removing_and_export(page, visit, store, project):
     page.get_by_role("button", name="Restore doc 77").click()
     expect(rows).to_have_count(0)
     with page.expect_download() as download:
-        page.get_by_role("button", name="Export").click()
+        page.get_by_role("link", name="Export").click()
     lines = Path(download.value.path()).read_text().splitlines()
     assert [json.loads(line) for line in lines] == exported(store, project)
     assert len(lines) == 120

@@ -138,7 +138,7 @@ def test_streamlit_run_starts_the_worker_too(page, tmp_path, monkeypatch):
     ]
     monkeypatch.setenv("SIDU_WORKSPACE", str(server.workspace))
     with server:
-        page.goto(f"{server.url}/settings")
+        page.goto(f"{server.url}/settings?setting=server")
         expect(page.get_by_text("Models run on")).to_be_visible(timeout=90_000)
         assert [
             c.laddr.ip

@@ -5,7 +5,6 @@ from contextlib import suppress
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
-from annotations.documents import document_names
 from annotations.exchange.importing import import_sources
 from annotations.exchange.sources import path_source
 from annotations.training_data import Selection, project_dataset
@@ -13,6 +12,7 @@ from sidu_core.training.dataset import prepare
 from sidu_workbench.samples import sample_contract
 from tests.browser.harness import expect_panes, marked, wait_until
 from tests.planted import CUES, records, write_jsonl
+from tests.stored import document_names
 
 SLOW = 120_000
 LABELS = "Joy: It is good.\nGloom: dull"

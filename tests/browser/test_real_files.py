@@ -97,7 +97,7 @@ def test_columns_are_picked_and_the_spans_exported_for_brat(page, upload, store,
     page.get_by_text("brat", exact=True).click()
     expect(page.locator(".sidu-notice.warning")).to_contain_text("Not held: documents' further")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download", exact=True).click()
+        page.get_by_role("link", name="Download", exact=True).click()
     files = unzipped(Path(download.value.path()).read_bytes())
     assert files["annotators/Imported/Zu lang.ann"] == "T1\tEvidence 3 7\tlang\n"
 

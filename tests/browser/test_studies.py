@@ -48,7 +48,7 @@ def test_from_the_form_to_the_worst_document_and_back_to_new_scores(page, studie
     expect_state(page, "Finished")
     expect(page.locator(".sidu-results .sidu-tag")).to_have_text([re.compile("chance")] * 2)
     with page.expect_download() as download:
-        page.get_by_role("button", name="CSV").click()
+        page.get_by_role("link", name="CSV").click()
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert [(row["Explainer"], row["Pairs"]) for row in rows] == [
         ("Passage evidence", "12"),

@@ -22,6 +22,8 @@ from sidu_workbench.models.library import Library
 from tests.stored import add_document
 from tests.tiny_models import REVIEW, SHORT
 
+pytestmark = pytest.mark.both_databases
+
 HASH = text_hash(REVIEW)
 
 
@@ -144,7 +146,7 @@ def test_the_job_of_a_silent_worker_runs_again_and_the_second_time_fails(
     assert "died twice" in status(store, job).message
 
 
-def test_a_job_whose_result_cannot_be_written_fails_once_that_can_be(
+def test_a_job_whose_result_cannot_be_written_runs_again_once_that_can_be(
     store, queue, plan, monkeypatch
 ):
     finish_and_fail = Mock(
@@ -154,10 +156,11 @@ def test_a_job_whose_result_cannot_be_written_fails_once_that_can_be(
         monkeypatch.setattr(job_rows, name, finish_and_fail)
     queue.submit(plan())
     work(queue)
-    assert (status(store, plan()).state, status(store, plan()).message) == (
-        "failed",
-        "disk is full",
-    )
+    assert status(store, plan()).state == "queued"
+    monkeypatch.undo()
+    queue.recover()
+    work(queue)
+    assert status(store, plan()).state == "done"
 
 
 def test_a_task_that_the_queue_lost_is_enqueued_again_once(store, queue, plan):
@@ -221,7 +224,10 @@ def test_a_quick_job_runs_inside_a_slow_one_and_neither_result_changes(
 
 
 @pytest.mark.parametrize("precision", ["float32", "float16"])
-def test_a_prediction_can_pause_for_another_at_any_point(store, queue, tiny, on_report, precision):
+def test_a_prediction_can_pause_for_another_at_any_point(
+    store, queue, tiny, on_report, precision, monkeypatch
+):
+    monkeypatch.setattr(monitor, "_PACE_SECONDS", float("inf"))  # it stays as slow as estimated
     model = ModelChoice(name=str(tiny()), device="cpu", settings=Settings(precision=precision))
     slow, quick = plan_prediction(Library(store.folder), HASH, model, 10**6, on_cpu=True), []
 

@@ -17,6 +17,8 @@ from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder
 from tests.planted import CUES, records, write_jsonl
 
+pytestmark = pytest.mark.both_databases
+
 LINES = records(40, tuple(CUES), multi_label=True)
 
 

@@ -7,11 +7,9 @@ from sklearn.metrics import average_precision_score
 from annotations import job_rows, results, study_rows
 from annotations.gold import GoldChoice, Scope
 from annotations.people import Author
-from annotations.projects import find_project
 from annotations.results import load_record
 from annotations.study_rows import IDLE, RUNNING, Tally
 from sidu_core import explain, load_classifier
-from sidu_core.explainers import EXPLAINERS
 from sidu_core.models.settings import Settings
 from sidu_core.text.ranges import as_ranges, touched
 from sidu_workbench.jobs import monitor, requests
@@ -19,57 +17,23 @@ from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
 from sidu_workbench.models.library import Library
 from sidu_workbench.studies import planning
-from sidu_workbench.studies.design import Design, Scoring, find_study
-from sidu_workbench.studies.json_lines import method_lines
-from sidu_workbench.studies.local import LocalRunner
+from sidu_workbench.studies.design import Scoring, find_study
 from sidu_workbench.studies.survey import Survey
 from sidu_workbench.studies.tables import tables_of
 from tests.planted import records
 from tests.stored import import_lines
+from tests.study_bench import Bench
 from tests.tiny_models import REVIEW
+
+pytestmark = pytest.mark.both_databases
 
 LINES = records(4)
 STEPS = 4 * 3
 
 
-class Bench:
-    def __init__(self, store, model):
-        self.store, self.model = store, str(model)
-        import_lines(store, *LINES)
-        self.queue = JobQueue(store, JobRunner(store, "worker").run)
-
-    @property
-    def project(self):
-        return find_project(self.store, "P")
-
-    def plan(self, methods=("passage", "sidu-csmc"), reading="auto", **more):
-        runner = LocalRunner(self.store, self.project)
-        arm, pilot = runner.arm(self.model, Settings(reading=reading), "auto", Scope())
-        options = {x: EXPLAINERS[x].choose_options("quick", {}).model_dump() for x in methods}
-        return Design(arms=[arm], preset="quick", methods=options, **more), [pilot]
-
-    def start(self, *methods, **settings):
-        design, _ = self.plan(*methods, **settings)
-        return planning.create_study(self.store, self.project, design, RUNNING)
-
-    def work(self, jobs=1000, queue=None):
-        queue = queue or self.queue
-        queue.feed_studies()
-        while jobs and (task := queue.huey.dequeue()):
-            queue.huey.execute(task)
-            jobs -= 1
-
-    def lines(self, study):
-        found = method_lines(tables_of(self.store, study))
-        return [{name: x for name, x in line.items() if name != "seconds"} for line in found]
-
-    def state(self, study):
-        return find_study(self.store, study.id).state, study_rows.tally(self.store, study.id)
-
-
 @pytest.fixture
 def bench(store, tiny):
-    return Bench(store, tiny(labels=("music", "sleep")))
+    return Bench(store, tiny(labels=("music", "sleep")), LINES)
 
 
 def test_a_study_equals_explaining_and_scoring_each_document_directly(bench):
@@ -153,7 +117,9 @@ def test_a_failing_document_is_listed_and_the_rest_go_on(bench):
 def test_it_keeps_the_gold_it_began_with_and_is_scored_again_without_a_model(
     store, tiny, tmp_path, batches
 ):
-    bench = Bench(store, shutil.copytree(tiny(labels=("music", "sleep")), tmp_path / "model"))
+    bench = Bench(
+        store, shutil.copytree(tiny(labels=("music", "sleep")), tmp_path / "model"), LINES
+    )
     study = bench.start()
     everything = {"start": 0, "end": len(LINES[0]["text"]) - 1, "label": "music"}
     other_label = {"start": 0, "end": 1, "label": "music"}
@@ -226,7 +192,7 @@ def test_characters_that_a_model_cannot_read_do_not_fail_a_step(bench):
 
 def test_other_weights_are_not_passed_off_as_the_studys(store, tiny, tmp_path):
     labels = ("music", "sleep")
-    bench = Bench(store, shutil.copytree(tiny(labels=labels), tmp_path / "model"))
+    bench = Bench(store, shutil.copytree(tiny(labels=labels), tmp_path / "model"), LINES)
     study = bench.start()
     shutil.copytree(tiny(labels=labels, seed=1), bench.model, dirs_exist_ok=True)
     bench.work()

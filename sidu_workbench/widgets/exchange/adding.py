@@ -5,18 +5,20 @@ from functools import partial
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from annotations.exchange.importing import ImportReport, import_sources
 from annotations.exchange.options import Options
 from annotations.exchange.single_files import DOCUMENT
 from annotations.exchange.sources import files_source, path_source, text_source
 from annotations.projects import ProjectInfo
+from annotations.store import Store
+from annotations.team.rights import Right
 from sidu_workbench.samples import import_samples, sample_contract, with_contract_labels
-from sidu_workbench.widgets import shell, view
+from sidu_workbench.widgets import shell, user, view
 from sidu_workbench.widgets.exchange.preview import forget_drafts, preview_import
 from sidu_workbench.widgets.notices import announce, showing_errors
 from sidu_workbench.widgets.project_forms import new_project_dialog
-from sidu_workbench.workspace import app_store
 
 _SKIPPED_LISTED = 50
 
@@ -46,12 +48,17 @@ def project_buttons(project: ProjectInfo | None) -> None:
         "Add documents", icon=":material/upload:", type="primary" if project else "secondary"
     ):
         _add_dialog(project)
-    if st.button("New project", icon=":material/add:"):
+    if user.may(Right.ADMINISTER) and st.button("New project", icon=":material/add:"):
         new_project_dialog()
 
 
 @st.dialog("Add documents", width="large", on_dismiss=forget_drafts)
 def _add_dialog(project: ProjectInfo | None) -> None:
+    if project and not user.may(Right.ADMINISTER):
+        upload, paste = st.tabs(["Upload", "Paste"])
+        _offer_files(user.store_for(Right.REVIEW, project.id), project.name, upload, paste)
+        return
+    store = user.store_for(Right.ADMINISTER)
     target = st.text_input(
         "To the project",
         project.name if project else "My documents",
@@ -60,25 +67,7 @@ def _add_dialog(project: ProjectInfo | None) -> None:
     upload, paste, server, contract, samples = st.tabs(
         ["Upload", "Paste", "From a folder", "A contract", "Samples"]
     )
-    with upload:
-        files = st.file_uploader(
-            "PDF, Word, HTML, Markdown or text; a table; another tool's export; or a ZIP of these",
-            accept_multiple_files=True,
-            help="Tables: CSV, TSV, Excel and JSON. Tools: doccano, Label Studio, brat and "
-            "INCEpTION. Corpora, as they are downloaded: ERASER, CUAD, ContractNLI and Zaidan's.",
-        )
-        if files:
-            source = partial(files_source, [(file.name, file) for file in files])
-            names, ids = ", ".join(file.name for file in files), [file.file_id for file in files]
-            _finish(preview_import("upload", target, names, ids, source))
-    with paste, st.form("paste", border=False):
-        name = st.text_input("Name", placeholder="Its first words, if left empty")
-        text = st.text_area("Text", height=220)
-        if st.form_submit_button("Add text", type="primary"):
-            with showing_errors("Nothing was imported"):
-                _finish(
-                    import_sources(app_store(), target, "pasted text", [text_source(name, text)])
-                )
+    _offer_files(store, target, upload, paste)
     with contract:
         _offer_contracts("dialog")
     with samples:
@@ -92,13 +81,33 @@ def _add_dialog(project: ProjectInfo | None) -> None:
             st.form_submit_button("Read it", on_click=forget_drafts)
         if path:
             source = partial(path_source, Path(os.path.expanduser(path)))  # noqa: PTH111
-            _finish(preview_import("path", target, path, path, source))
+            _finish(preview_import(store, "path", target, path, path, source))
+
+
+def _offer_files(store: Store, target: str, upload: DeltaGenerator, paste: DeltaGenerator) -> None:
+    with upload:
+        files = st.file_uploader(
+            "PDF, Word, HTML, Markdown or text; a table; another tool's export; or a ZIP of these",
+            accept_multiple_files=True,
+            help="Tables: CSV, TSV, Excel and JSON. Tools: doccano, Label Studio, brat and "
+            "INCEpTION. Corpora, as they are downloaded: ERASER, CUAD, ContractNLI and Zaidan's.",
+        )
+        if files:
+            source = partial(files_source, [(file.name, file) for file in files])
+            names, ids = ", ".join(file.name for file in files), [file.file_id for file in files]
+            _finish(preview_import(store, "upload", target, names, ids, source))
+    with paste, st.form("paste", border=False):
+        name = st.text_input("Name", placeholder="Its first words, if left empty")
+        text = st.text_area("Text", height=220)
+        if st.form_submit_button("Add text", type="primary"):
+            with showing_errors("Nothing was imported"):
+                _finish(import_sources(store, target, "pasted text", [text_source(name, text)]))
 
 
 def _offer_samples(place: str) -> None:
     st.write("Three fictional reviews, with model-labelled rationales to compare against.")
     if st.button("Open the samples", type="primary", key=f"samples-{place}"):
-        _open(import_samples(app_store()))
+        _open(import_samples(user.store_for(Right.ADMINISTER)))
         st.switch_page("pages/compare.py")
 
 
@@ -112,7 +121,9 @@ def _offer_contracts(place: str) -> None:
         source = files_source([(file.name, file)], Options(DOCUMENT)) if file else sample_contract()
         with showing_errors("Nothing was imported"):
             sources = [with_contract_labels(source)]
-            _open(import_sources(app_store(), "Contracts", "contract", sources))
+            _open(
+                import_sources(user.store_for(Right.ADMINISTER), "Contracts", "contract", sources)
+            )
             view.put("model", "contracts")
             view.put("methods", "passage")
             st.switch_page("pages/compare.py")

@@ -1,55 +1,57 @@
 """Download a project, in its own format or in another tool's."""
 
-import io
+from functools import partial
+from tempfile import TemporaryFile
 
 import streamlit as st
 
 from annotations.exchange.exporting import EXPORTS, export_project
 from annotations.projects import ProjectInfo
+from annotations.team.rights import Right
+from sidu_workbench.widgets import user
+from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.notices import long_notice, notice, showing_errors
-from sidu_workbench.workspace import app_store
 
 
 def export_buttons(project: ProjectInfo) -> None:
-    store, native = app_store(), EXPORTS["jsonl"]
-
-    def content() -> bytes:
-        export_project(store, project, native, out := io.BytesIO())
-        return out.getvalue()
-
-    st.download_button(
+    store, native = user.store_for(Right.REVIEW, project.id), EXPORTS["jsonl"]
+    download_link(
         "Export",
-        content,
-        file_name=f"{project.name}{native.suffix}",
-        mime="application/jsonl",
-        icon=":material/download:",
-        help=f"{native.title}. {native.about} PDFs' page pictures stay in the workspace.",
-        on_click="ignore",
+        f"{project.name}{native.suffix}",
+        partial(export_project, store, project, native),
+        Right.REVIEW,
+        project.id,
+        hint=f"{native.title}. {native.about} PDFs' page pictures stay in the workspace.",
     )
     if st.button("Other formats", help="Excel, CSV, doccano, Label Studio, brat and ERASER."):
-        _export_dialog(project)
+        export_dialog(project, only_gold=False)
 
 
-@st.dialog("Export in another format", width="medium")
-def _export_dialog(project: ProjectInfo) -> None:
-    names = [name for name in EXPORTS if name != "jsonl"]
+@st.dialog("Export", width="medium")
+def export_dialog(project: ProjectInfo, *, only_gold: bool) -> None:
+    names = [name for name in EXPORTS if only_gold or name != "jsonl"]
+    if only_gold:
+        st.caption("The documents whose gold is finished, with the gold alone.")
     name = st.radio(
         "Format",
         names,
-        None,
+        0 if only_gold else None,
         lambda one: EXPORTS[one].title,
-        captions=[EXPORTS[one].about for one in names],
+        captions=None if only_gold else [EXPORTS[one].about for one in names],
         label_visibility="collapsed",
     )
     if name is None:
         return
-    chosen, out = EXPORTS[name], io.BytesIO()
+    store, chosen = user.store_for(Right.REVIEW, project.id), EXPORTS[name]
+    write = partial(export_project, store, project, chosen, only_gold=only_gold)
     with showing_errors("It was not exported"):
-        with st.spinner("Writing it"):
-            remarks = export_project(app_store(), project, chosen, out)
+        with st.spinner("Checking what it holds"), TemporaryFile(dir=store.folder) as trial:
+            remarks = write(trial)
         if remarks:
             long_notice("warning", "This format does not hold everything as it is:", *remarks)
         else:
             notice("success", "Nothing had to be left out.")
-        file = f"{project.name}-{name}".removesuffix(f"-{chosen.suffix[1:]}") + chosen.suffix
-        st.download_button("Download", out.getvalue(), file, type="primary", on_click="ignore")
+        stem = f"{project.name}{'-gold' * only_gold}-{name}".removesuffix(f"-{chosen.suffix[1:]}")
+        download_link(
+            "Download", stem + chosen.suffix, write, Right.REVIEW, project.id, style="primary"
+        )

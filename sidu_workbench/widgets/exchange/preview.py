@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import streamlit as st
 
@@ -14,13 +13,16 @@ from annotations.exchange.offsets import UNIT_TITLES
 from annotations.exchange.options import Options
 from annotations.exchange.records import Source
 from annotations.exchange.tables.columns import TableChoice, TableSeen
+from annotations.store import Store
+from annotations.team.rights import Right
 from sidu_core.errors import PasswordError
 from sidu_core.readers.blocks import Document
 from sidu_workbench.amounts import count
+from sidu_workbench.widgets import view
+from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.exchange.column_picker import pick_columns
 from sidu_workbench.widgets.exchange.glimpses import show_glimpses
 from sidu_workbench.widgets.notices import long_notice, notice, plain_line, showing_errors
-from sidu_workbench.workspace import app_store
 
 _BAD_LISTED = 50
 _SECONDS_BETWEEN_SIGNS = 0.15
@@ -42,7 +44,12 @@ def forget_drafts() -> None:
 
 
 def preview_import(
-    place: str, project: str, title: str, files: object, source: Callable[[Options], Source]
+    store: Store,
+    place: str,
+    project: str,
+    title: str,
+    files: object,
+    source: Callable[[Options], Source],
 ) -> ImportReport | None:
     """Gives a report once the user has had them imported. `files` changes when they do."""
     drafts: dict[str, _Draft] = st.session_state.setdefault("import_drafts", {})
@@ -55,6 +62,7 @@ def preview_import(
             if draft.read_with != (project, options) or draft.checked is None:
                 draft.checked, draft.seen = None, []
                 draft.checked = _check(
+                    store,
                     project,
                     source,
                     replace(options, see_table=draft.seen.append, pdfs_read=draft.pdfs),
@@ -66,7 +74,7 @@ def preview_import(
             _show_faults(draft.checked, draft.passwords, place)
         with st.container():
             _show_findings(draft.checked)
-        return _offer(place, project, title, draft.checked)
+        return _offer(store, place, project, title, draft.checked)
     return None
 
 
@@ -92,7 +100,9 @@ def _options(place: str) -> Options:
     return Options(file_format, annotator.strip() or None, by_model, offsets)
 
 
-def _check(project: str, source: Callable[[Options], Source], options: Options) -> CheckedImport:
+def _check(
+    store: Store, project: str, source: Callable[[Options], Source], options: Options
+) -> CheckedImport:
     bar, line, shown = st.progress(0.0), st.empty(), 0.0
 
     def tell(share: float, file: str) -> None:
@@ -107,7 +117,7 @@ def _check(project: str, source: Callable[[Options], Source], options: Options) 
 
     try:
         sources = [source(replace(options, progress=tell))]
-        return check_import(app_store(), project, sources, skips_bad=True, counted=counted)
+        return check_import(store, project, sources, skips_bad=True, counted=counted)
     finally:
         bar.empty()
         line.empty()
@@ -121,9 +131,13 @@ def _show_faults(checked: CheckedImport, passwords: list[str], place: str) -> No
     title = f"Files or records that cannot be imported: {len(bad):,}"
     long_notice("error", title, *lines[:_BAD_LISTED], *more)
     if more:
-        listing = partial("\n".join, lines)
-        st.download_button(
-            "List them all", listing, "bad-records.txt", key=f"{place}-bad", on_click="ignore"
+        listing, project_id = "\n".join(lines).encode(errors="replace"), view.get_number("project")
+        download_link(
+            "List them all",
+            f"bad-records-{place}.txt",
+            lambda out: out.write(listing),
+            Right.REVIEW,
+            project_id,
         )
     if any(isinstance(error, PasswordError) for error in bad):
         key = f"{place}-password-{len(passwords)}"
@@ -156,7 +170,9 @@ def _show_findings(checked: CheckedImport) -> None:
     show_glimpses(found)
 
 
-def _offer(place: str, project: str, title: str, checked: CheckedImport) -> ImportReport | None:
+def _offer(
+    store: Store, place: str, project: str, title: str, checked: CheckedImport
+) -> ImportReport | None:
     bad, copies = len(checked.remarks.bad), len(checked.findings.bare_copies)
     if not checked.size:
         if not bad:
@@ -176,4 +192,4 @@ def _offer(place: str, project: str, title: str, checked: CheckedImport) -> Impo
     def tell(share: float) -> None:
         bar.progress(share, "Importing…")
 
-    return finish_import(app_store(), project, title, checked, tell, skips_copies=skips_copies)
+    return finish_import(store, project, title, checked, tell, skips_copies=skips_copies)

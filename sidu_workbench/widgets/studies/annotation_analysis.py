@@ -9,15 +9,16 @@ import streamlit as st
 from annotations.gold import GoldChoice, Scope, annotation_revision, count_in_scope
 from annotations.projects import ProjectInfo
 from annotations.results import load_record
+from annotations.team.rights import Right
 from sidu_workbench.amounts import count
 from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, SurveyRequest, job_key
 from sidu_workbench.studies import survey_tables, wording
 from sidu_workbench.studies.survey import POSITION_BINS, LabelSurvey, Survey
-from sidu_workbench.widgets import job_watch, model_picker, worker_status
+from sidu_workbench.widgets import job_watch, model_picker, user, worker_status
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.studies import plots
 from sidu_workbench.widgets.studies.choices import choose_gold, choose_split
-from sidu_workbench.widgets.studies.table import show_table
+from sidu_workbench.widgets.studies.table import Origin, show_table
 from sidu_workbench.workspace import app_store
 
 _SECONDS_PER_DOCUMENT = 0.02
@@ -42,8 +43,14 @@ def show_annotation_analysis(project: ProjectInfo) -> None:
     if job_watch.unasked(jobs):
         st.caption("Only the model's tokenizer runs, to measure lengths against its window.")
         title = f"Analyse {count(size, 'document')}"
-        st.button(title, type="primary", on_click=job_watch.submit, args=(jobs,))
-    elif job_watch.watch(jobs, "Reading the annotations"):
+        st.button(
+            title,
+            type="primary",
+            on_click=job_watch.submit,
+            args=(project.id, jobs),
+            disabled=not user.may(Right.EXPLAIN, project.id),
+        )
+    elif job_watch.watch(project.id, jobs, "Reading the annotations"):
         _show(project, request, Survey.model_validate(load_record(store, key)))
 
 
@@ -55,7 +62,7 @@ def _show(project: ProjectInfo, request: SurveyRequest, survey: Survey) -> None:
     notice("info", source, *survey.notes)
     if request.gold.admits_models:
         notice("warning", wording.MODEL_LABELLED)
-    show_table(survey_tables.labels(survey), source)
+    show_table(survey_tables.labels(survey), Origin(source, project.id))
     if marked := [label for label in survey.labels if label.spans]:
         left, right = st.columns(2)
         with left:
@@ -63,7 +70,7 @@ def _show(project: ProjectInfo, request: SurveyRequest, survey: Survey) -> None:
         with right:
             plots.show(_span_lengths(marked))
     plots.show(_document_lengths(survey))
-    show_table(survey_tables.readings(survey, request.model.name), source)
+    show_table(survey_tables.readings(survey, request.model.name), Origin(source, project.id))
 
 
 def _by_label(

@@ -6,6 +6,7 @@ import streamlit as st
 
 from annotations.documents import splits
 from annotations.gold import GoldChoice, span_authors
+from annotations.people import GOLD, Author
 from annotations.projects import ProjectInfo
 from sidu_core.metrics import MAX_K, MAX_W, Scaling
 from sidu_workbench.studies.design import Scoring
@@ -27,10 +28,10 @@ def choose_split(project: ProjectInfo) -> str | None:
 
 def choose_gold(project: ProjectInfo, usual: GoldChoice, prefix: str) -> GoldChoice:
     known = span_authors(app_store(), project.id)
-    authors = {f"Only {author}": author for author in (*known, usual.annotator) if author}
-    options = [*_RULES, *authors]
+    authors = {_title(author): author for author in (*known, usual.annotator) if author}
+    options = [*_RULES, *sorted(authors, key=lambda title: authors[title] != GOLD)]
     chosen = view.pick(
-        f"{prefix}gold", options, f"Only {usual.annotator}" if usual.annotator else usual.rule
+        f"{prefix}gold", options, _title(usual.annotator) if usual.annotator else usual.rule
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
@@ -49,7 +50,7 @@ def choose_gold(project: ProjectInfo, usual: GoldChoice, prefix: str) -> GoldCho
         )
         with_models = (
             any(author.is_model for author in known)
-            and chosen in _RULES
+            and (chosen in _RULES or authors[chosen] == GOLD)
             and tick(
                 "Count model-labelled spans",
                 f"{prefix}model_labelled",
@@ -61,6 +62,10 @@ def choose_gold(project: ProjectInfo, usual: GoldChoice, prefix: str) -> GoldCho
     return GoldChoice(
         rule=rule, annotator=authors.get(chosen), blind=blind, model_labelled=with_models
     )
+
+
+def _title(author: Author) -> str:
+    return "The adjudicated gold" if author == GOLD else f"Only {author}"
 
 
 def choose_scoring(project: ProjectInfo, usual: Scoring, prefix: str) -> Scoring:

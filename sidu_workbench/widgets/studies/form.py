@@ -6,6 +6,7 @@ from annotations import study_rows
 from annotations.gold import Scope, annotation_revision, count_in_scope, span_authors
 from annotations.projects import ProjectInfo
 from annotations.results import load_prediction
+from annotations.team.rights import Right
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.contract import PRESETS
 from sidu_workbench.jobs.queue import job_queue
@@ -14,7 +15,7 @@ from sidu_workbench.models.evaluating import project_labels
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Arm, Design, Scoring, Study
 from sidu_workbench.studies.planning import Forecast, Pilot
-from sidu_workbench.widgets import job_watch, label_picker, model_picker, view, worker_status
+from sidu_workbench.widgets import job_watch, label_picker, model_picker, user, view, worker_status
 from sidu_workbench.widgets.explainer_form import choose_explainers
 from sidu_workbench.widgets.notices import notice, showing_errors
 from sidu_workbench.widgets.reading_form import choose_readings
@@ -91,7 +92,7 @@ def study_form(project: ProjectInfo) -> None:
 
 
 def show_new(study: Study) -> None:
-    job_queue(app_store()).feed_studies()
+    job_queue(user.store_for(Right.REVIEW, study.project_id)).feed_studies()
     for name, value in (("tab", "results"), ("study", study.id), ("section", None), ("row", None)):
         view.put(name, value)
     st.rerun()
@@ -122,8 +123,8 @@ def _try_models(
     store, on_cpu = app_store(), worker_status.runs_on_cpu()
     plans = [planning.plan_pilot(store, project, scope, model, on_cpu=on_cpu) for model in models]
     jobs = [job for job, _ in plans]
-    job_watch.submit(job_watch.unasked(jobs))
-    if not job_watch.watch(jobs, "Timing the model on one document"):
+    job_watch.submit(project.id, job_watch.unasked(jobs))
+    if not job_watch.watch(project.id, jobs, "Timing the model on one document"):
         return []
     tried, asked = [], set()
     for model, (job, word_count) in zip(models, plans, strict=True):
@@ -154,7 +155,7 @@ def _forecast(
 
 
 def _offer(project: ProjectInfo, design: Design, pilots: list[Pilot], size: int) -> None:
-    store = app_store()
+    store = user.store_for(Right.REVIEW, project.id)
     key = (project.id, design.model_dump_json(), annotation_revision(store, project.id), size)
     plan = _forecast(project, design, pilots, key)
     if not plan.documents:

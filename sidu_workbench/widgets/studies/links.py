@@ -8,12 +8,14 @@ import numpy as np
 import streamlit as st
 
 from annotations import study_rows
+from annotations.people import GOLD
+from annotations.team.rights import Right
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.text.ranges import Ranges, merge_overlapping
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.studies.design import Study, find_study
 from sidu_workbench.studies.wording import gold_title
-from sidu_workbench.widgets import view
+from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_store
 
@@ -33,7 +35,12 @@ def show_differences(document_id: int, model: ModelChoice, label: str, gold: Ran
     """On Compare, when its figures cannot be those of the study that led there."""
     origin = re.fullmatch(rf"(\d{{1,9}})-(\d{{1,4}})-{document_id}", view.get("origin"))
     study = find_study(app_store(), int(origin[1])) if origin else None
-    if not (origin and study and int(origin[2]) < len(study.design.arms)):
+    if not (
+        origin
+        and study
+        and user.may(Right.SEE_ALL, study.project_id)
+        and int(origin[2]) < len(study.design.arms)
+    ):
         view.put("origin", None)
         return
     view.put("study", study.id)  # for the way back
@@ -66,6 +73,7 @@ def _compare_view(study: Study, arm: int, document_id: int, label: str | None) -
     settings = model.settings
     return {
         "doc": document_id,
+        "only_gold": design.scoring.gold.annotator == GOLD,
         "origin": f"{study.id}-{arm}-{document_id}",
         "model": model.name,
         **settings.model_dump(include={"reading", "paragraphs", "max_tokens", "pooling"}),

@@ -7,10 +7,12 @@ import streamlit as st
 
 from annotations import job_rows, study_rows
 from annotations.study_rows import IDLE, IN_A_COMMAND, RUNNING, SCORING, Tally
+from annotations.team.rights import Right
 from sidu_workbench.amounts import count, duration
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.studies.design import Study
 from sidu_workbench.studies.wording import gold_title
+from sidu_workbench.widgets import user
 from sidu_workbench.workspace import app_store
 
 _SECONDS_BETWEEN_RESULTS = 5.0
@@ -69,6 +71,8 @@ def _draw(study: Study, tally: Tally) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="study-state"):
         gold = f"Gold: {gold_title(study.design.scoring.gold)}"
         st.html(f'<b role="status">{escape(state_of(study, tally))}.</b> &nbsp; {escape(gold)}.')
+        if not user.may(Right.REVIEW, study.project_id):
+            return
         if study.state != IDLE:
             st.button("Stop", "stop-study", on_click=_change, args=(study, IDLE))
         if study.state in (IDLE, IN_A_COMMAND) and tally.complete < study.step_count:
@@ -80,5 +84,6 @@ def _draw(study: Study, tally: Tally) -> None:
 
 def _change(study: Study, state: str) -> None:
     st.session_state.pop(f"pace-{study.id}", None)
-    study_rows.set_state(app_store(), study.id, state)
-    job_queue(app_store()).feed_studies()
+    store = user.store_for(Right.REVIEW, study.project_id)
+    study_rows.set_state(store, study.id, state)
+    job_queue(store).feed_studies()

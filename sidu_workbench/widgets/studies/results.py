@@ -8,11 +8,12 @@ from annotations import study_rows
 from annotations.gold import annotation_revision
 from annotations.projects import ProjectInfo
 from annotations.study_rows import Tally
+from annotations.team.rights import Right
 from sidu_workbench.amounts import count
 from sidu_workbench.studies.design import Study, list_studies, method_title
 from sidu_workbench.studies.tables import Tables, tables_of
 from sidu_workbench.studies.wording import gold_title
-from sidu_workbench.widgets import view
+from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.studies.progress import show_progress
 from sidu_workbench.widgets.studies.sections import Sections
@@ -34,7 +35,11 @@ def show_study(project: ProjectInfo) -> None:
     store = app_store()
     studies = {study.id: study for study in list_studies(store, project.id)}
     if not studies:
-        notice("info", "This project has no study yet. Choose New study to set one up.")
+        notice(
+            "info",
+            "This project has no study yet."
+            + " Choose New study to set one up." * user.may(Right.REVIEW, project.id),
+        )
         return
     study = studies[view.pick("study", list(studies), next(iter(studies)))]
     view.put("study", study.id)
@@ -46,7 +51,9 @@ def show_study(project: ProjectInfo) -> None:
     )
     section = view.pick("section", list(_SECTIONS), "verdict")
     tally = study_rows.tally(store, study.id)
-    tables, seconds = _tables(study, (study.id, study.state, tally))
+    tables, seconds = _tables(
+        study, (study.id, study.state, tally, repr((study.created_at, study.sample)))
+    )
     with st.container():
         pause = None if section == "settings" else seconds / _SHARE_OF_TIME_FOR_RESULTS
         show_progress(study, tally, pause)
@@ -70,7 +77,7 @@ def show_study(project: ProjectInfo) -> None:
 
 # It expires, since steps that were tried again may fail alike in number but for other causes.
 @st.cache_resource(ttl=120, max_entries=8, show_spinner="Summing up")
-def _tables(_study: Study, progress: tuple[int, str, Tally]) -> tuple[Tables, float]:
+def _tables(_study: Study, progress: tuple[int, str, Tally, str]) -> tuple[Tables, float]:
     started = time.monotonic()
     return tables_of(app_store(), _study), time.monotonic() - started
 
@@ -90,7 +97,8 @@ def _title(study: Study) -> str:
 def _show_caveats(project: ProjectInfo, study: Study, tables: Tables) -> None:
     if tables.caveats:
         notice("warning", *tables.caveats)
-    if changes := annotation_revision(app_store(), project.id) - study.sample.revision:
+    changes = annotation_revision(app_store(), project.id) - study.sample.revision
+    if changes > 0 and user.may(Right.REVIEW, project.id):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("info", f"The annotations have had {count(changes, 'change')} since it began.")
             asked = st.button("Score again", "score-again", help="From the stored explanations.")

@@ -1,7 +1,7 @@
 """The tables and figures of each section of a study's results."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from urllib.parse import urlencode
@@ -10,17 +10,20 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from annotations.projects import ProjectInfo
+from annotations.team.rights import Right
+from sidu_workbench.review.judging import judged_precision
 from sidu_workbench.studies import documents, wording
 from sidu_workbench.studies.design import Study
 from sidu_workbench.studies.exports import Table
 from sidu_workbench.studies.results import Point, points
 from sidu_workbench.studies.tables import Tables
 from sidu_workbench.widgets import view
+from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.project_forms import evidence_form
 from sidu_workbench.widgets.studies import plots
 from sidu_workbench.widgets.studies.links import compare_url, open_in_compare
-from sidu_workbench.widgets.studies.table import show_table
+from sidu_workbench.widgets.studies.table import Origin, show_table
 from sidu_workbench.workspace import app_store
 
 _POINTS_PLOTTED = 3000
@@ -41,6 +44,8 @@ class Sections:
             for index in range(len(summary.explainers))
         ]
         self._show(self.tables.verdicts(), links)
+        for table in self.tables.ceiling():
+            self._show(table)
         if failures := self.tables.failures():
             opened = (compare_url(self.study, a, x.document_id, None) for a, x in summary.failures)
             self._show(failures, [("Open in Compare", url) for url in opened])
@@ -72,6 +77,8 @@ class Sections:
     def beyond(self) -> None:
         for table in self.tables.beyond():
             self._show(table)
+        if judged := judged_precision(app_store(), self.study):
+            self._show(replace(judged, caveats=self.tables.caveats))
         if self.tables.summary.duels:
             arm = self._choose_arm()
             plots.show(plots.rank_agreement(self.study.design, self.tables.summary, arm))
@@ -92,12 +99,12 @@ class Sections:
                 required=True,
                 **view.bound_choices("order", ("worst", "best"), order),
             )
-            st.download_button(
+            download_link(
                 "Every pair of every explainer",
-                lambda: documents.every_pair(store, study).encode("utf-8-sig"),
                 f"study-{study.id}-pairs.csv",
-                on_click="ignore",
-                icon=":material/download:",
+                lambda out: out.write(documents.every_pair(store, study).encode("utf-8-sig")),
+                Right.SEE_ALL,
+                study.project_id,
             )
         row = rows[index]
         found = points(store, study, row.arm, row.method)
@@ -109,7 +116,7 @@ class Sections:
 
     def _show(self, table: Table, links: list[tuple[str, str]] | None = None) -> None:
         source = wording.source(self.study, self.project, self.tables.summary)
-        show_table(table, source, links or ())
+        show_table(table, Origin(source, self.project.id), links or ())
 
     def _choose_arm(self) -> int:
         arms = self.study.design.arms

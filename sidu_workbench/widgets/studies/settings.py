@@ -4,15 +4,18 @@ import streamlit as st
 
 from annotations import study_rows
 from annotations.projects import ProjectInfo
+from annotations.team.rights import Right
+from sidu_workbench.review.judging import judged_precision
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Scoring, Study
 from sidu_workbench.studies.exports import in_one_file
 from sidu_workbench.studies.tables import Tables
+from sidu_workbench.widgets import user
 from sidu_workbench.widgets.notices import facts_list, showing_errors
 from sidu_workbench.widgets.project_forms import evidence_form
 from sidu_workbench.widgets.studies.choices import choose_scoring
 from sidu_workbench.widgets.studies.form import show_new
-from sidu_workbench.widgets.studies.table import offer_files
+from sidu_workbench.widgets.studies.table import Origin, offer_files
 from sidu_workbench.workspace import app_store
 
 
@@ -21,10 +24,16 @@ def show_settings(project: ProjectInfo, study: Study, tables: Tables) -> None:
     facts_list(facts | {"Notes": "\n".join(study.sample.notes)})
     offer_files(
         f"study-{study.id}",
-        lambda writer: in_one_file(tables.every(facts), writer),
+        lambda writer: in_one_file(
+            [*tables.every(facts), *filter(None, [judged_precision(app_store(), study)])], writer
+        ),
+        Origin(wording.source(study, project, tables.summary), project.id),
         "All tables as ",
     )
     evidence_form(project)
+    if not user.may(Right.REVIEW, project.id):
+        return
+    store = user.store_for(Right.REVIEW, project.id)
     st.subheader("Score again")
     st.caption(
         "The same documents and their stored explanations are scored against today's annotations. "
@@ -36,9 +45,11 @@ def show_settings(project: ProjectInfo, study: Study, tables: Tables) -> None:
     st.divider()
     with st.popover("Delete this study"):
         st.write("Its scores are deleted. The explanations and all annotations stay.")
-        st.button("Delete", on_click=study_rows.remove, args=(app_store(), study.id))
+        st.button("Delete", on_click=study_rows.remove, args=(store, study.id))
 
 
 def rescore(project: ProjectInfo, study: Study, scoring: Scoring) -> None:
     with showing_errors("It was not scored again"), st.spinner("Reading the annotations"):
-        show_new(planning.score_again(app_store(), project, study, scoring))
+        show_new(
+            planning.score_again(user.store_for(Right.REVIEW, project.id), project, study, scoring)
+        )

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
-from typing import get_args
+from typing import IO, get_args
 
 import streamlit as st
 
+from annotations.team.rights import Right
 from sidu_workbench.studies.exports import WRITERS, Cell, Figure, Table, shown
 from sidu_workbench.studies.summary import Verdict
+from sidu_workbench.widgets.downloads import download_link
 
 _FILES = {"CSV": ("csv", "csv"), "Markdown": ("markdown", "md"), "LaTeX": ("latex", "tex")}
 _MEANINGS = {
@@ -28,14 +30,27 @@ _MEANINGS = {
     "Sufficiency": "How far the probability falls with only the top words.",
     "Entropy": "How evenly the scores are spread, from 0 to 1.",
     "Gini": "How unevenly the scores are spread, from 0 to 1.",
+    "Cohen's κ": "Two annotators' agreement beyond chance: 1 is full, 0 is chance.",
+    "Fleiss' κ": "All annotators' agreement beyond chance: 1 is full, 0 is chance.",
+    "Krippendorff's α": "Like Fleiss' κ, but made for differing numbers of annotators.",
+    "Span F1": "The share of two annotators' spans that have a match in the other's.",
     "Rank agreement": "1 if both rank the text alike, and 0 if their rankings are unrelated.",
 }
 
 
+@dataclass(frozen=True)
+class Origin:
+    """What a table says of itself when it leaves the app, and who may take it."""
+
+    about: str
+    project_id: int
+    right: Right = Right.SEE_ALL
+
+
 def show_table(
-    table: Table, source: str | None = None, links: Sequence[tuple[str, str]] = ()
+    table: Table, origin: Origin | None = None, links: Sequence[tuple[str, str]] = ()
 ) -> None:
-    """With a `source`, it can be downloaded. `links` gives each row a title and an address."""
+    """With an `origin`, it can be downloaded. `links` gives each row a title and an address."""
     kinds = ["number" if table.is_numeric(column) else "" for column in range(len(table.header))]
     head = "".join(
         f'<th scope="col" class="{kind}" title="{escape(_MEANINGS.get(title, ""))}">'
@@ -53,10 +68,10 @@ def show_table(
         f'<div class="sidu-results"><h3>{escape(table.title)}</h3><table class="sidu-table">'
         f"<thead><tr>{head}{'<td></td>' * bool(links)}</tr></thead>{body}</table>{notes}</div>"
     )
-    if source is not None:
-        whole = replace(table, caveats=[*table.caveats, source])
+    if origin is not None:
+        whole = replace(table, caveats=[*table.caveats, origin.about])
         name = "-".join(re.findall(r"\w+", table.title.lower()))
-        offer_files(name, lambda writer: WRITERS[writer](whole))
+        offer_files(name, lambda writer: WRITERS[writer](whole), origin)
 
 
 def _cell(cell: Cell, kind: str) -> str:
@@ -69,19 +84,12 @@ def _cell(cell: Cell, kind: str) -> str:
     return f'<td class="{kind}">{content}</td>'
 
 
-def offer_files(name: str, write: Callable[[str], str], lead: str = "") -> None:
-    def content(writer: str) -> bytes:
+def offer_files(name: str, write: Callable[[str], str], origin: Origin, lead: str = "") -> None:
+    def content(writer: str, out: IO[bytes]) -> None:
         # With a byte-order mark, or Excel takes UTF-8 for its own code page.
-        return write(writer).encode("utf-8-sig" if writer == "csv" else "utf-8")
+        out.write(write(writer).encode("utf-8-sig" if writer == "csv" else "utf-8"))
 
     with st.container(horizontal=True, horizontal_alignment="right", key=f"files-{name}"):
         for title, (writer, ending) in _FILES.items():
-            st.download_button(
-                lead + title,
-                partial(content, writer),
-                f"{name}.{ending}",
-                key=f"download-{name}-{ending}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            file = (f"{name}.{ending}", partial(content, writer), origin.right, origin.project_id)
+            download_link(lead + title, *file, style="plain")

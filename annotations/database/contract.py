@@ -1,0 +1,40 @@
+"""What the store asks of a database."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from sqlalchemy import Connection, Engine
+
+from sidu_core.errors import SiduError
+
+LOCK_WAIT_SECONDS = 30
+
+
+class StoreUnavailableError(SiduError):
+    """The same request may succeed later."""
+
+
+class DamagedStoreError(SiduError):
+    """The workspace's file is no sound database."""
+
+
+class Database(Protocol):
+    """A connection with the option `writing` is the only writer, and any other sees a snapshot."""
+
+    engine: Engine
+    title: str  # without a password
+
+    def exclusively(self, task: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+        """Whether this process has the task to itself. The lock ends with the process."""
+
+    def migrating(self) -> AbstractContextManager[Connection]:
+        """One transaction, in which tables may be rebuilt."""
+
+    def allow_pauses(self, connection: Connection) -> None:
+        """Let this writer be silent for long without being taken for dead."""
+
+    def check(self) -> None:
+        """Raises `DamagedStoreError`."""
+
+    def scrub(self) -> None:
+        """Drop what deleted rows have left in the files, as far as the database allows."""

@@ -1,0 +1,83 @@
+"""A database that several hosts share."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError
+
+from annotations.database.contract import LOCK_WAIT_SECONDS
+from sidu_core.errors import SiduError
+
+# A host that vanishes must free its locks and its waiting threads within seconds, not hours.
+_CONNECTION = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "30000",
+    "client_encoding": "utf8",
+}
+# One writer at a time, as in SQLite, so that every check before a write holds in both.
+_BEGIN_WRITING = (
+    "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; "
+    "SET LOCAL synchronous_commit = on; "
+    f"SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'; "
+    f"SET LOCAL idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS - 5}s'; "
+    f"SELECT pg_advisory_xact_lock({zlib.crc32(b'sidu writing')})"
+)
+
+
+class Postgres:
+    def __init__(self, url: str) -> None:
+        try:
+            given = make_url(url)
+        except (ArgumentError, ValueError):
+            given = None
+        if given is None or given.get_backend_name() not in ("postgresql", "postgres"):
+            raise SiduError("the database URL must look like postgresql://user:password@host/name")
+        plain = given.set(drivername="postgresql", query={**_CONNECTION, **given.query})
+        self.dsn = plain.render_as_string(hide_password=False)
+        self.title = plain.set(query={}).render_as_string()
+        self.engine = create_engine(
+            plain.set(drivername="postgresql+psycopg"), pool_pre_ping=True, max_overflow=45
+        )
+        event.listen(self.engine, "first_connect", _check_encoding)
+        event.listen(self.engine, "begin", _begin)
+
+    @contextmanager
+    def exclusively(self, task: str, *, wait: bool = True) -> Iterator[bool]:
+        take = func.pg_advisory_lock if wait else func.pg_try_advisory_lock
+        with self.engine.connect() as connection:
+            connection.detach()  # closing it frees the lock
+            is_mine = connection.scalar(select(take(zlib.crc32(f"sidu {task}".encode()))))
+            connection.commit()
+            yield wait or bool(is_mine)
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        with self.engine.execution_options(writing=True).begin() as connection:
+            yield connection
+
+    def allow_pauses(self, connection: Connection) -> None:
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+
+    def check(self) -> None:
+        """Left to the server."""
+
+    def scrub(self) -> None:
+        """Left to the server's own vacuuming."""
+
+
+def _check_encoding(connection: Any, _record: Any) -> None:
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        raise SiduError(f"the database's encoding is {encoding}; create one with UTF8")
+
+
+def _begin(connection: Connection) -> None:
+    if connection.get_execution_options().get("writing"):
+        connection.exec_driver_sql(_BEGIN_WRITING)
+    else:
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")

@@ -1,0 +1,125 @@
+"""A workspace's own database file."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, create_engine, event
+
+from annotations.database.contract import (
+    LOCK_WAIT_SECONDS,
+    DamagedStoreError,
+    StoreUnavailableError,
+)
+from sidu_core.errors import SiduError
+
+DATABASE_FILE = "workspace.db"
+MOVED_FILE = "uses-postgresql"  # its presence keeps work from going into a database left behind
+_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+_LOCK_POLL_SECONDS = 0.002
+
+
+class Sqlite:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._refuse_if_moved()
+        self.title = str(folder / DATABASE_FILE)
+        self.engine = create_engine(URL.create("sqlite", database=self.title), max_overflow=-1)
+        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "begin", self._begin)
+
+    @contextmanager
+    def exclusively(self, task: str, *, wait: bool = True) -> Iterator[bool]:
+        with ExitStack() as held:
+            try:
+                held.enter_context(FileLock(self._folder / f"{task}.lock", blocking=wait))
+            except Timeout:
+                is_mine = False
+            else:
+                is_mine = True
+            yield is_mine
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        with self.engine.connect().execution_options(writing=True) as connection:
+            # SQLite changes a column by copying its table, and rows point to that meanwhile.
+            connection.connection.execute("PRAGMA foreign_keys=OFF")
+            connection.detach()  # so that no other work gets this connection
+            with connection.begin():
+                yield connection
+                if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                    raise SiduError(f"workspace {self._folder} is damaged, and was not upgraded")
+
+    def allow_pauses(self, connection: Connection) -> None:
+        """The system frees a dead writer's lock, so there is no limit."""
+
+    def check(self) -> None:
+        with closing(self.engine.raw_connection()) as connection:
+            try:
+                finding = connection.execute("PRAGMA quick_check").fetchone()[0]
+            except sqlite3.OperationalError:
+                raise
+            except sqlite3.DatabaseError as error:
+                finding = str(error)
+        if finding != "ok":
+            raise DamagedStoreError(f"{self.title} is damaged: {' '.join(finding.split())[:200]}")
+
+    def scrub(self) -> None:
+        with closing(self.engine.raw_connection()) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def copy_to(self, folder: Path) -> None:
+        """One snapshot, for which no writer waits."""
+        with closing(self.engine.raw_connection()) as connection:
+            connection.execute("VACUUM INTO ?", (str(folder / DATABASE_FILE),))
+
+    def _begin(self, connection: Connection) -> None:
+        driver = connection.connection.dbapi_connection
+        assert isinstance(driver, sqlite3.Connection)
+        if not connection.get_execution_options().get("writing"):
+            driver.execute("BEGIN")
+            return
+        _take_write_lock(driver)
+        try:
+            self._refuse_if_moved()
+        except StoreUnavailableError:
+            driver.rollback()
+            raise
+
+    def _refuse_if_moved(self) -> None:
+        if (self._folder / MOVED_FILE).exists():
+            raise StoreUnavailableError(
+                "this workspace keeps its data in PostgreSQL; start with SIDU_DATABASE_URL set"
+            )
+
+
+def _configure(connection: sqlite3.Connection, _record: Any) -> None:
+    connection.isolation_level = None  # transactions are begun by hand
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+    connection.create_function("lower", 1, str.lower, deterministic=True)  # beyond ASCII
+
+
+def _take_write_lock(connection: sqlite3.Connection) -> None:
+    """Lock before reading: SQLite fails at once when a read transaction turns into a write.
+
+    Its own wait backs off to 100 ms, and would miss the gaps between an import's transactions.
+    """
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    connection.execute("PRAGMA busy_timeout=0")
+    try:
+        while True:
+            try:
+                connection.execute("BEGIN IMMEDIATE")
+                return
+            except sqlite3.OperationalError as error:
+                is_busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                if not is_busy or time.monotonic() > deadline:
+                    raise
+                time.sleep(_LOCK_POLL_SECONDS)
+    finally:
+        connection.execute(f"PRAGMA busy_timeout={LOCK_WAIT_SECONDS * 1000}")

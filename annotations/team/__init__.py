@@ -1,0 +1,1 @@
+"""Several people on one server: accounts, rights, the work queue and review."""

@@ -1,0 +1,52 @@
+"""`sidu backup`, `sidu restore` and `sidu copy`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sidu_core.errors import SiduError
+from sidu_workbench.cli.flags import Workspace
+from sidu_workbench.workspace import DATABASE_VARIABLE, database_url, workspace_folder
+
+
+def backup(file: Path, workspace: Workspace = None) -> None:
+    """Write the whole workspace, with its models, into one file. The app may be running."""
+    from annotations.backups import back_up
+    from sidu_workbench.commands.exchange import existing_store
+
+    back_up(existing_store(workspace), file)
+    print(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+
+
+def restore(file: Path, workspace: Workspace = None) -> None:
+    """Put a backup back, after backing up what the workspace holds. The app may be running."""
+    from annotations import backups
+    from sidu_workbench.models.sharing import share_model
+    from sidu_workbench.purging import drop_stray_embeddings
+
+    restored = backups.restore(file, workspace_folder(workspace), database_url())
+    for name in restored.models:
+        share_model(restored.store, name)
+    drop_stray_embeddings(restored.store)
+    print(f"Restored {file} into {restored.store.database.title}.")
+    if restored.earlier:
+        print(f"What it held before is in {restored.earlier}.")
+
+
+def copy(
+    url: Annotated[
+        str | None, typer.Argument(help=f"Of an empty database. Default: {DATABASE_VARIABLE}.")
+    ] = None,
+    workspace: Workspace = None,
+) -> None:
+    """Copy a SQLite workspace into PostgreSQL."""
+    from annotations.backups import move_to_postgres
+    from sidu_workbench.models.sharing import sync_models
+
+    if not (url := url or database_url()):
+        raise SiduError(f"give the database's URL, or set {DATABASE_VARIABLE}")
+    store, rows = move_to_postgres(workspace_folder(workspace), url)
+    sync_models(store)
+    print(f"Copied {rows:,} rows to {store.database.title}.")
+    print(f"From now on, run every command with {DATABASE_VARIABLE} set. Restart the app with it.")

@@ -1,0 +1,1 @@
+"""What reviewers are shown: agreement as tables, and passages to judge."""

@@ -1,0 +1,69 @@
+// Hand a document in: submit it or skip it or, for the gold, finish it.
+
+import { button, element, redraw } from "./dom.js";
+
+const MAX_REASON_LENGTH = 1000;
+
+export class WorkBar {
+  node = element(".sidu-work", { role: "group", "aria-label": "Hand in" });
+  #asking = null; // "skip", "empty" or "unsaved"
+
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  /** Someone who roams the project, or works alone, has nothing to hand in. */
+  get #isShown() {
+    const { data, annotations } = this.viewer;
+    return data.gold || !data.mayReview || ![null, "withdrawn"].includes(annotations.state);
+  }
+
+  submit() {
+    const { annotations } = this.viewer;
+    if (!this.#isShown || annotations.isLocked) return;
+    const isEmpty = !annotations.labels.length && ![...annotations.spans.values()].some((span) => span.mine);
+    if (isEmpty && this.#asking !== "empty") this.#ask("empty");
+    else this.#handIn("submitted");
+  }
+
+  draw() {
+    const { state, reason, isHandingIn } = this.viewer.annotations;
+    this.node.hidden = !this.#isShown;
+    redraw(this.node, [state, reason, isHandingIn, this.#asking], () => this.#content());
+  }
+
+  #content() {
+    const { annotations: { state, reason, isHandingIn }, data: { gold, mayReview } } = this.viewer;
+    const say = (...words) => element("p", { role: "status" }, words);
+    const cancel = button("Cancel", () => this.#ask(null));
+    const reopen = (title) => button(title, () => this.#handIn("open"));
+    const submit = (title) => button(title, () => this.submit(), { class: "primary", title: "Ctrl + Enter" });
+    if (isHandingIn) return say("Sending…");
+    if (state === "submitted") return [say(element("b", {}, gold ? "✓ Finished." : "✓ Submitted."), !mayReview && " A reviewer can reopen it."), mayReview && reopen("Reopen")];
+    if (state === "skipped") return [say(element("b", {}, "Skipped: "), reason), reopen("Take it up again")];
+    if (this.#asking === "unsaved") return [say("A change was not saved. Decide on it below the text first."), cancel];
+    if (this.#asking === "empty") return [say("There is no label and no span."), submit(gold ? "Finish it empty" : "Submit it empty"), cancel];
+    if (this.#asking === "skip") return this.#skipForm(cancel);
+    return gold ? submit("Finish the gold") : [submit("Submit"), button("Skip…", () => this.#ask("skip"))];
+  }
+
+  #skipForm(cancel) {
+    const reason = element("input", { required: true, pattern: ".*\\S.*", maxlength: MAX_REASON_LENGTH, placeholder: "Why?", "aria-label": "Why you skip it" });
+    const onsubmit = (event) => (event.preventDefault(), this.#handIn("skipped", reason.value.toWellFormed()));
+    return element("form", { onsubmit }, reason, element("button", {}, "Skip it"), cancel);
+  }
+
+  #ask(question) {
+    this.#asking = question;
+    this.draw();
+    this.node.querySelector("input")?.focus();
+  }
+
+  async #handIn(state, reason = "") {
+    const { viewer } = this;
+    const { annotations } = viewer;
+    if (state !== "open" && annotations.refused.some(({ operation }) => annotations.isOwn(operation))) return this.#ask("unsaved");
+    this.#asking = null;
+    if ((await annotations.handIn(state, reason)) && state !== "open" && viewer.node.isConnected) viewer.goOn();
+  }
+}

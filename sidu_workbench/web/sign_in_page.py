@@ -1,0 +1,46 @@
+"""The pages that are shown to someone who is not signed in. They need no script."""
+
+from html import escape
+
+from starlette.responses import HTMLResponse
+
+from sidu_workbench.web.paths import path_of, scripts_path
+
+ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
+    '<path d="M1 2h9v4H1z" fill="#f08a18"/><path d="M11 2h4v4h-4zM1 8h4v4H1z" fill="#3884de"/>'
+    '<path d="M6 8h9v4H6zM6 13h9v2H6z" fill="#f08a18"/></svg>'
+)
+_NO_ACCOUNT = (
+    "<p>This server needs a sign-in, and has no account yet. Whoever runs it creates the first "
+    "administrator with:</p><pre>sidu account add NAME</pre>"
+)
+
+
+def sign_in_page(
+    target: str, *, has_accounts: bool, name: str = "", fault: str = "", status: int = 200
+) -> HTMLResponse:
+    alert = f'<p role="alert">{escape(fault[:1].upper() + fault[1:])}.</p>' * bool(fault)
+    form = f"""<form method="post" action="{escape(path_of("sign-in"))}">{alert}
+<input type="hidden" name="next" value="{escape(target)}">
+<label>Name<input name="name" value="{escape(name)}" autocomplete="username" required
+ autocapitalize="none" spellcheck="false"{" autofocus" * (not name)}></label>
+<label>Password<input name="password" type="password" autocomplete="current-password"
+ required{" autofocus" * bool(name)}></label>
+<button>Sign in</button></form>
+<small>Edits that were not saved yet wait in this browser until you sign in.
+An administrator can set a new password for you.</small>"""
+    return _page("Sign in", form if has_accounts else _NO_ACCOUNT, status)
+
+
+def message_page(message: str, status: int) -> HTMLResponse:
+    return _page("Not available", f'<p role="alert">{escape(message)}</p>', status)
+
+
+def _page(title: str, body: str, status: int) -> HTMLResponse:
+    page = f"""<!doctype html><html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · SIDU Workbench</title><link rel="icon" href="data:,">
+<link rel="stylesheet" href="{escape(scripts_path())}/sign_in.css">
+<main><h1>{ICON}SIDU Workbench</h1>{body}</main></html>"""
+    return HTMLResponse(page, status, {"cache-control": "no-store"})

@@ -1,0 +1,33 @@
+"""A project's labels, guidelines and kind of evidence."""
+
+import streamlit as st
+
+from annotations.projects import MAX_GUIDELINES_LENGTH, ProjectInfo, set_guidelines
+from annotations.team.rights import Right
+from sidu_workbench.widgets import user
+from sidu_workbench.widgets.notices import announce, notice, showing_errors
+from sidu_workbench.widgets.project_forms import evidence_form, label_editor
+
+
+def show_project_settings(project: ProjectInfo | None) -> None:
+    if project is None:
+        notice("info", "There is no project yet. Make one on Documents.")
+        return
+    st.subheader("Labels of this project")
+    st.caption("Renaming a label keeps its spans.")
+    label_editor(project)
+    st.subheader("Guidelines")
+    with st.form(f"guidelines-{project.id}", border=False):
+        text = st.text_area(
+            "They stand beside the text, above the labels' descriptions.",
+            project.guidelines,
+            height=160,
+            max_chars=MAX_GUIDELINES_LENGTH,
+        )
+        if st.form_submit_button("Save the guidelines"):
+            with showing_errors():
+                set_guidelines(user.store_for(Right.MANAGE, project.id), project.id, text)
+                announce("Saved the guidelines.")
+                st.rerun()
+    st.subheader("Evidence in this project")
+    evidence_form(project)

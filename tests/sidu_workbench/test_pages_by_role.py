@@ -1,0 +1,237 @@
+"""Every page and every action under every role, on the real pages but without a browser."""
+
+import json
+from pathlib import Path
+
+import pytest
+import streamlit as st
+from sqlalchemy import select
+from streamlit import error_util
+from streamlit.testing.v1 import AppTest
+
+from annotations.people import Author
+from annotations.tables import Base
+from annotations.team import accounts, work
+from annotations.team.rights import NotAllowedError, SignedOutError, User
+from sidu_workbench import workspace
+from sidu_workbench.widgets import user
+from tests.planted import records
+from tests.stored import document_names
+from tests.study_bench import Bench
+from tests.team import PASSWORD
+
+# From the least to the most. A guest sees more than an annotator, and does less.
+RANKS = ["signed out", "outsider", "guest", "annotator", "reviewer", "administrator", "server"]
+PAGES = Path(__file__).parents[2] / "pages"
+SCRIPT = """
+import runpy
+from sidu_workbench.widgets import shell, user
+user.admit()
+shell.prepare_page("page")
+runpy.run_path({!r})
+"""
+
+
+class Scene:
+    def __init__(self, bench, monkeypatch):
+        self.bench, self.store, self.rank = bench, bench.store, "server"
+        self.study = bench.start()
+        bench.work()
+        self.documents = list(document_names(self.store, 1))
+        monkeypatch.setattr(user, "identify", self._identify)
+        monkeypatch.setattr(error_util, "_log_uncaught_app_exception", self._note)
+        self.faults = []
+
+    def _note(self, error):
+        if not isinstance(error, NotAllowedError):
+            self.faults.append(repr(error))
+
+    def _identify(self, _token):
+        if self.rank == "signed out":
+            raise SignedOutError
+        roles = {1: self.rank} if self.rank in RANKS[2:-1] else {}
+        return User(Author("Ana"), self.rank == "server", roles)
+
+    def open(self, address, rank):
+        page, *asked = address.split()
+        self.rank, app = (
+            rank,
+            AppTest.from_string(SCRIPT.format(str(PAGES / f"{page}.py")), default_timeout=60),
+        )
+        app.query_params.update(pair.split("=") for pair in asked)
+        return app.run()
+
+    def rows(self):
+        with self.store.reading() as session:
+            stored = [session.execute(select(table)).all() for table in Base.metadata.sorted_tables]
+        return stored, sorted(self.store.folder.glob("[bm]*s/*"))
+
+
+@pytest.fixture
+def scene(store, tiny, monkeypatch):
+    monkeypatch.setenv("SIDU_WORKSPACE", str(store.folder))
+    monkeypatch.setattr(type(st.context), "cookies", {})
+    monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
+    monkeypatch.setattr(st, "switch_page", lambda *_: None)
+    bench = Bench(store, tiny(labels=("music", "sleep")), records(4))
+    store.save_setting("recent_models", json.dumps([bench.model]))
+    store.save_setting("model of project 1", bench.model)
+    for name in ("Ada", "Ana", "Ben"):
+        accounts.create_account(store, name, PASSWORD)
+    accounts.set_role(store, 1, "Ben", "annotator")
+    yield Scene(bench, monkeypatch)
+    for cached in (workspace.server_store, workspace.app_store):
+        cached.cache_clear()
+    st.cache_resource.clear()
+
+
+def said(app):
+    return " ".join(x.proto.body for x in app.get("html") if 'class="sidu-notice' in x.proto.body)
+
+
+def refusal(app):
+    return app.exception or "role does not let you" in said(app) or "in no project" in said(app)
+
+
+def test_every_page_opens_for_its_roles_alone(scene):
+    work.set_state(scene.store, scene.documents[0], Author("Ana"), "open")
+    for address, least in {
+        "documents": "guest",
+        "compare": "guest",
+        "annotate": "annotator",
+        **{
+            f"review part={x}": "reviewer"
+            for x in ("queue", "agreement", "adjudicate", "judge", "history")
+        },
+        **{f"studies tab={x}": "guest" for x in ("results", "new", "annotations")},
+        **{f"settings setting={x}": "administrator" for x in ("project", "people", "server")},
+        **{f"models task={x}": "server" for x in ("see", "describe", "train")},
+    }.items():
+        wanted = [
+            x for x in RANKS[RANKS.index(least) :] if (x, address[:7]) != ("annotator", "studies")
+        ]
+        apps = {rank: scene.open(address, rank) for rank in RANKS}
+        assert [rank for rank, app in apps.items() if not refusal(app)] == wanted, address
+        assert scene.faults == [], address
+    assert {path.stem for path in PAGES.glob("[!_]*.py")} == {
+        "documents",
+        "compare",
+        "annotate",
+        "review",
+        "studies",
+        "settings",
+        "models",
+    }
+
+
+def test_reading_writes_nothing_and_a_guest_starts_no_job(scene):
+    before = scene.rows()
+    for address in (
+        "documents",
+        "annotate",
+        "review part=adjudicate",
+        "review part=judge",
+        "studies",
+    ):
+        scene.open(address, "reviewer")
+    scene.open("compare reading=truncate", "guest")
+    assert scene.rows() == before
+
+
+def test_only_the_servers_administrator_names_a_model(scene, tmp_path):
+    for rank in RANKS[2:]:
+        scene.open(f"compare model={tmp_path}", rank)
+        assert (str(tmp_path) in str(scene.rows())) == (rank == "server")
+
+
+def click(title, **texts):
+    def act(app):
+        for label, text in texts.items():
+            inputs = (*app.text_input, *app.text_area)
+            [x for x in inputs if x.label.startswith(label.replace("_", " "))][-1].set_value(text)
+        buttons = [button for button in app.button if button.label.startswith(title)]
+        assert buttons, title
+        return buttons[0].click()
+
+    return act
+
+
+def change(kind, title, value):
+    return lambda app: next(x for x in getattr(app, kind) if x.label == title).set_value(value)
+
+
+ACTIONS = [
+    ("annotate", click("Next to do"), "annotator"),
+    ("compare methods=lime", click("Explain"), "annotator"),
+    ("compare", click("Does the model rely"), "annotator"),
+    ("compare", change("selectbox", "Matching project label", 0), "reviewer"),
+    ("review", change("number_input", "Annotators per document", 3), "reviewer"),
+    (
+        "review",
+        change("checkbox", "Annotators may take documents that still lack one", False),
+        "reviewer",
+    ),
+    ("review", click("Assign"), "reviewer"),
+    ("review part=adjudicate doc=2", click("Withdraw"), "reviewer"),
+    ("review part=adjudicate doc=2", click("Reopen"), "reviewer"),
+    ("review part=adjudicate doc=2", click("Assign"), "reviewer"),
+    ("review", click("Withdraw them"), "reviewer"),
+    ("review part=judge", click("Valid evidence"), "reviewer"),
+    ("review part=judge", click("Not valid"), "reviewer"),
+    ("studies tab=annotations", click("Analyse"), "annotator"),
+    ("studies tab=new", click("Start the study"), "reviewer"),
+    ("studies", lambda app: app.button("stop-study").click(), "reviewer"),
+    ("studies", click("Resume"), "reviewer"),
+    ("documents", click("Stop"), "server"),
+    ("studies section=settings", lambda app: app.button("score-with-these").click(), "reviewer"),
+    ("studies section=settings", click("Delete"), "reviewer"),
+    ("settings", click("Add", Label="New"), "administrator"),
+    ("settings", click("Save the guidelines", They_stand="Mark all."), "administrator"),
+    (
+        "settings",
+        change("button_group", "The project's evidence is", "sufficient"),
+        "administrator",
+    ),
+    ("review part=history", click("Undo"), "administrator"),
+    (
+        "settings setting=people",
+        change("selectbox", "Role in this project", "guest"),
+        "administrator",
+    ),
+    ("settings setting=people", click("Create", Name="Cy", First_password=PASSWORD), "server"),
+    (
+        "settings setting=server",
+        change("number_input", "Hours that a new sign-in lasts", 8),
+        "server",
+    ),
+    (
+        "settings setting=server",
+        change("checkbox", "Half precision for explanations", True),
+        "server",
+    ),
+    ("settings setting=server", click("Back up now"), "server"),
+    ("models", click("Evaluate on this project"), "server"),
+    ("models task=describe", click("Make the classifier"), "server"),
+    ("models", click("Stop"), "server"),
+]
+
+
+def test_every_action_is_checked_when_it_is_taken_and_not_when_its_page_was_drawn(scene):
+    """The page is drawn for the server's administrator, who then loses rights before acting."""
+    work.set_state(scene.store, scene.documents[0], Author("Ana"), "open")
+    work.set_state(scene.store, scene.documents[0], Author("Ana"), "submitted")
+    scene.open("compare", "server")
+    scene.bench.work()
+    for number, (address, act, least) in enumerate(ACTIONS):
+        app = scene.open(address, "server")
+        before = scene.rows()
+        app.run()
+        assert scene.rows() == before, f"{address} writes without an action"
+        for rank in RANKS:
+            app = scene.open(address, "server")
+            before, scene.rank = scene.rows(), rank
+            act(app).run()
+            assert scene.faults == [], (number, address)
+            if scene.rows() != before:
+                break
+        assert (scene.rows() != before, rank) == (True, least), (number, said(app))

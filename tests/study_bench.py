@@ -1,0 +1,55 @@
+"""Run a study's jobs in the test's own process."""
+
+from annotations import study_rows
+from annotations.gold import Scope
+from annotations.projects import find_project
+from annotations.study_rows import RUNNING
+from sidu_core.explainers import EXPLAINERS
+from sidu_core.models.settings import Settings
+from sidu_workbench.jobs.queue import JobQueue
+from sidu_workbench.jobs.runner import JobRunner
+from sidu_workbench.studies import planning
+from sidu_workbench.studies.design import Design, find_study
+from sidu_workbench.studies.json_lines import method_lines
+from sidu_workbench.studies.local import LocalRunner
+from sidu_workbench.studies.tables import tables_of
+from tests.stored import import_lines
+
+
+class Bench:
+    def __init__(self, store, model, lines):
+        self.store, self.model = store, str(model)
+        import_lines(store, *lines)
+        self.queue = JobQueue(store, JobRunner(store, "worker").run)
+
+    @property
+    def project(self):
+        return find_project(self.store, "P")
+
+    def plan(self, methods=("passage", "sidu-csmc"), reading="auto", **more):
+        runner = LocalRunner(self.store, self.project)
+        arm, pilot = runner.arm(self.model, Settings(reading=reading), "auto", Scope())
+        options = {x: EXPLAINERS[x].choose_options("quick", {}).model_dump() for x in methods}
+        return Design(arms=[arm], preset="quick", methods=options, **more), [pilot]
+
+    def start(self, *methods, **settings):
+        design, _ = self.plan(*methods, **settings)
+        return planning.create_study(self.store, self.project, design, RUNNING)
+
+    def work(self, jobs=1000, queue=None):
+        queue = queue or self.queue
+        queue.feed_studies()
+        while jobs and (task := queue.huey.dequeue()):
+            queue.huey.execute(task)
+            jobs -= 1
+
+    def lines(self, study):
+        found = method_lines(tables_of(self.store, study))
+        return [_untimed(line) | {"intervals": _untimed(line["intervals"])} for line in found]
+
+    def state(self, study):
+        return find_study(self.store, study.id).state, study_rows.tally(self.store, study.id)
+
+
+def _untimed(figures):
+    return {name: x for name, x in figures.items() if name != "seconds"}
