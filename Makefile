@@ -8,7 +8,7 @@ run: .venv/app.stamp
 
 test: .venv/dev.stamp
 	$(BIN)/python -m tests.browser.chromium
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 check: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -55,7 +55,7 @@ export class Heatmaps {
     const { data } = this.viewer;
     const { unit } = data.comparison.measuring;
     // Drafts go first: once the heatmap is sent, spans count as made after seeing it.
-    await outboxOf(data.workspace).send();
+    await outboxOf(data).send();
     const heatmap = await call(data.token, "heatmap", { document: data.document, key, unit, preview });
     if (!heatmap) return null;
     await this.viewer.textArrived;
