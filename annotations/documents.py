@@ -27,7 +27,7 @@ from annotations.tables import (
     SpanRevision,
     now,
 )
-from annotations.team.access import is_blind, open_to, texts_at_work, visible_layers
+from annotations.team.access import is_at_work, is_blind, open_to, texts_at_work, visible_layers
 from annotations.team.rights import Right, User
 from sidu_core.errors import SiduError
 
@@ -182,7 +182,7 @@ def _conditions(query: Query) -> list[ColumnElement[bool]]:
     if not user.may(Right.SEE_ALL, project_id):
         seen = [mine]
     elif not user.may(Right.REVIEW, project_id):
-        seen = [Layer.state.is_(None) | (Layer.state == SUBMITTED)]
+        seen = [Layer.state.is_(None) | (Layer.state == SUBMITTED), ~is_at_work(user)]
     if needle := query.search.strip().lower():
         in_text = exists().where(
             FrozenText.hash == Document.text_hash,
@@ -208,7 +208,8 @@ def _conditions(query: Query) -> list[ColumnElement[bool]]:
         )
     if query.status == "gold":
         imported = [is_by(GOLD), Layer.state.is_(None), *seen]
-        finished = select(Layer.document_id).where(is_by(GOLD), Layer.state == SUBMITTED, *seen)
+        finished = select(Layer.document_id).where(is_by(GOLD), Layer.state == SUBMITTED)
+        user.require(Right.SEE_ALL, project_id)
         conditions.append(
             Document.id.in_(finished) | _has_spans(*imported) | _has_labels(*imported)
         )

@@ -130,9 +130,9 @@ class GoldScan:
         return Gold(spans=evidence, labels=labels, people=self._people(layers))
 
     def _people(self, layers: Sequence[LayerState]) -> tuple[_ByLabel, ...]:
-        people = marking_people(layers)
-        is_blind = self._choice.blind
-        kept = [[s for s in x.spans if not (is_blind and s.saw_heatmap)] for x in people]
+        """Who has seen a heatmap is left out whole, or would seem to have marked too little."""
+        everyone = (layer.spans for layer in marking_people(layers))
+        kept = [x for x in everyone if not (self._choice.blind and any(s.saw_heatmap for s in x))]
         return tuple(map(_by_label, kept)) if len(kept) > 1 else ()
 
     def _eligible(self, spans: list[Span]) -> list[Span]:

@@ -10,6 +10,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, aliased
 
 from annotations import documents, projects
+from annotations.layers import SUBMITTED
 from annotations.people import GOLD, Author
 from annotations.provenance import Provenance
 from annotations.revising import (
@@ -86,6 +87,8 @@ def restore(store: Store, project_id: int, change: Change) -> None:
         document = session.get_one(Document, layer.document_id)
         if (document.id, document.project_id) != (change.document_id, project_id):
             raise SiduError("its document has been purged")
+        if layer.state == SUBMITTED:
+            raise SiduError("that layer is submitted or finished; reopen it under Adjudicate first")
         saving = (session, layer, Author(store.actor), uuid.uuid4().hex)
         if isinstance(old, LabelRevision):
             base = (last_labelling(session, layer.id) or old).operation

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, exists, select
-from sqlalchemy.orm import Session, aliased, selectinload
+from sqlalchemy import ColumnElement, exists, or_, select
+from sqlalchemy.orm import InstrumentedAttribute, Session, aliased, selectinload
 
 from annotations.people import GOLD, Author
 from annotations.provenance import Provenance
@@ -109,13 +109,14 @@ def layers_by_document(session: Session, ids: Sequence[int]) -> dict[int, list[L
     return found
 
 
-def ensure_layer(
-    session: Session, document_id: int, person_id: int, state: str | None = None, reason: str = ""
-) -> Layer:
-    """The state is that of a new one."""
+def has_revisions(layer_id: int | InstrumentedAttribute[int]) -> ColumnElement[bool]:
+    return or_(*(exists().where(x.layer_id == layer_id) for x in (SpanRevision, LabelRevision)))
+
+
+def ensure_layer(session: Session, document_id: int, person_id: int) -> Layer:
     layer = session.scalar(select(Layer).filter_by(document_id=document_id, person_id=person_id))
     if layer is None:
-        layer = Layer(document_id=document_id, person_id=person_id, state=state, reason=reason)
+        layer = Layer(document_id=document_id, person_id=person_id)
         session.add(layer)
         session.flush()
     return layer

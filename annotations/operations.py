@@ -20,7 +20,7 @@ from sidu_core.errors import SiduError, describe_invalid
 
 MAX_NOTE_LENGTH = 10_000
 _NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot hold one
-_Id = Annotated[str, Field(min_length=1, max_length=64, pattern=_NO_NUL)]
+_Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[^\x00 ]*$")]
 _Note = Annotated[str, Field(max_length=MAX_NOTE_LENGTH, pattern=_NO_NUL)]
 
 
@@ -80,17 +80,26 @@ def apply_operations(store: Store, user: User, operations: Sequence[Any]) -> lis
     """An outcome per operation, returned only after the commit. Refusing one harms no other."""
     with store.writing() as session:
         session.info["actor"] = user.author.name
-        return [_outcome(session, user, operation) for operation in operations]
+        failed: set[tuple[int, bool]] = set()
+        return [_outcome(session, user, operation, failed) for operation in operations]
 
 
-def _outcome(session: Session, user: User, raw: Any) -> Outcome:
+def _outcome(session: Session, user: User, raw: Any, failed: set[tuple[int, bool]]) -> Outcome:
+    """`failed` gathers the layers in which an edit was not saved. They are not handed in."""
     try:
-        _apply(session, user, _OPERATION.validate_python(raw))
+        operation = _OPERATION.validate_python(raw)
     except ValidationError as error:
         return Outcome("refused", describe_invalid(error))
-    except StaleError as error:
-        return Outcome("stale", str(error), error.current)
+    layer = (operation.document, operation.gold)
+    if operation.kind == "work" and operation.state != OPEN and layer in failed:
+        return Outcome("refused", "an edit before it was not saved")
+    try:
+        _apply(session, user, operation)
     except SiduError as error:
+        if operation.kind != "work":
+            failed.add(layer)
+        if isinstance(error, StaleError):
+            return Outcome("stale", str(error), error.current)
         return Outcome("refused", str(error))
     return Outcome("saved")
 

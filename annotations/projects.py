@@ -48,6 +48,11 @@ def list_projects(store: Store) -> list[ProjectInfo]:
         return [describe(session, row) for row in session.scalars(select(Project).order_by("id"))]
 
 
+def get_project(store: Store, project_id: int) -> ProjectInfo:
+    with store.reading() as session:
+        return describe(session, session.get_one(Project, project_id))
+
+
 def find_project(store: Store, name: str) -> ProjectInfo | None:
     name = clean_name(name, "project")
     return next((project for project in list_projects(store) if project.name == name), None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from annotations import job_rows, study_rows
@@ -13,6 +13,7 @@ from annotations.tables import (
     Event,
     FrozenText,
     HeatmapView,
+    Import,
     Job,
     Judgement,
     LabelRevision,
@@ -53,6 +54,10 @@ def _purge(session: Session, project_id: int, document_id: int) -> int:
         raise SiduError("only a removed document of this project can be purged")
     text_hash, original = document.text_hash, document.original
     study_rows.forget_document(session, document_id)
+    if document.import_id:  # which may be named after it
+        session.execute(update(Import).filter_by(id=document.import_id).values(source=""))
+        told = update(Event).filter_by(kind="import", operation=f"import {document.import_id}")
+        session.execute(told.values(what="imported documents, of which some are purged"))
     layers = select(Layer.id).filter_by(document_id=document_id)
     for revisions in (SpanRevision, LabelRevision):
         session.execute(delete(revisions).where(revisions.layer_id.in_(layers)))

@@ -137,9 +137,10 @@ def _vote(targets: Targets, layers: Sequence[LayerState]) -> tuple[str, ...]:
     if not targets.multi_label:
         layers = [layer for layer in layers if targets.given_by(layer)]
     layers = [layer for layer in layers if not layer.author.is_model] or layers
-    ballots = [targets.given_by(layer) for layer in layers if layer.label_ids]
+    ballots = [targets.given_by(layer) for layer in layers if layer.label_ids or layer.state]
     votes = Counter(name for names in ballots for name in names)
-    marked = (name for layer in layers if not layer.label_ids for name in targets.given_by(layer))
+    others = (layer for layer in layers if not (layer.label_ids or layer.state))
+    marked = (name for layer in others for name in targets.given_by(layer))
     return tuple(sorted({*marked, *(n for n, count in votes.items() if 2 * count >= len(ballots))}))
 
 

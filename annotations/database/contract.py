@@ -36,5 +36,5 @@ class Database(Protocol):
     def check(self) -> None:
         """Raises `DamagedStoreError`."""
 
-    def scrub(self) -> None:
-        """Drop what deleted rows have left in the files, as far as the database allows."""
+    def scrub(self) -> bool:
+        """Drop what deleted rows have left in the files. False if that has to be tried again."""

@@ -67,8 +67,8 @@ class Postgres:
     def check(self) -> None:
         """Left to the server."""
 
-    def scrub(self) -> None:
-        """Left to the server's own vacuuming."""
+    def scrub(self) -> bool:
+        return True  # left to the server's own vacuuming
 
 
 def _check_encoding(connection: Any, _record: Any) -> None:

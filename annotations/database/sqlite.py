@@ -3,12 +3,13 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import DisconnectionError
 
 from annotations.database.contract import (
     LOCK_WAIT_SECONDS,
@@ -21,6 +22,7 @@ DATABASE_FILE = "workspace.db"
 MOVED_FILE = "uses-postgresql"  # its presence keeps work from going into a database left behind
 _PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 _LOCK_POLL_SECONDS = 0.002
+_SCRUB_TRIES, _SCRUB_PAUSE_SECONDS = 40, 0.05
 
 
 class Sqlite:
@@ -29,7 +31,8 @@ class Sqlite:
         self._refuse_if_moved()
         self.title = str(folder / DATABASE_FILE)
         self.engine = create_engine(URL.create("sqlite", database=self.title), max_overflow=-1)
-        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "connect", self._connect)
+        event.listen(self.engine, "checkout", self._check_out)
         event.listen(self.engine, "begin", self._begin)
 
     @contextmanager
@@ -68,14 +71,35 @@ class Sqlite:
         if finding != "ok":
             raise DamagedStoreError(f"{self.title} is damaged: {' '.join(finding.split())[:200]}")
 
-    def scrub(self) -> None:
+    def scrub(self) -> bool:
+        """Never waits for a reader, since it would hold up the writers meanwhile."""
         with closing(self.engine.raw_connection()) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            connection.execute("PRAGMA busy_timeout=0")
+            connection.detach()
+            for _ in range(_SCRUB_TRIES):
+                if not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    return True
+                time.sleep(_SCRUB_PAUSE_SECONDS)
+        return False
 
     def copy_to(self, folder: Path) -> None:
         """One snapshot, for which no writer waits."""
         with closing(self.engine.raw_connection()) as connection:
             connection.execute("VACUUM INTO ?", (str(folder / DATABASE_FILE),))
+
+    def _connect(self, connection: sqlite3.Connection, record: Any) -> None:
+        _configure(connection)
+        record.info["file"] = self._file_id()
+
+    def _check_out(self, _connection: sqlite3.Connection, record: Any, _proxy: Any) -> None:
+        """A restore sets a damaged file aside, and work must not follow it there."""
+        if record.info["file"] != self._file_id():
+            raise DisconnectionError
+
+    def _file_id(self) -> int | None:
+        with suppress(FileNotFoundError):
+            return (self._folder / DATABASE_FILE).stat().st_ino
+        return None
 
     def _begin(self, connection: Connection) -> None:
         driver = connection.connection.dbapi_connection
@@ -97,7 +121,7 @@ class Sqlite:
             )
 
 
-def _configure(connection: sqlite3.Connection, _record: Any) -> None:
+def _configure(connection: sqlite3.Connection) -> None:
     connection.isolation_level = None  # transactions are begun by hand
     for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")

@@ -9,7 +9,7 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
-from annotations.layers import ensure_layer
+from annotations.layers import SUBMITTED, ensure_layer, has_revisions
 from annotations.originals import original_hash
 from annotations.people import Author, ensure_person
 from annotations.projects import ProjectInfo
@@ -51,6 +51,7 @@ class BatchWriter:
         self.counts = Counts()
         self.to_restore: list[int] = []
         self.to_complete: dict[int, dict[str, Any]] = {}  # documents that gain pages or a PDF
+        self.to_set_state: dict[int, tuple[str, str]] = {}  # layers that were empty
         self.originals: list[bytes] = []  # that are yet to be stored
         self._project_id = project.id
         self._import_id = import_id
@@ -134,7 +135,10 @@ class BatchWriter:
 
     def _keep_only_new(self, session: Session, added: _Contribution) -> None:
         person_id, work = self._person_ids[added.author], added.record.work.get(added.author)
-        added.layer_id = ensure_layer(session, added.document_id, person_id, *work or ()).id
+        layer = ensure_layer(session, added.document_id, person_id)
+        added.layer_id = layer.id
+        if work and not session.scalar(select(has_revisions(layer.id))):
+            self.to_set_state[layer.id] = work
         # Past states count too: importing an old export must not bring back a deleted span.
         places, notes = defaultdict(set), defaultdict(set)
         for past in session.scalars(select(SpanRevision).filter_by(layer_id=added.layer_id)):
@@ -161,6 +165,10 @@ class BatchWriter:
                     added.record.origin,
                 )
             added.label_ids = set()
+        if layer.state == SUBMITTED and (added.spans or added.label_ids):
+            what = "Layers that are submitted or finished, to which nothing was added"
+            self._remarks.add(what, added.record.name)
+            added.spans, added.label_ids = [], set()
 
     def _write_contributions(self, session: Session, contributions: list[_Contribution]) -> None:
         homeless = [added for added in contributions if added.layer_id is None]

@@ -9,7 +9,7 @@ from annotations.exchange.records import Remarks
 from annotations.exchange.stored import StoredDocument, stored_documents
 from annotations.exchange.tools import brat, doccano, label_studio
 from annotations.layers import SUBMITTED
-from annotations.projects import ProjectInfo
+from annotations.projects import ProjectInfo, get_project
 from annotations.store import Store
 from sidu_core.errors import SiduError
 
@@ -123,7 +123,7 @@ def export_project(
     only_gold: bool = False,
 ) -> list[str]:
     """Returns what was left out or changed."""
-    remarks = Remarks()
+    project, remarks = get_project(store, project.id), Remarks()  # a page's may be from long ago
     if only_gold and next(stored_documents(store, project, only_gold=True), None) is None:
         raise SiduError(f"no document of {project.name} has finished gold yet")
 

@@ -50,7 +50,16 @@ def stage(
             with store.writing() as session:
                 session.get_one(Import, row.id).published = True
                 amounts = f"documents: {writer.counts.documents:,}; spans: {writer.counts.spans:,}"
-                record_event(session, "import", f"imported {row.source} ({amounts})", project.id)
+                record_event(
+                    session,
+                    "import",
+                    f"imported {row.source} ({amounts})",
+                    project.id,
+                    operation=f"import {row.id}",
+                )
+                for layer_id, (state, reason) in writer.to_set_state.items():
+                    unassigned = update(Layer).filter_by(id=layer_id, state=None)
+                    session.execute(unassigned.values(state=state, reason=reason))
                 for document_id in writer.to_restore:
                     session.get_one(Document, document_id).removed_at = None
                 for document_id, layout in writer.to_complete.items():

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, exists, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session, aliased
 
-from annotations.layers import OPEN, SUBMITTED, WITHDRAWN, LayerState, is_by
+from annotations.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, LayerState, is_by
 from annotations.store import Store
 from annotations.tables import Document, Layer
 from annotations.team.rights import NotAllowedError, Right, User
@@ -74,11 +74,16 @@ def texts_at_work(
     """Those that the user has yet to submit somewhere, since a twin would give them away."""
     if user.may(Right.REVIEW, project_id):
         return set()
-    at_work = exists().where(
-        Layer.document_id == Document.id, Layer.state == OPEN, is_by(user.author)
-    )
-    alike = Document.text_hash.in_(hashes) & Document.removed_at.is_(None)
-    return set(session.scalars(select(Document.text_hash).where(alike, at_work)))
+    alike = select(Document.text_hash).where(Document.text_hash.in_(hashes))
+    return set(session.scalars(alike.where(is_at_work(user))))
+
+
+def is_at_work(user: User) -> ColumnElement[bool]:
+    """A skipped document counts, since its annotator can take it up again."""
+    twin, own = aliased(Document), select(Layer.id).where(is_by(user.author))
+    theirs = own.join(twin, Layer.document_id == twin.id).where(twin.removed_at.is_(None))
+    same = twin.text_hash == Document.text_hash
+    return theirs.where(same, Layer.state.in_((OPEN, SKIPPED))).correlate(Document).exists()
 
 
 def is_blind(user: User, project_id: int, state: str | None, is_at_work: bool) -> bool:

@@ -6,6 +6,7 @@ from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from annotations.events import record_event
+from annotations.layers import has_revisions
 from annotations.names import login_of
 from annotations.people import GOLD, Author, ensure_person, find_person, person_name
 from annotations.store import Store
@@ -13,11 +14,10 @@ from annotations.tables import (
     Account,
     Document,
     HeatmapView,
-    LabelRevision,
     Layer,
     Membership,
     Person,
-    SpanRevision,
+    Project,
 )
 from annotations.team import passwords, sign_ins, work
 from annotations.team.rights import RIGHTS, Right, Role, User
@@ -100,7 +100,15 @@ def set_standing(store: Store, name: str, *, is_admin: bool, is_disabled: bool) 
             raise SiduError("the server needs at least one administrator who can sign in")
         if is_disabled:
             sign_ins.start_afresh(session, account)
-            work.withdraw_open(session, account.person_id)
+        roles = select(Membership.project_id, Membership.role).filter_by(
+            person_id=account.person_id
+        )
+        user = User(
+            Author(name), is_admin, {row.project_id: row.role for row in session.execute(roles)}
+        )
+        for project_id in session.scalars(select(Project.id)).all():
+            if is_disabled or not user.may(Right.ANNOTATE, project_id):
+                work.withdraw_open(session, account.person_id, project_id)
         standing = "disabled" if is_disabled else "an administrator" if is_admin else "ordinary"
         record_event(session, "account", f"made the account {name} {standing}")
 
@@ -134,10 +142,7 @@ def _take_over(session: Session, account: Account, earlier_name: str) -> None:
         raise SiduError(f"{earlier.name} has an account, and keeps their work")
     theirs = select(Layer.document_id).filter_by(person_id=earlier.id)
     both = (Layer.person_id == account.person_id) & Layer.document_id.in_(theirs)
-    has_work = (
-        exists().where(table.layer_id == Layer.id) for table in (SpanRevision, LabelRevision)
-    )
-    session.execute(delete(Layer).where(both, *(~some for some in has_work)))
+    session.execute(delete(Layer).where(both, ~has_revisions(Layer.id)))
     if clash := session.scalar(select(Document.name).join(Layer).where(both)):
         raise SiduError(f"both names have work on the document {clash}, so they stay apart")
     session.execute(

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 
 from annotations.documents import in_project
-from annotations.layers import SKIPPED, SUBMITTED, is_by
+from annotations.layers import SKIPPED, is_by
 from annotations.people import GOLD, Author
 from annotations.store import Store
 from annotations.tables import Document, Layer, Person, Project
+from annotations.team.work import is_done
 
 
 @dataclass(frozen=True)
 class Progress:
     documents: int
-    complete: int  # submitted by as many as the project asks for
+    complete: int  # finished by as many as the project asks for
     people: dict[Author, Counter[str]]  # documents by state; the gold is among them
 
 
@@ -37,7 +38,7 @@ def progress(store: Store, project_id: int) -> Progress:
         for name, state, count in session.execute(states):
             people[Author(name)][state] = count
         wanted = session.get_one(Project, project_id).annotators_per_document
-        done = assigned.add_columns(Layer.document_id).where(Layer.state == SUBMITTED, ~is_by(GOLD))
+        done = assigned.add_columns(Layer.document_id).where(is_done())
         complete = done.group_by(Layer.document_id).having(func.count() >= wanted).subquery()
         return Progress(
             session.scalar(select(func.count(Document.id)).where(in_project(project_id))) or 0,

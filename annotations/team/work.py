@@ -9,10 +9,24 @@ from sqlalchemy.orm import Session
 
 from annotations.documents import in_project
 from annotations.events import record_event
-from annotations.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, ensure_layer, is_by
+from annotations.layers import (
+    OPEN,
+    SKIPPED,
+    SUBMITTED,
+    WITHDRAWN,
+    ensure_layer,
+    has_revisions,
+    is_by,
+)
 from annotations.people import GOLD, Author, ensure_person
 from annotations.store import Store
-from annotations.tables import Document, Layer, Person, Project
+from annotations.tables import (
+    Account,
+    Document,
+    Layer,
+    Person,
+    Project,
+)
 from sidu_core.errors import SiduError
 
 _DOCUMENTS_PER_WRITE = 100
@@ -35,11 +49,17 @@ def change_state(
             WITHDRAWN: f"withdrew this document from {owner}",
         }[state]
     # The first two count as revisions, since they change which work is finished.
-    is_handed_in = SUBMITTED in (layer.state, state)
+    is_handed_in = SUBMITTED in (layer.state, state) or (
+        layer.state is None and _has_work(session, layer)
+    )
     kind = "gold" if owner == GOLD.name else "submission" if is_handed_in else "work"
     layer.state, layer.reason = state, reason if state == SKIPPED else ""
     project_id = session.get_one(Document, layer.document_id).project_id
     record_event(session, kind, what, project_id, layer.document_id, operation=operation)
+
+
+def _has_work(session: Session, layer: Layer) -> bool:
+    return bool(session.scalar(select(Layer.id).filter_by(id=layer.id).where(is_done())))
 
 
 def set_state(store: Store, document_id: int, author: Author, state: str) -> None:
@@ -54,11 +74,10 @@ def set_state(store: Store, document_id: int, author: Author, state: str) -> Non
             change_state(session, layer, state)
 
 
-def withdraw_open(session: Session, person_id: int, project_id: int | None = None) -> None:
+def withdraw_open(session: Session, person_id: int, project_id: int) -> None:
     """What they have marked so far is kept, and comes back with a new assignment."""
-    own = update(Layer).filter_by(person_id=person_id, state=OPEN)
-    if project_id:
-        own = own.where(Layer.document_id.in_(select(Document.id).filter_by(project_id=project_id)))
+    within = Layer.document_id.in_(select(Document.id).filter_by(project_id=project_id))
+    own = update(Layer).filter_by(person_id=person_id, state=OPEN).where(within)
     session.execute(own.values(state=WITHDRAWN))
 
 
@@ -127,8 +146,9 @@ class _Dealer:
         layers: dict[int, dict[int, Layer]] = {document: {} for document in documents}
         for layer in session.scalars(query):
             layers[layer.document_id][layer.person_id] = layer
+        holding = set(session.scalars(query.with_only_columns(Layer.id).where(_holds_a_place())))
         for document, own in layers.items():
-            team = [person for person, layer in own.items() if layer.state in (OPEN, SUBMITTED)]
+            team = [person for person, layer in own.items() if layer.id in holding]
             asked = {*team, *(person for person, layer in own.items() if layer.state == SKIPPED)}
             free = [person for person in self._people if person not in asked]
             while free and len(team) < self._wanted:
@@ -148,7 +168,14 @@ class _Dealer:
 
 
 def _holds_a_place() -> ColumnElement[bool]:
-    return Layer.state.in_((OPEN, SUBMITTED)) & ~is_by(GOLD)
+    return ((Layer.state == OPEN) & ~is_by(GOLD)) | is_done()
+
+
+def is_done() -> ColumnElement[bool]:
+    """Submitted, or done outside the queue by someone who has an account now."""
+    has_account = Layer.person_id.in_(select(Account.person_id))
+    earlier = Layer.state.is_(None) & has_account & has_revisions(Layer.id)
+    return ((Layer.state == SUBMITTED) & ~is_by(GOLD)) | earlier
 
 
 def _lacking(project_id: int, wanted: int) -> Select[int]:
@@ -161,7 +188,9 @@ def _free_for(session: Session, project_id: int, author: Author) -> int | None:
     project = session.get_one(Project, project_id)
     if not project.self_service:
         return None
-    had = exists().where(Layer.document_id == Document.id, is_by(author), Layer.state.is_not(None))
+    had = exists().where(
+        Layer.document_id == Document.id, is_by(author), Layer.state.is_not(None) | is_done()
+    )
     return session.scalar(
         _lacking(project_id, project.annotators_per_document).where(~had).limit(1)
     )

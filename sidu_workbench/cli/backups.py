@@ -7,7 +7,7 @@ import typer
 
 from sidu_core.errors import SiduError
 from sidu_workbench.cli.flags import Workspace
-from sidu_workbench.workspace import DATABASE_VARIABLE, database_url, workspace_folder
+from sidu_workbench.workspace import DATABASE_VARIABLE, database_url, open_library, workspace_folder
 
 
 def backup(file: Path, workspace: Workspace = None) -> None:
@@ -25,6 +25,7 @@ def restore(file: Path, workspace: Workspace = None) -> None:
     from sidu_workbench.models.sharing import share_model
     from sidu_workbench.purging import drop_stray_embeddings
 
+    open_library(workspace)  # so that other hosts' models are in the backup of what is replaced
     restored = backups.restore(file, workspace_folder(workspace), database_url())
     for name in restored.models:
         share_model(restored.store, name)

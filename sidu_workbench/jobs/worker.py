@@ -51,7 +51,7 @@ def _keep_beating(store: Store, queue: JobQueue, worker_id: str, devices: dict[s
             queue.recover()
             if (purge := store.setting(PURGE_SETTING)) != swept_after:
                 drop_stray_embeddings(store)
-                swept_after = purge
+                swept_after = purge if store.database.scrub() else None
         except StoreUnavailableError as error:  # keep trying, since it may pass
             _log.warning("the worker's heartbeat failed: %s", error)
         except Exception:

@@ -34,7 +34,7 @@ export class Adjudication {
     const same = this.viewer.spans.filter((other) => !other.mine && other.model === span.model && other.label === span.label);
     let [group, reach] = [[], -1];
     for (const other of same) {
-      if (other.start >= reach && group.includes(span)) break;
+      if (other.start >= reach && group.some((one) => one.span === span.span)) break;
       group = other.start < reach ? [...group, other] : [other];
       reach = Math.max(reach, other.end);
     }

@@ -62,6 +62,8 @@ export class WorkBar {
   async #handIn(state, reason = "") {
     const { viewer } = this;
     const { annotations } = viewer;
+    await annotations.outbox.send(); // what is under way may yet be refused
+    if (annotations.isHandingIn) return;
     if (state !== "open" && annotations.refused.some(({ operation }) => annotations.isOwn(operation))) return this.#ask("unsaved");
     this.#asking = null;
     if ((await annotations.handIn(state, reason)) && state !== "open" && viewer.node.isConnected) viewer.goOn();

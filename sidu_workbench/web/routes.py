@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
@@ -58,7 +58,11 @@ def _route(name: str, shape: type[BaseModel], answer: _Answer) -> Route:
             return JSONResponse({"error": str(error)}, _STATUSES.get(type(error), 400))
 
     async def endpoint(request: Request) -> Response:
-        return await run_in_threadpool(respond, request, await request.body())
+        try:
+            body = await request.body()
+        except ClientDisconnect:
+            return Response(status_code=400)
+        return await run_in_threadpool(respond, request, body)
 
     return Route(call_path(name), endpoint, methods=["POST"])
 

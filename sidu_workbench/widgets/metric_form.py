@@ -7,7 +7,7 @@ from typing import get_args
 import streamlit as st
 
 from annotations.layers import LayerState
-from annotations.people import GOLD, Author
+from annotations.people import GOLD, MODEL_SUGGESTED, Author
 from sidu_core.explanation import UNITS, Unit
 from sidu_core.metrics import MAX_K, MAX_W, Scaling
 from sidu_workbench.widgets import user, view
@@ -73,6 +73,7 @@ def _choose_authors(document_id: int, layers: list[LayerState]) -> list[Author]:
     if not others:
         return [me]
     finished = [x.author for x in layers if x.author in others and x.is_finished]
+    finished = [author for author in finished if author != MODEL_SUGGESTED]  # an explainer's own
     # Model-labelled spans stand in only where no other person has marked any.
     default = [author for author in finished if not author.is_model] or finished
     choices: dict[int, list[Author]] = st.session_state.setdefault("rationale_authors", {})

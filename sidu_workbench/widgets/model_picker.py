@@ -10,10 +10,11 @@ from annotations.projects import ProjectInfo
 from annotations.team.rights import Right
 from sidu_core.models.sources import BUILT_IN
 from sidu_workbench.amounts import count
+from sidu_workbench.models.sharing import sync_models
 from sidu_workbench.models.tables import NOT_CALIBRATED
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
-from sidu_workbench.workspace import app_library, app_store
+from sidu_workbench.workspace import app_library, app_store, server_store
 
 _RECENT_MODELS = 12
 _ONLY_THESE = "Only an administrator of the server can add one."
@@ -52,6 +53,7 @@ def may_use(name: str) -> bool:
 
 
 def _wanted(project: ProjectInfo | None) -> str:
+    sync_models(server_store())  # only pages that show a model wait for one to arrive
     name = view.get("model").strip()
     if name and not may_use(name):
         notice("warning", f"{name} is not one of this server's models. {_ONLY_THESE}")

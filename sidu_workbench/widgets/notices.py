@@ -55,12 +55,21 @@ def showing_errors(prefix: str = "Nothing was changed") -> Iterator[None]:
         notice("error", f"{prefix}: {error}")
 
 
-def announce(*lines: str) -> None:
+@contextmanager
+def announcing_errors(prefix: str) -> Iterator[None]:
+    """For a callback, whose fault would otherwise take the whole page's place."""
+    try:
+        yield
+    except SiduError as error:
+        announce(f"{prefix}: {error}.", kind="error")
+
+
+def announce(*lines: str, kind: _Kind = "success") -> None:
     """Leave a message for `show_announcement`, which outlasts the rerun that follows a change."""
-    st.session_state["announcement"] = lines
+    st.session_state["announcement"] = (kind, *lines)
 
 
 def show_announcement() -> None:
     with st.container():
         if lines := st.session_state.pop("announcement", None):
-            long_notice("success", *lines)
+            long_notice(*lines)

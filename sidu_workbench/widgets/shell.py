@@ -11,12 +11,11 @@ from annotations.projects import ProjectInfo, list_projects
 from annotations.store import StoreUnavailableError
 from annotations.team.rights import Right
 from sidu_core.errors import SiduError
-from sidu_workbench.models.sharing import sync_models
 from sidu_workbench.web.paths import path_of
 from sidu_workbench.web.sign_in_page import ICON
 from sidu_workbench.widgets import components, notices, user, view
 from sidu_workbench.widgets.account_menu import show_account
-from sidu_workbench.workspace import app_store, server_store
+from sidu_workbench.workspace import app_store
 
 _AWAY = "Saved work is safe, and edits that are not saved yet wait in this browser."
 
@@ -25,7 +24,6 @@ def prepare_page(page: str) -> None:
     st.set_page_config(page_title="SIDU Workbench", page_icon=ICON, layout="wide")
     st.html(f"<style>{components.style_sheet()}</style>")
     view.adopt_url(page)
-    sync_models(server_store())
 
 
 def show_failure(error: Exception) -> bool:

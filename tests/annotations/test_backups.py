@@ -88,12 +88,20 @@ def test_what_is_no_sound_backup_changes_nothing(team, backup, url):
     assert (exported(team.store), backups.list_backups(team.store)) == (before, [])
 
 
-def test_a_damaged_workspace_is_set_aside_and_restored(team, backup, tmp_path):
-    (folder := tmp_path / "broken").mkdir()
-    (folder / "workspace.db").write_text("not a database " * 100)
-    restored = backups.restore(backup, folder, None)
-    assert exported(restored.store) == exported(team.store)
-    assert (restored.earlier / "workspace.db").read_text().startswith("not a database")
+@pytest.mark.parametrize("page", [0, 20])
+def test_a_damaged_workspace_is_set_aside_and_a_running_app_follows(tmp_path, page):
+    team = Team(Store(folder := tmp_path / "workspace"))
+    backups.back_up(team.store, tmp_path / "backup.zip")
+    before = exported(team.store)
+    assert team.store.database.scrub()
+    with (folder / "workspace.db").open("r+b") as file:
+        file.seek(4096 * page)
+        file.write(b"not a database " * 250)
+    restored = backups.restore(tmp_path / "backup.zip", folder, None)
+    assert exported(restored.store) == before
+    assert b"not a database" in (restored.earlier / "workspace.db").read_bytes()
+    assert team.send("Rae", team.span(team.documents[0], "dull"))[0].status == "saved"
+    assert quotes(Store(folder), team.documents[0]) == ["dull"]
 
 
 def test_an_upgrade_is_preceded_by_a_backup_that_restores(tmp_path, url):

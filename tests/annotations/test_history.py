@@ -97,4 +97,5 @@ def test_a_text_and_its_pdf_stay_until_their_last_document_is_purged(store):
         documents.set_removed(store, [report.counts.first_document], removed=True)
         assert purge(store, report.project.id, report.counts.first_document) == twins
         assert load_original(store, original) == left
+    assert "a.pdf" not in str(history.changes(store, Search(one.project.id), 0, 9))
     assert add_document(store, TEXT) > other.counts.first_document

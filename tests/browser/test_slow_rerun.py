@@ -25,11 +25,11 @@ from sidu_workbench.widgets import shell
 
 gate, choose_project = pathlib.Path(sys.argv.pop(1)), shell.choose_project
 
-def stalling():
+def stalling(right):
     while gate.exists():
         gate.with_suffix(".reached").touch()
         time.sleep(0.05)
-    return choose_project()
+    return choose_project(right)
 
 shell.choose_project = stalling
 cli.main()

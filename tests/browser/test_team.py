@@ -59,6 +59,7 @@ def test_two_annotators_and_a_reviewer_from_assignment_to_exported_gold(team, vi
     expect(rae.locator(".sidu-head h2")).to_have_text(["Ana", "Ben", "Gold"])
     press(rae, "Accept what all agree on (1)")
     rae.mouse.click(*point_at(rae, "ull plot", 0))
+    expect(rae.locator(".sidu-spans")).to_contain_text("accepted from Ana and Ben")  # fetched anew
     press(rae, "Merge")
     rae.mouse.click(*point_at(rae, "oud", 1))
     rae.keyboard.press("a")

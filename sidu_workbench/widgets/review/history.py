@@ -10,7 +10,7 @@ from annotations.history import Change, Search
 from annotations.projects import ProjectInfo
 from annotations.team.rights import Right
 from sidu_workbench.widgets import user, view
-from sidu_workbench.widgets.notices import announce, entry, notice
+from sidu_workbench.widgets.notices import announce, announcing_errors, entry, notice
 from sidu_workbench.workspace import app_store
 
 _PAGE_SIZE = 25
@@ -70,9 +70,10 @@ def _offer_remedies(search: Search, change: Change) -> None:
 
 
 def _restore(right: Right, project_id: int, change: Change) -> None:
-    history.restore(user.store_for(right, project_id), project_id, change)
-    view.put("older", None)
-    announce("Restored. That is a change of its own, at the top of the history.")
+    with announcing_errors("Nothing was restored"):
+        history.restore(user.store_for(right, project_id), project_id, change)
+        view.put("older", None)
+        announce("Restored. That is a change of its own, at the top of the history.")
 
 
 def _narrow(name: str, value: object) -> None:

@@ -28,7 +28,7 @@ def show_queue(project: ProjectInfo) -> None:
     gold = found.people.pop(GOLD, None)
     st.progress(
         found.complete / max(found.documents, 1),
-        f"{found.complete:,} of {count(found.documents, 'document')} submitted by "
+        f"{found.complete:,} of {count(found.documents, 'document')} finished by "
         f"{count(project.annotators_per_document, 'annotator')}; "
         f"gold finished for {gold[SUBMITTED] if gold else 0:,}",
     )

@@ -1,7 +1,9 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
+from annotations.exchange import staging
 from annotations.exchange.exporting import EXPORTS, export_project
 from annotations.gold import GoldChoice, GoldScan, Scope
 from annotations.layers import read_layers
@@ -134,3 +136,28 @@ def test_provenance_and_the_state_of_work_survive_a_round_trip(team, marked):
     remarks = export_bytes(team.store, "brat")[1]
     assert "where the gold's spans come from: 1" in remarks
     assert "unfinished or skipped: 2" in remarks
+
+
+def test_imported_gold_is_finished_with_its_import_and_then_takes_no_more(team, monkeypatch):
+    def line(start):
+        span = {"start": start, "end": start + 4, "label": "NEG", "annotator": GOLD.name}
+        state = {"annotator": GOLD.name, "state": "submitted"}
+        return {"name": "doc 1", "text": TEXT, "spans": [span], "work_states": [state]}
+
+    with monkeypatch.context() as patch:
+        patch.setattr(staging, "record_event", Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            import_lines(team.store, line(2))
+    assert read_layers(team.store, team.documents[0]) == []
+    import_lines(team.store, line(2))
+    assert "nothing was added: 1" in " ".join(import_lines(team.store, line(15)).remarks)
+    assert evidence(team, annotator=GOLD)[0] == ["fine"]
+
+
+def test_a_blind_ceiling_leaves_out_whoever_had_seen_a_heatmap(team):
+    record_heatmap_view(team.store, Author("Ben"), text_hash(TEXT))
+    for name in ("Ana", "Ben"):
+        team.finish(name, team.documents[0], "dull")
+    for blind, people in ((False, 2), (True, 0)):
+        scan = GoldScan(team.store, team.project, Scope(), GoldChoice(blind=blind))
+        assert sum(len(gold.people) for _, gold in scan) == people

@@ -7,12 +7,14 @@ from annotations import documents
 from annotations.documents import Query
 from annotations.gold import GoldChoice, GoldScan, Scope, annotation_revision
 from annotations.layers import read_layers
+from annotations.operations import apply_operations
 from annotations.people import Author
 from annotations.projects import set_queue
-from annotations.team import progress, work
+from annotations.team import accounts, progress, work
 from annotations.team.access import access_to
 from annotations.team.rights import NotAllowedError
 from annotations.training_data import Selection, project_dataset
+from tests.stored import alone
 from tests.team import TEXT, Team, operation
 
 pytestmark = pytest.mark.both_databases
@@ -128,3 +130,39 @@ def test_unfinished_work_is_neither_gold_nor_training_data(team):
     assert [example.labels for example in dataset.examples] == [("NEG",)]
     team.send("Ana", operation("work", first, state="submitted"))
     assert annotation_revision(team.store, team.id) == scan.revision + 1
+
+
+def test_earlier_work_holds_its_place_and_stays_finished(team):
+    first = team.documents[0]
+    for name in ("Ana", "Ben"):
+        apply_operations(team.store, alone(name), [team.span(first, "dull")])
+    assert work.distribute(team.store, team.id, [ANA, BEN], None, None) == (4, 0)
+    assert [layer.is_finished for layer in read_layers(team.store, first)] == [True, True]
+    assert progress.progress(team.store, team.id).complete == 1
+
+
+def test_a_document_is_not_submitted_past_an_edit_that_failed(team):
+    work.set_state(team.store, first := team.documents[0], ANA, "open")
+    stale, submitting = (
+        team.span(first, "dull", base="x"),
+        operation("work", first, state="submitted"),
+    )
+    assert [x.status for x in team.send("Ana", stale, submitting)] == ["stale", "refused"]
+
+
+def test_an_empty_submission_votes_against_a_label(team):
+    for name, labels in (("Ana", ["Quote"]), ("Ben", []), ("Rae", [])):
+        team.finish(name, team.documents[0], labels=labels)
+    dataset = project_dataset(team.store, team.project, Selection(labels=("Quote",)))
+    assert [example.labels for example in dataset.examples] == [()]
+
+
+def test_neither_a_skip_nor_a_guests_filter_gives_a_twin_away(team):
+    other = Team(team.store, [TEXT], "Q")
+    other.finish("Ben", other.documents[0], "dull", labels=["NEG"])
+    accounts.set_role(team.store, other.id, "Ana", "guest")
+    assert list(listed(other, "Ana", label_id=other.labels["NEG"])) == ["doc 1"]
+    work.set_state(team.store, team.documents[0], ANA, "open")
+    team.send("Ana", operation("work", team.documents[0], state="skipped", reason="To peek"))
+    assert seen_by(other, "Ana", other.documents[0]) == []
+    assert listed(other, "Ana", label_id=other.labels["NEG"]) == {}
