@@ -12,12 +12,14 @@ from sidu_workbench.widgets.user import admit
 
 # For the menu alone: each page checks the right for the project that it shows.
 PAGES = {
-    "Compare": Right.OPEN,
-    "Annotate": Right.ANNOTATE,
-    "Review": Right.REVIEW,
-    "Studies": Right.SEE_ALL,
-    "Models": Right.ADMINISTER,
-    "Settings": Right.MANAGE,
+    "brief": ("Brief", Right.OPEN),
+    "compare": ("Compare", Right.OPEN),
+    "annotate": ("Annotate", Right.ANNOTATE),
+    "review": ("Review", Right.REVIEW),
+    "studies": ("Studies", Right.SEE_ALL),
+    "models": ("Models", Right.ADMINISTER),
+    "inside": ("Inside SIDU", Right.OPEN),
+    "settings": ("Settings", Right.MANAGE),
 }
 
 
@@ -26,11 +28,11 @@ def main() -> None:
     # No icons: Streamlit would fetch the current page's from a CDN, for the browser's tab.
     pages = [st.Page("pages/documents.py", title="Documents")] + [
         st.Page(
-            f"pages/{title.lower()}.py",
+            f"pages/{name}.py",
             title=title,
             visibility="visible" if user.may_somewhere(right) else "hidden",
         )
-        for title, right in PAGES.items()
+        for name, (title, right) in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
     prepare_page(page.url_path)

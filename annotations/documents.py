@@ -88,6 +88,12 @@ def get_document(store: Store, document_id: int) -> DocumentInfo | None:
     return DocumentInfo(*row) if row else None
 
 
+def find_by_text(store: Store, project_id: int, text_hash: str) -> int | None:
+    alike = select(Document.id).where(in_project(project_id), Document.text_hash == text_hash)
+    with store.reading() as session:
+        return session.scalar(alike.order_by(Document.id).limit(1))
+
+
 def get_text(store: Store, text_hash: str) -> str:
     row = store.one_row(_TEXT, hash=text_hash)
     if row is None:

@@ -90,6 +90,12 @@ def keys_about(store: Store, text_hash: str, keys: Sequence[str]) -> list[str]:
         )
 
 
+def request_of(store: Store, key: str, text_hash: str) -> dict[str, Any] | None:
+    with store.reading() as session:
+        job = session.get(Job, key)
+        return job.request if job and job.text_hash == text_hash else None
+
+
 def textless(store: Store) -> list[TextlessJob]:
     query = (
         select(Job.key, Job.request, Job.state, Job.progress, Job.message, -Job.priority)

@@ -49,7 +49,7 @@ def first_page(page: Page, folder: Path) -> Iterator[Row]:
         started = time.perf_counter()
         with Server(folder / f"empty-{attempt}") as server:
             fresh.goto(server.url)
-            fresh.wait_for_function("document.body.innerText.includes('Open the samples')")
+            fresh.wait_for_function("document.body.innerText.includes('Start with a sample')")
             seconds.append(time.perf_counter() - started)
             fresh.close()
     yield "First page after `sidu serve`, new workspace", seconds, 5.0
@@ -230,6 +230,15 @@ def measure(page: Page, folder: Path) -> Iterator[Row]:
     yield from six_long_panes(page, folder)
 
 
+def print_rows(rows: Iterator[Row]) -> None:
+    print("| What | Runs | Median | Worst | Target |\n|---|---|---|---|---|")
+    for what, seconds, target in rows:
+        over = sum(each > target for each in seconds) if target else 0
+        verdict = f"{target} s, {f'missed in {over}' if over else 'met'}" if target else ""
+        figures = f"{statistics.median(seconds):.2g} s | {max(seconds):.2g} s"
+        print(f"| {what} | {len(seconds)} | {figures} | {verdict} |", flush=True)
+
+
 def main() -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = launch(playwright)
@@ -239,12 +248,7 @@ def main() -> None:
         )
         context.add_init_script(PROBES)
         print(f"{psutil.cpu_count()} cores ({platform.machine()}), Chromium {browser.version}\n")
-        print("| What | Runs | Median | Worst | Target |\n|---|---|---|---|---|")
-        for what, seconds, target in measure(context.new_page(), Path(folder)):
-            over = sum(each > target for each in seconds) if target else 0
-            verdict = f"{target} s, {f'missed in {over}' if over else 'met'}" if target else ""
-            figures = f"{statistics.median(seconds):.2g} s | {max(seconds):.2g} s"
-            print(f"| {what} | {len(seconds)} | {figures} | {verdict} |", flush=True)
+        print_rows(measure(context.new_page(), Path(folder)))
 
 
 if __name__ == "__main__":

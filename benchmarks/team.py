@@ -20,14 +20,13 @@ from annotations import job_rows
 from annotations.people import Author
 from annotations.store import Store
 from annotations.team import accounts, work
+from benchmarks.app import Row
 from benchmarks.texts import long_text
 from tests import postgres
 from tests.browser.chromium import launch
 from tests.browser.harness import Server, press, sign_in, wait_until
 from tests.stored import add_document, import_lines
 from tests.team import PASSWORD, Team
-
-Row = tuple[str, list[float], float | None]  # what, seconds, target
 
 DOCUMENTS = 60_000
 ANNOTATORS = [f"Annotator {number}" for number in range(10)]

@@ -1,19 +1,16 @@
 """Texts of any length, made from the samples' sentences, so that no corpus is needed."""
 
 import random
-import tomllib
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 from sidu_core.text.segments import sentences
-
-SAMPLES = Path(__file__).parent.parent / "sidu_workbench" / "samples.toml"
+from sidu_workbench.samples import samples
 
 
 def long_text(word_count: int) -> str:
     """Numbered paragraphs, each of which starts `Clause N.`"""
-    source = _new_sentences()
+    source = spliced_sentences("reviews")
     paragraphs: list[str] = []
     while word_count > 0:
         paragraphs.append(" ".join([f"Clause {len(paragraphs) + 1}.", *islice(source, 4)]))
@@ -21,9 +18,9 @@ def long_text(word_count: int) -> str:
     return "\n\n".join(paragraphs)
 
 
-def _new_sentences() -> Iterator[str]:
+def spliced_sentences(sample: str) -> Iterator[str]:
     """The start of one sentence and the end of another. None repeats, so no cache can help."""
-    texts = [sample["text"] for sample in tomllib.loads(SAMPLES.read_text("utf-8"))["documents"]]
+    texts = [document.text for document in samples()[sample].documents]
     pool = [text[start:end].split() for text in texts for start, end in sentences(text)]
     pool = [sentence for sentence in pool if len(sentence) > 5]
     chooser, seen = random.Random(0), set()

@@ -18,6 +18,7 @@ from sidu_workbench.widgets import (
     panes,
     prediction,
     reading_form,
+    second_model,
     view,
     worker_status,
 )
@@ -36,10 +37,10 @@ project, document = opened.project, opened.document
 layers = opened.access.visible(read_layers(app_store(), document.id))
 
 with st.sidebar:
+    name = model_picker.choose_model_name(project)
+    other = model_picker.choose_second_name(name)
     model = ModelChoice(
-        name=model_picker.choose_model_name(project),
-        device=worker_status.wanted_device(),
-        settings=reading_form.choose_settings(),
+        name=name, device=worker_status.wanted_device(), settings=reading_form.choose_settings()
     )
     label_slot = st.container()
     choices = choose_explainers()
@@ -50,7 +51,7 @@ with st.sidebar:
 
 predicted, waiting = panes.request_prediction(document, model)
 predicted = predicted and label_picker.with_saved_thresholds(predicted)
-shown, label_ids, focus = [waiting], [], None
+shown, sides, label_ids, focus = [waiting], [], [], None
 authors = measuring.authors
 # One container whatever it holds, so that the viewer below keeps its place and its scroll.
 with st.container(gap="xsmall"):
@@ -61,12 +62,20 @@ with st.container(gap="xsmall"):
             with label_slot:
                 label = label_picker.choose_label(layers, predicted, matches, authors)
             show_findings(predicted, document)
-            prediction.show_prediction(predicted, label)
+            prediction.show_prediction(
+                predicted, label, second_model.short_name(name) if other else ""
+            )
     if predicted:
         model_picker.remember_model(project, model.name)
         label_ids = label_picker.match_label(project, predicted, label, matches, match_slot)
         focus = predicted.strongest.get(label)
         shown = panes.plan_panes(document, model, predicted, label, choices)
+        sides = [panes.Side(predicted, label, shown)]
+        if other:
+            second = model.model_copy(update={"name": other})
+            sides, shown = second_model.beside(
+                sides[0], project, document, second, label_ids, choices
+            )
     gold = rationale_ranges(layers, label_ids, authors)
     model_picker.show_caveats(model.name, document.text_hash, gold.tolist())
     if predicted:
@@ -74,7 +83,8 @@ with st.container(gap="xsmall"):
 with button_slot:
     panes.explain_button(project.id, shown)
 
-unread = predicted.unread if predicted else ()
+# Two models may leave out different text, which each one's heatmaps then show.
+unread = predicted.unread if predicted and not other else ()
 show_viewer(
     opened,
     {
@@ -93,6 +103,7 @@ explaining = ("label", "methods", "preset", "options", "seed")
 view.mirror_in_url(
     "doc",
     "model",
+    "beside",
     *reading_form.URL_NAMES,
     *explaining,
     "unit",
@@ -102,6 +113,5 @@ view.mirror_in_url(
     "origin",
     "only_gold",
 )
-if predicted:
-    show_faithfulness(document, model, predicted, label, shown)
+show_faithfulness(document, sides)
 show_score_plot(document, shown, gold, measuring.unit, measuring.scaling)

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from html import escape
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from sidu_core.errors import SiduError
+from sidu_core.painting import STYLE, Painter, legend
 from sidu_core.text import segments
 from sidu_core.text.ranges import Floats, Ranges, as_ranges, inside, merge_overlapping, project
 
@@ -100,6 +102,22 @@ class Explanation:
 
     def __repr__(self) -> str:
         return f"<Explanation of {self.label!r} by {self.method}, {len(self.scores)} scores>"
+
+    def _repr_html_(self) -> str:
+        """How a notebook shows it."""
+        units, scores = self.view("word")
+        probability = self.prediction.probabilities[self.label]
+        title = f"<b>{escape(self.label)}</b> (p = {probability:.3f}) by {escape(self.method)}"
+        shades = legend(signed=bool((scores < 0).any()), has_unread=bool(self.prediction.unread))
+        warnings = "".join(f"<p>Warning: {escape(warning)}</p>" for warning in self.warnings)
+        look = "white-space:pre-wrap;line-height:1.7;max-height:32em;overflow:auto"
+        # MathJax would read the text between two dollar signs as a formula.
+        return (
+            f"<style>{STYLE}</style><p>{title}</p>{warnings}"
+            '<div class="sidu-painted tex2jax_ignore mathjax_ignore">'
+            f'<p>Shades: {shades}.</p><p dir="auto" style="{look}">'
+            f"{Painter(self.text, units, scores).html()}</p></div>"
+        )
 
     def view(self, unit: Unit = "word") -> tuple[Ranges, Floats]:
         """Ranges and scores by token, word or sentence. NaN marks text that was not read."""

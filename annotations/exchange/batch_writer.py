@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
+from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord, VerdictRecord
 from annotations.layers import SUBMITTED, ensure_layer, has_revisions
 from annotations.originals import original_hash
 from annotations.people import Author, ensure_person
@@ -17,6 +17,7 @@ from annotations.tables import (
     Base,
     Document,
     FrozenText,
+    Judgement,
     LabelChoice,
     LabelRevision,
     Layer,
@@ -53,6 +54,7 @@ class BatchWriter:
         self.to_complete: dict[int, dict[str, Any]] = {}  # documents that gain pages or a PDF
         self.to_set_state: dict[int, tuple[str, str]] = {}  # layers that were empty
         self.originals: list[bytes] = []  # that are yet to be stored
+        self._verdicts: list[tuple[int, str, VerdictRecord]] = []  # with document id and origin
         self._project_id = project.id
         self._import_id = import_id
         self._remarks = remarks
@@ -63,6 +65,7 @@ class BatchWriter:
         contributions = []
         for record, document_id, is_new in self._write_documents(session, records):
             self.counts.first_document = self.counts.first_document or document_id
+            self._verdicts += [(document_id, record.origin, one) for one in record.verdicts]
             marking = (span.author for span in record.spans)
             for author in dict.fromkeys(
                 [*record.labels, *marking, *(record.work if is_new else ())]
@@ -75,6 +78,17 @@ class BatchWriter:
                 if not is_new:
                     self._keep_only_new(session, contributions[-1])
         self._write_contributions(session, contributions)
+
+    def write_verdicts(self, session: Session) -> None:
+        """They cannot be hidden, so they wait for the last transaction. A present one stays."""
+        for document_id, origin, one in self._verdicts:
+            key = {"document_id": document_id, "label_id": self._label_ids[one.label]}
+            key |= {"start": one.start, "end": one.end}
+            if (present := session.get(Judgement, key)) is None:
+                person_id = ensure_person(session, Author(one.by)).id
+                session.add(Judgement(**key, is_valid=one.is_valid, person_id=person_id))
+            elif present.is_valid != one.is_valid:
+                self._remarks.add("Verdicts that differ from the project's, which stay", origin)
 
     def _write_documents(
         self, session: Session, records: list[DocumentRecord]

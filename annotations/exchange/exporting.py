@@ -36,9 +36,10 @@ _PARTS: dict[str, tuple[str, Callable[[StoredDocument], int]]] = {
         "that a layer is unfinished or skipped",
         lambda one: sum(state != SUBMITTED for state, _ in one.work.values()),
     ),
+    "verdicts": ("verdicts on a model's labels and passages", lambda one: len(one.verdicts)),
     "originals": ("the PDFs themselves, which the workspace keeps", lambda one: one.has_original),
 }
-_OF_A_TEAM = ("provenance", "work")
+_OF_A_TEAM = ("provenance", "work", "verdicts")
 _BEYOND_TOOLS = ("scheme", "times", "seen", "structure", "extra", "originals", *_OF_A_TEAM)
 
 
@@ -138,6 +139,8 @@ def export_project(
     if "scheme" in chosen.lacks:
         for label in (label for label in project.labels if label.group or label.description):
             remarks.add("Not held: labels' groups and descriptions", label.name)
+        if project.guidelines:
+            remarks.add("Not held: the guidelines", project.name)
         if project.evidence:
             remarks.add("Not held: what kind the evidence is", project.evidence)
     return remarks.lines()

@@ -86,6 +86,11 @@ def finish_import(
         projects.set_evidence(store, project.id, evidence)
     elif evidence not in (None, project.evidence):
         remarks.add("Files whose evidence_kind is not the project's, which stays", source_name)
+    guidelines = checked.labels.guidelines
+    if guidelines and not project.guidelines:
+        projects.set_guidelines(store, project.id, guidelines)
+    elif guidelines not in ("", project.guidelines):
+        remarks.add("Files whose guidelines are not the project's, which stay", source_name)
     lines = [*describe_labels(labels), *checked.remarks.lines(), *remarks.lines()]
     return ImportReport(project, counts, lines, list(map(str, checked.remarks.bad)))
 

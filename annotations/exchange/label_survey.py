@@ -18,6 +18,7 @@ class LabelSurvey:
     """What the labels of all records say about the project's scheme."""
 
     evidence: projects.Evidence | None = None
+    guidelines: str = ""
     declared: dict[str, LabelSpec] = field(default_factory=dict)
     met: set[str] = field(default_factory=set)
     combinations: dict[frozenset[str], str] = field(default_factory=dict)  # with an origin each
@@ -29,8 +30,9 @@ class LabelSurvey:
             for names in several:
                 check_exclusive(known[name] for name in names if name in known)
         self.evidence = self.evidence or record.evidence
+        self.guidelines = self.guidelines or record.guidelines
         self.declared |= {label.name: label for label in record.scheme}
-        self.met.update(span.label for span in record.spans)
+        self.met.update(one.label for part in (record.spans, record.verdicts) for one in part)
         for names in record.labels.values():
             self.met.update(names)
             self.combinations.setdefault(frozenset(names), record.origin)

@@ -7,13 +7,19 @@ from typing import IO, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from annotations.exchange.json_lines import json_objects, shaped
-from annotations.exchange.records import UNNAMED_AUTHOR, DocumentRecord, Remarks, SpanRecord
+from annotations.exchange.records import (
+    UNNAMED_AUTHOR,
+    DocumentRecord,
+    Remarks,
+    SpanRecord,
+    VerdictRecord,
+)
 from annotations.exchange.stored import StoredDocument
 from annotations.exchange.typed_first import in_own_order, write_typed_first
 from annotations.names import clean_name, document_name
 from annotations.operations import MAX_NOTE_LENGTH
 from annotations.people import Author
-from annotations.projects import Evidence, LabelSpec, ProjectInfo
+from annotations.projects import MAX_GUIDELINES_LENGTH, Evidence, LabelSpec, ProjectInfo
 from annotations.provenance import Provenance
 from sidu_core.errors import SiduError
 from sidu_core.text.freezing import OffsetMap, freeze
@@ -78,6 +84,14 @@ class _Work(_Authored):
     reason: str = Field(default="", max_length=MAX_NOTE_LENGTH)
 
 
+class _Verdict(_Fields):
+    label: str
+    start: int = 0
+    end: int = 0
+    valid: bool
+    by: str
+
+
 class _Label(_Fields):
     name: str
     group: str | None = None
@@ -102,7 +116,9 @@ class _Line(_Layer):
     spans: list[_Span] = []
     layers: list[_Layer] = []
     work_states: list[_Work] = []
+    verdicts: list[_Verdict] = []
     scheme: list[_Label] = []
+    guidelines: str = Field(default="", max_length=MAX_GUIDELINES_LENGTH)
     evidence_kind: Evidence | None = None
     page_starts: list[_PageStart] = []
     heading_ranges: list[_Heading] = []
@@ -171,7 +187,20 @@ def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
         extra=line.model_extra or {},
         work={x.author(default_author): (x.state, x.reason) for x in line.work_states},
         evidence=line.evidence_kind,
+        guidelines=line.guidelines.strip(),
+        verdicts=tuple(_verdict(one, line.text, offsets) for one in line.verdicts),
         structure=_structure(line).frozen(offsets),
+    )
+
+
+def _verdict(one: _Verdict, text: str, offsets: OffsetMap) -> VerdictRecord:
+    place = (one.start, one.end)
+    if any(place):
+        if not 0 <= one.start < one.end <= len(text) or not text[slice(*place)].strip():
+            raise SiduError(f"the verdict on {one.start} to {one.end} does not fit the text")
+        place = offsets.range(*place)
+    return VerdictRecord(
+        clean_name(one.label, "label"), *place, one.valid, clean_name(one.by, "judge")
     )
 
 
@@ -208,7 +237,7 @@ def write_native(
         {"name": label.name, "group": label.group, "description": label.description}
         for label in project.labels
     ]
-    about = {"scheme": scheme, "evidence_kind": project.evidence}
+    about = {"scheme": scheme, "evidence_kind": project.evidence, "guidelines": project.guidelines}
     about = {name: value for name, value in about.items() if value}
     order = [label.name for label in project.labels]
     lines = (
@@ -238,6 +267,11 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
         {**_author_fields(who), "state": state, "reason": reason}
         for who, (state, reason) in document.work.items()
     ]
+    verdicts = [
+        {"label": x.label, "start": x.start, "end": x.end, "valid": x.is_valid, "by": x.by}
+        for x in document.verdicts
+    ]
+    of_a_team = {"work_states": work, "verdicts": verdicts}
     return {
         "name": document.name,
         "text": document.text,
@@ -248,7 +282,7 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
         "page_starts": [page._asdict() for page in document.structure.pages],
         "heading_ranges": [heading._asdict() for heading in document.structure.headings],
         "reading_notes": document.structure.notes,
-    } | ({"work_states": work} if work else {})
+    } | {name: items for name, items in of_a_team.items() if items}
 
 
 def _author_fields(author: Author) -> dict[str, Any]:

@@ -36,6 +36,15 @@ class SpanRecord:
 
 
 @dataclass(frozen=True)
+class VerdictRecord:
+    label: str
+    start: int
+    end: int  # 0 stands for the label itself
+    is_valid: bool
+    by: str
+
+
+@dataclass(frozen=True)
 class DocumentRecord:
     origin: str  # file and line, for messages
     name: str
@@ -47,6 +56,8 @@ class DocumentRecord:
     extra: dict[str, Any] = field(default_factory=dict)
     work: dict[Author, tuple[str, str]] = field(default_factory=dict)  # state, reason for a skip
     evidence: Evidence | None = None  # what kind the source says that it holds
+    guidelines: str = ""  # the project's
+    verdicts: tuple[VerdictRecord, ...] = ()
     structure: Structure = field(default_factory=Structure)
     original: bytes | None = None  # a PDF, whose pages can then be viewed
     file: str = ""  # its path, for a format in which only that may tell annotators apart
@@ -57,7 +68,7 @@ class DocumentRecord:
 
     @property
     def is_annotated(self) -> bool:
-        return bool(self.spans or any(self.labels.values()))
+        return bool(self.spans or self.verdicts or any(self.labels.values()))
 
 
 def united(records: Sequence[DocumentRecord]) -> DocumentRecord:

@@ -60,6 +60,7 @@ def stage(
                 for layer_id, (state, reason) in writer.to_set_state.items():
                     unassigned = update(Layer).filter_by(id=layer_id, state=None)
                     session.execute(unassigned.values(state=state, reason=reason))
+                writer.write_verdicts(session)
                 for document_id in writer.to_restore:
                     session.get_one(Document, document_id).removed_at = None
                 for document_id, layout in writer.to_complete.items():

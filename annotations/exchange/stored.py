@@ -1,17 +1,19 @@
 """A project's documents as every exporter sees them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from annotations.documents import in_project
-from annotations.exchange.records import DocumentRecord, SpanRecord
+from annotations.exchange.records import DocumentRecord, SpanRecord, VerdictRecord
 from annotations.layers import LayerState, layers_by_document
 from annotations.people import GOLD, Author
 from annotations.projects import ProjectInfo
 from annotations.store import Store
-from annotations.tables import Document, FrozenText
+from annotations.tables import Document, FrozenText, Judgement, Person
 from sidu_core.text.structure import Structure
 
 _BATCH = 100
@@ -34,11 +36,27 @@ def stored_documents(
     with store.reading() as session:
         rows = session.execute(query.order_by(Document.id).execution_options(yield_per=_BATCH))
         for batch in rows.partitions():
-            layers = layers_by_document(session, [document.id for document, _ in batch])
+            ids = [document.id for document, _ in batch]
+            layers = layers_by_document(session, ids)
+            verdicts = {} if only_gold else _verdicts(session, ids, names)
             for document, text in batch:
                 gold = [x for x in layers[document.id] if x.author == GOLD and x.is_finished]
                 if gold or not only_gold:
-                    yield _stored(document, text, gold if only_gold else layers[document.id], names)
+                    own = _stored(document, text, gold if only_gold else layers[document.id], names)
+                    yield replace(
+                        own, verdicts=tuple(sorted(verdicts.get(document.id, ()), key=astuple))
+                    )
+
+
+def _verdicts(
+    session: Session, ids: list[int], names: dict[int, str]
+) -> dict[int, list[VerdictRecord]]:
+    query = select(Judgement, Person.name).join(Person).where(Judgement.document_id.in_(ids))
+    found = defaultdict(list)
+    for one, by in session.execute(query):
+        record = VerdictRecord(names[one.label_id], one.start, one.end, one.is_valid, by)
+        found[one.document_id].append(record)
+    return found
 
 
 def _stored(

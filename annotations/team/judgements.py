@@ -1,20 +1,26 @@
-"""Reviewers' verdicts on passages that an explainer ranked highest and nobody had marked."""
+"""Reviewers' verdicts on the labels and passages that a model proposed."""
 
-import hashlib
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import shorten
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from annotations.events import record_event
-from annotations.layers import ensure_layer
+from annotations.layers import ensure_layer, is_by
 from annotations.people import MODEL_SUGGESTED, Author, ensure_person
+from annotations.projects import labels_of
 from annotations.provenance import Provenance
-from annotations.revising import SpanState, last_span_revision, revise_span
+from annotations.revising import (
+    SpanState,
+    last_labelling,
+    last_span_revision,
+    revise_labels,
+    revise_span,
+)
 from annotations.store import Store
-from annotations.tables import Document, FrozenText, Judgement, Label
+from annotations.tables import Document, FrozenText, Judgement, Label, Layer, Person, SpanRevision
 from sidu_core.errors import SiduError
 
 
@@ -22,7 +28,7 @@ from sidu_core.errors import SiduError
 class Passage:
     document_id: int
     start: int
-    end: int
+    end: int  # 0 stands for the label itself
     label_ids: tuple[int, ...]  # several, where the model's label is a topic that merges them
 
 
@@ -31,7 +37,8 @@ class Verdicts:
         key = (Judgement.document_id, Judgement.start, Judgement.end, Judgement.label_id)
         query = select(Judgement.is_valid, *key).join(Document).filter_by(project_id=project_id)
         with store.reading() as session:
-            self._known = {tuple(row[1:]): row.is_valid for row in session.execute(query)}
+            rows = session.execute(query.where(Judgement.end > 0))
+            self._known = {tuple(row[1:]): row.is_valid for row in rows}
 
     def __len__(self) -> int:
         return len(self._known)
@@ -42,36 +49,83 @@ class Verdicts:
         return True if any(found) else None if None in found else False
 
 
+def verdicts_on(store: Store, document_id: int) -> dict[tuple[int, int, int], tuple[bool, str]]:
+    """By label, start and end, each with its judge's name."""
+    query = select(Judgement, Person.name).join(Person).where(Judgement.document_id == document_id)
+    with store.reading() as session:
+        return {
+            (one.label_id, one.start, one.end): (one.is_valid, name)
+            for one, name in session.execute(query)
+        }
+
+
 def judge(store: Store, passage: Passage, is_valid: bool | None) -> None:
-    """None takes a verdict back. A valid passage goes into the model-suggested layer."""
+    """None takes a verdict back. What is accepted goes into the model-suggested layer."""
     assert store.actor
-    judge = Author(store.actor)
+    judge, start, end = Author(store.actor), passage.start, passage.end
     with store.writing() as session:
         document = session.get(Document, passage.document_id)
         if document is None:
             raise SiduError("its document has been purged")
-        quote = session.get_one(FrozenText, document.text_hash).content[passage.start : passage.end]
+        quote = session.get_one(FrozenText, document.text_hash).content[start:end]
         for label_id in passage.label_ids:
-            key = {"document_id": document.id, "label_id": label_id}
-            key |= {"start": passage.start, "end": passage.end}
+            key = {"document_id": document.id, "label_id": label_id, "start": start, "end": end}
             session.execute(delete(Judgement).filter_by(**key))
             if is_valid is not None:
                 person_id = ensure_person(session, judge).id
                 session.add(Judgement(**key, is_valid=is_valid, person_id=person_id))
-            span = hashlib.sha256(repr([document.text_hash, *key.values()]).encode()).hexdigest()[
-                :32
-            ]
-            state = SpanState(
-                span, passage.start, passage.end, quote, label_id, deleted=not is_valid
-            )
-            _suggest(session, document.id, judge, state)
+            if end:
+                state = SpanState(
+                    uuid.uuid4().hex, start, end, quote, label_id, deleted=not is_valid
+                )
+                _suggest(session, document.id, judge, state)
         names = " or ".join(session.get_one(Label, label).name for label in passage.label_ids)
-        verdict = {True: "valid", False: "no valid", None: "undecided as"}[is_valid]
-        what = f"judged “{shorten(quote, 160, placeholder='…')}” {verdict} evidence for {names}"
+        if end:
+            verdict = {True: "valid", False: "no valid", None: "undecided as"}[is_valid]
+            what = f"judged “{shorten(quote, 160, placeholder='…')}” {verdict} evidence for {names}"
+        else:
+            verdict = {True: "accepted", False: "rejected", None: "took back the verdict on"}[
+                is_valid
+            ]
+            what = f"{verdict} the model's label {names}"
+            if len(passage.label_ids) == 1:  # a topic does not say which of its labels applies
+                _suggest_label(
+                    session, document, judge, *passage.label_ids, is_valid=bool(is_valid)
+                )
         record_event(session, "judgement", what, document.project_id, document.id)
 
 
+def _suggest_label(
+    session: Session, document: Document, judge: Author, label_id: int, *, is_valid: bool
+) -> None:
+    """An accepted label takes the place of one that it excludes, and of that one's verdict."""
+    suggested = ensure_person(session, MODEL_SUGGESTED).id
+    layer = session.scalar(select(Layer).filter_by(document_id=document.id, person_id=suggested))
+    last = last_labelling(session, layer.id) if layer else None
+    before = {choice.label_id for choice in last.choices} if last else set()
+    after = before - {label_id}
+    if is_valid:
+        groups = {label.id: label.group for label in labels_of(session, document.project_id)}
+        rivals = {x for x in after if groups[label_id] and groups[x] == groups[label_id]}
+        own = delete(Judgement).filter_by(document_id=document.id, end=0)
+        session.execute(own.where(Judgement.label_id.in_(rivals)))
+        after = after - rivals | {label_id}
+    if after != before:
+        layer = ensure_layer(session, document.id, suggested)
+        revise_labels(
+            session, layer, judge, uuid.uuid4().hex, last.operation if last else None, sorted(after)
+        )
+
+
 def _suggest(session: Session, document_id: int, judge: Author, state: SpanState) -> None:
+    """The layer's earlier span at this place, imported or not, is the one that is revised."""
+    alike = select(SpanRevision.span).filter_by(
+        start=state.start, end=state.end, label_id=state.label
+    )
+    own = alike.join(Layer).where(Layer.document_id == document_id, is_by(MODEL_SUGGESTED))
+    state = replace(
+        state, span=session.scalar(own.where(SpanRevision.visible()).limit(1)) or state.span
+    )
     last = last_span_revision(session, state.span)
     if state.deleted == (last is None or last.deleted):
         return

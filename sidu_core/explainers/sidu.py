@@ -58,12 +58,19 @@ class SiduOptions(MaskingOptions):
     )
 
 
+def similarity_difference(original: float, masked: Floats, sigma: float) -> Floats:
+    """Equation 4."""
+    return np.exp(-((original - masked) ** 2) / (2 * sigma**2))
+
+
+def uniqueness(masked: Floats) -> Floats:
+    """Equation 5."""
+    return np.array([np.abs(probability - masked).sum() for probability in masked])
+
+
 def mask_weights(original: float, masked: Floats, sigma: float) -> Floats:
-    """Similarity difference times uniqueness: equations 4 to 6."""
-    similarity = np.exp(-((original - masked) ** 2) / (2 * sigma**2))
-    uniqueness = np.array([np.abs(probability - masked).sum() for probability in masked])
-    weights: Floats = similarity * uniqueness
-    return weights
+    """Equation 6."""
+    return similarity_difference(original, masked, sigma) * uniqueness(masked)
 
 
 def heatmap(strengths: Floats, thresholds: Floats, weights: Floats, top_k: int | None) -> Floats:

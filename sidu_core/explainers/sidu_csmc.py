@@ -21,10 +21,13 @@ def thresholds(similarities: Floats, masks: int | None) -> Floats:
     return np.linspace(similarities.max(), similarities.min(), masks, dtype=np.float64)
 
 
-def _run(scorer: Scorer, label: int, options: sidu.SiduOptions, _seed: int) -> Attribution:
+def masks(scorer: Scorer, options: sidu.SiduOptions) -> tuple[Floats, Floats]:
     similarities = scorer.similarities()
-    levels = thresholds(similarities, options.masks)
-    return sidu.attribute(scorer, label, options, similarities, levels)
+    return similarities, thresholds(similarities, options.masks)
+
+
+def _run(scorer: Scorer, label: int, options: sidu.SiduOptions, _seed: int) -> Attribution:
+    return sidu.attribute(scorer, label, options, *masks(scorer, options))
 
 
 SIDU_CSMC = Explainer(

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from sidu_core.models.scorer import Scorer
 
 
-def joining_levels(similarities: Floats) -> Floats:
-    """For each token, the largest ε at which it is not alone in its component.
+def merges(similarities: Floats) -> list[tuple[float, list[int]]]:
+    """The angle at which each component dies, and the two tokens whose edge ends it.
 
     The angles lie on a line, so the path through sorted neighbours has the same H0 as the
     complete graph of equation 3, with n - 1 edges instead of n² / 2.
@@ -23,17 +23,24 @@ def joining_levels(similarities: Floats) -> Floats:
     import gudhi
 
     if len(similarities) == 1:
-        return np.ones(1)
+        return []
     angles = np.arccos(np.clip(similarities, -1, 1))
     order = np.argsort(angles, kind="stable")
     path = gudhi.SimplexTree()
     path.insert_batch(order[None, :], np.zeros(len(order)))
     path.insert_batch(np.stack([order[:-1], order[1:]]), np.diff(angles[order]))
     path.compute_persistence(min_persistence=-1)
-    first_merge: Floats = np.full(len(angles), np.inf)
-    for _vertex, edge in path.persistence_pairs():
-        if edge:  # the last component never dies
-            first_merge[edge] = np.minimum(first_merge[edge], path.filtration(edge))
+    # The last component never dies, and so has no edge.
+    return [(path.filtration(edge), edge) for _vertex, edge in path.persistence_pairs() if edge]
+
+
+def joining_levels(similarities: Floats) -> Floats:
+    """For each token, the largest ε at which it is not alone in its component."""
+    if len(similarities) == 1:
+        return np.ones(1)
+    first_merge: Floats = np.full(len(similarities), np.inf)
+    for angle, edge in merges(similarities):
+        first_merge[edge] = np.minimum(first_merge[edge], angle)
     return np.exp(-first_merge)
 
 
@@ -44,9 +51,13 @@ def thresholds(levels: Floats, masks: int | None) -> Floats:
     return np.quantile(levels, 1 - np.arange(1, masks + 1) / masks, method="lower")
 
 
-def _run(scorer: Scorer, label: int, options: sidu.SiduOptions, _seed: int) -> Attribution:
+def masks(scorer: Scorer, options: sidu.SiduOptions) -> tuple[Floats, Floats]:
     levels = joining_levels(scorer.similarities())
-    return sidu.attribute(scorer, label, options, levels, thresholds(levels, options.masks))
+    return levels, thresholds(levels, options.masks)
+
+
+def _run(scorer: Scorer, label: int, options: sidu.SiduOptions, _seed: int) -> Attribution:
+    return sidu.attribute(scorer, label, options, *masks(scorer, options))
 
 
 SIDU_PHMC = Explainer(

@@ -1,6 +1,7 @@
 """A classifier is a model, a reading and a pooling."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from sidu_core.explanation import Prediction, check_thresholds
 from sidu_core.models.head import Head
@@ -31,10 +32,14 @@ class Classifier:
         return predict_with(self, scorer)
 
 
-def open_scorer(classifier: Classifier, text: str, progress: Progress | None = None) -> Scorer:
-    """A scorer for a frozen text."""
+def open_scorer(
+    classifier: Classifier, text: str, progress: Progress | None = None, cuts: Sequence[int] = ()
+) -> Scorer:
+    """A scorer for a frozen text. Windows begin at the `cuts`, unless they are sentences."""
     model, settings = classifier._model, classifier._settings
     document = model.read(text, settings)
+    if cuts and not document.by_sentence:
+        document = replace(document, cuts=tuple(cuts))
     pooling = settings.pooling_for(by_sentence=document.by_sentence, multi_label=model.multi_label)
     return Scorer(
         model.network,

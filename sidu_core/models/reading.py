@@ -1,5 +1,6 @@
 """What a model sees of a document: its tokens in windows, and the text that is left out."""
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -28,16 +29,24 @@ class ReadDocument:
     every_token: Ranges  # unread ones too; what cleaning hid counts as one
     unread: Ranges
     by_sentence: bool
+    cuts: tuple[int, ...] = ()  # offsets at which a window must begin
 
     @cached_property
     def windows(self) -> list[slice]:
         """Every token that is read lies in exactly one."""
-        return self.passages if self.by_sentence else self._cut(slice(0, len(self.tokens.ids)))
+        if self.by_sentence:
+            return self.passages
+        forced = np.searchsorted(self.tokens.ranges[:, 0], self.cuts)
+        edges = np.union1d(forced, [0, len(self.tokens.ids)])
+        return [window for stretch in slices(edges) for window in self._cut(stretch)]
 
     @cached_property
     def window_ranges(self) -> Ranges:
+        return self.ranges_of(self.windows)
+
+    def ranges_of(self, stretches: Iterable[slice]) -> Ranges:
         ranges = self.tokens.ranges
-        return as_ranges((ranges[w.start, 0], ranges[w.stop - 1, 1]) for w in self.windows)
+        return as_ranges((ranges[s.start, 0], ranges[s.stop - 1, 1]) for s in stretches)
 
     @cached_property
     def passages(self) -> list[slice]:

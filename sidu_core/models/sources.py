@@ -16,6 +16,7 @@ from sidu_core.models.card import (
     SentencePooling,
     read_card,
 )
+from sidu_core.models.transfers import progress_class
 
 BUILT_IN = {
     "sentiment": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
@@ -158,7 +159,7 @@ def _download(name: str, check: Callable[[str, Path], object]) -> Path:
         )
         small = [f.name for f in files if any(map(f.match, _TOKENIZER + _SETTINGS))]
         for file in [_POOLING] * (_POOLING in listing) + small + weights:
-            hf_hub_download(repository, file)
+            hf_hub_download(repository, file, tqdm_class=progress_class())
     except SiduError:
         raise
     except Exception as error:  # the hub client raises its HTTP library's errors as they come

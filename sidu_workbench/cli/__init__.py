@@ -15,6 +15,7 @@ from sidu_workbench.cli.backups import backup, copy, restore
 from sidu_workbench.cli.exchange import export, import_, text
 from sidu_workbench.cli.explain import explain
 from sidu_workbench.cli.flags import Device, Workspace
+from sidu_workbench.cli.report import report
 from sidu_workbench.cli.study import study
 from sidu_workbench.cli.train import train
 
@@ -63,7 +64,7 @@ def worker(
     run_worker(store, supervised_as or uuid.uuid4().hex, supervised=bool(supervised_as))
 
 
-for command in (text, explain, train, study):
+for command in (text, explain, report, train, study):
     app.command()(command)
 
 
@@ -72,13 +73,21 @@ def doctor(
     model: Annotated[
         str | None, typer.Option(help="Also load this model, time it and check half precision.")
     ] = None,
+    download: Annotated[
+        bool,
+        typer.Option(
+            "--download", help="Fetch the models that the app offers, for working offline."
+        ),
+    ] = False,
     device: Device = "auto",
     workspace: Workspace = None,
 ) -> None:
     """Say which device models run on, and why."""
-    from sidu_workbench.commands.doctor import report
+    from sidu_workbench.commands.doctor import download_models, examine
 
-    report(workspace, device, model)
+    if download:
+        download_models()
+    examine(workspace, device, model)
 
 
 app.command("import")(import_)

@@ -13,6 +13,7 @@ from sidu_workbench.cli.flags import (
     MaxTokens,
     Method,
     MethodOption,
+    Model,
     Paragraphs,
     Password,
     Pooling,
@@ -29,12 +30,7 @@ from sidu_workbench.cli.flags import (
 
 def explain(
     files: list[Path],
-    model: Annotated[
-        str,
-        typer.Option(
-            help="sentiment, contracts, one in the workspace, a Hugging Face name or a folder."
-        ),
-    ],
+    model: Model,
     method: Method,
     label: Annotated[
         list[str] | None, typer.Option(help="Repeatable. Default: the predicted labels.")

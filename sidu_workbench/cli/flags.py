@@ -19,6 +19,13 @@ Workspace = Annotated[
     ),
 ]
 Device = Annotated[str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps.")]
+Model = Annotated[
+    str,
+    typer.Option(
+        "--model",
+        help="sentiment, contracts, one in the workspace, a Hugging Face name or a folder.",
+    ),
+]
 Project = Annotated[str, typer.Option("--project", help="The project's name.")]
 Password = Annotated[
     str | None,

@@ -7,12 +7,26 @@ from pathlib import Path
 from sidu_core.errors import SiduError
 from sidu_core.models import diagnosis, sources
 from sidu_core.readers.pdf import ocr
+from sidu_core.training.presets import ENCODERS, PRESETS
+from sidu_workbench.samples import samples
 from sidu_workbench.workspace import open_library
 
 _LIBRARIES = ("torch", "transformers", "captum", "shap", "lime", "gudhi", "streamlit")
 
 
-def report(workspace: Path | None, device: str, model: str | None) -> None:
+def download_models() -> None:
+    """All that the samples, the built-in models and the Models page's defaults need."""
+    for name in dict.fromkeys([*sources.BUILT_IN, *(x.model_source for x in samples().values())]):
+        sources.locate(name)
+    quick, *papers = PRESETS.values()
+    for name in (*ENCODERS.values(), quick.base):
+        sources.locate_base(name)
+    _line("Offline", "the samples, the built-in models, describing and training are ready")
+    if missing := [preset.base for preset in papers if not sources.is_at_hand(preset.base)]:
+        _line("Offline", f"only the papers' fine-tuning presets fetch more: {', '.join(missing)}")
+
+
+def examine(workspace: Path | None, device: str, model: str | None) -> None:
     _line("Workbench", f"{version('sidu-workbench')} on Python {platform.python_version()}")
     _line("Libraries", ", ".join(f"{name} {version(name)}" for name in _LIBRARIES))
     library = open_library(workspace)

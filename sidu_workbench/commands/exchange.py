@@ -16,7 +16,7 @@ from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
 from sidu_workbench.amounts import count
-from sidu_workbench.commands.files import ask_password
+from sidu_workbench.commands.files import ask_password, replacing
 from sidu_workbench.commands.progress import progress_bar
 from sidu_workbench.models.sharing import sync_models
 from sidu_workbench.workspace import database_url, open_store, workspace_folder
@@ -69,17 +69,8 @@ def export_to(
             raise SiduError(f"this format is a {chosen.suffix} file; name one with --out")
         _tell(write(sys.stdout.buffer))
         return
-    # A failure leaves an earlier export as it was. A device or a pipe cannot be replaced.
-    draft = out if out.exists() and not out.is_file() else out.with_name(f".{out.name}.draft")
-    with naming(out):
-        try:
-            with draft.open("wb") as stream:
-                _tell(write(stream))
-            if draft != out:
-                draft.replace(out)
-        finally:
-            if draft != out:
-                draft.unlink(missing_ok=True)
+    with naming(out), replacing(out) as stream:
+        _tell(write(stream))
 
 
 def _tell(lines: Sequence[str]) -> None:

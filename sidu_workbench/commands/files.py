@@ -1,8 +1,11 @@
-"""Read a document that the command line names."""
+"""Read and write the files that the command line names."""
 
 import getpass
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from sidu_core.readers.blocks import Document
 from sidu_core.readers.kinds import kind_of
@@ -31,3 +34,20 @@ def ask_password(file: object) -> str | None:
             return getpass.getpass(f"Password for {file} (Enter to give up): ")
         except EOFError:
             return None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A failure leaves an earlier file as it was. A device or a pipe is written directly."""
+    is_special = path.exists() and not path.is_file()
+    draft = path if is_special else path.with_name(f".{path.name}.draft")
+    with naming(path):
+        stream = draft.open("wb")
+    try:
+        with stream:
+            yield stream
+        if not is_special:
+            draft.replace(path)
+    finally:
+        if not is_special:
+            draft.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Run a model on one text: its prediction, an explanation, or that explanation's faithfulness."""
+"""Run a model on one text, and give the result as it is stored."""
 
 from __future__ import annotations
 
@@ -13,12 +13,22 @@ from annotations import job_rows, results
 from annotations.documents import get_text
 from annotations.store import Store
 from sidu_core.errors import SiduError, first_line
+from sidu_core.explainers.sidu import SiduOptions
+from sidu_core.explainers.sidu_steps import take_steps
 from sidu_core.explanation import Explanation
 from sidu_core.faithfulness import faithfulness
 from sidu_core.models.progress import Progress, Report
 from sidu_core.text.ranges import inside
 from sidu_core.text.segments import words
-from sidu_workbench.jobs.requests import FaithfulnessRequest, PlannedJob, Request
+from sidu_core.what_if import WhatIf
+from sidu_workbench.jobs.requests import (
+    ExplanationOrder,
+    PlannedJob,
+    Request,
+    StepsRequest,
+    TextRequest,
+    WhatIfRequest,
+)
 
 if TYPE_CHECKING:
     from sidu_core.models.model import Model
@@ -30,11 +40,10 @@ def compute(
     store: Store,
     model: Model,
     text_hash: str,
-    request: Request | FaithfulnessRequest,
+    request: TextRequest,
     report: Report,
     preview: Callable[[Explanation], None] | None = None,
 ) -> tuple[dict[str, Any], bytes | None]:
-    """The result, as it is stored."""
     from sidu_core.explaining import run_explainer
     from sidu_core.models.classifier import Classifier, open_scorer
 
@@ -44,11 +53,23 @@ def compute(
         return results.pack(classifier.predict(text, progress=report))
     if model.weights != order.weights:
         raise SiduError("the model's files changed while this waited; reload the page")
-    if not isinstance(order, FaithfulnessRequest):
+    if isinstance(order, ExplanationOrder):
         asked = (order.method, order.label, "paper", order.options, order.seed)
         return results.pack(run_explainer(classifier, text, *asked, report, preview))
+    if isinstance(order, WhatIfRequest):
+        asking = WhatIf(Classifier(model, order.model.settings, order.thresholds), text, report)
+        found = (
+            asking.fewest_passages(order.overturn)
+            if order.overturn
+            else asking.outcome(order.edits)
+        )
+        return found.model_dump(mode="json"), None
+    scorer = open_scorer(classifier, text, Progress(report))
+    if isinstance(order, StepsRequest):
+        steps = take_steps(scorer, model.labels, order.method, SiduOptions(masks=order.masks))
+        return steps.model_dump(mode="json"), None
 
-    scorer, units = open_scorer(classifier, text, Progress(report)), words(text)
+    units = words(text)
     if order.explanation:
         scores = results.load_explanation(store, order.explanation, text_hash).view("word")[1]
     else:
@@ -60,7 +81,7 @@ def compute(
 def compute_and_keep(store: Store, model: Model, job: PlannedJob, report: Report) -> None:
     """Without the queue. The result is stored as if its own job had run."""
     assert job.text_hash
-    assert isinstance(job.request, Request | FaithfulnessRequest)
+    assert isinstance(job.request, TextRequest)
     found = compute(store, model, job.text_hash, job.request, report)
     job_rows.add_done(store, job.key, job.text_hash, job.request.model_dump(mode="json"), *found)
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from sidu_core.models import sources
+from sidu_core.models.transfers import Transfer
 from sidu_workbench.jobs.monitor import JobMonitor
 from sidu_workbench.models.library import Library
 
@@ -47,14 +48,16 @@ def download(source: str, locate: Callable[[str], Path], monitor: JobMonitor) ->
     if sources.is_at_hand(source):
         return
     outcome: Future[object] = Future()
+    transfer = Transfer()
 
     def fetch() -> None:
         try:
-            outcome.set_result(locate(source))
+            with transfer.following():
+                outcome.set_result(locate(source))
         except Exception as error:
             outcome.set_exception(error)
 
     threading.Thread(target=fetch, daemon=True).start()
     while not wait([outcome], _LOOK_UP_SECONDS).done:
-        monitor.downloading()
+        monitor.downloading(transfer.done, transfer.total)
     outcome.result()

@@ -44,8 +44,9 @@ class JobMonitor:
     def say(self, message: str) -> None:
         self._write(0.0, message)
 
-    def downloading(self) -> None:
-        self._report(0.0, "Downloading the model", _DOWNLOAD_SECONDS)
+    def downloading(self, done: int, total: int) -> None:
+        amount = f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" * bool(total)
+        self._report(done / (total or 1), f"Downloading the model{amount}", _DOWNLOAD_SECONDS)
 
     def report(self, share: float) -> None:
         # By the latest pace alone: cached work makes the share leap, and repeated work stall.

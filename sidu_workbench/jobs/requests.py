@@ -2,14 +2,17 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel
 
 from annotations.gold import GoldChoice, Scope
-from sidu_core import faithfulness
+from sidu_core import faithfulness, findings, what_if
+from sidu_core.explainers import EXPLAINERS, sidu_steps
 from sidu_core.explainers.contract import Explainer, Options
+from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import OptionValue, Prediction
 from sidu_core.models.settings import PARAGRAPH_READINGS, Settings
 from sidu_core.models.sources import stamp
@@ -51,6 +54,27 @@ class FaithfulnessRequest(BaseModel, frozen=True):
     seed: int
 
 
+class BriefRequest(BaseModel, frozen=True):
+    model: ModelChoice
+    prediction: str  # its key
+    thresholds: dict[str, float]
+
+
+class WhatIfRequest(BaseModel, frozen=True):
+    model: ModelChoice
+    weights: str
+    thresholds: dict[str, float]
+    edits: tuple[what_if.Edit, ...]
+    overturn: str | None  # a label, in place of edits
+
+
+class StepsRequest(BaseModel, frozen=True):
+    model: ModelChoice
+    weights: str
+    method: str
+    masks: int
+
+
 class TrainingRequest(BaseModel, frozen=True):
     making: ModelOrder
 
@@ -79,16 +103,15 @@ class SurveyRequest(BaseModel, frozen=True):
     gold: GoldChoice
 
 
+TextRequest: TypeAlias = Request | FaithfulnessRequest | WhatIfRequest | StepsRequest
 AnyRequest: TypeAlias = (
-    Request
-    | FaithfulnessRequest
-    | TrainingRequest
-    | EvaluationRequest
-    | StudyRequest
-    | SurveyRequest
+    TextRequest | BriefRequest | TrainingRequest | EvaluationRequest | StudyRequest | SurveyRequest
 )
 _BY_OWN_FIELD: dict[str, type[AnyRequest]] = {
     "explanation": FaithfulnessRequest,
+    "prediction": BriefRequest,
+    "edits": WhatIfRequest,
+    "masks": StepsRequest,
     "making": TrainingRequest,
     "stamp": EvaluationRequest,
     "study": StudyRequest,
@@ -165,6 +188,45 @@ def plan_faithfulness(
     asked = request.model_dump(exclude={"model"})
     key = job_key(text_hash, asked, _how_read(prediction), faithfulness.VERSION)
     return PlannedJob(key, text_hash, request, faithfulness.PASSES * prediction.seconds_per_pass)
+
+
+def plan_brief(predicting: PlannedJob, thresholds: Mapping[str, float]) -> PlannedJob:
+    """One job makes the prediction and finds the passages, so that neither waits for the page."""
+    assert isinstance(predicting.request, Request)
+    model, own = predicting.request.model, dict(thresholds)
+    request = BriefRequest(model=model, prediction=predicting.key, thresholds=own)
+    key = job_key(predicting.key, own, findings.VERSION, PASSAGE.version)
+    return replace(predicting, key=key, request=request)
+
+
+def plan_what_if(
+    text_hash: str,
+    brief: BriefRequest,
+    prediction: Prediction,
+    edits: Sequence[what_if.Edit],
+    overturn: str | None,
+) -> PlannedJob:
+    request = WhatIfRequest(
+        model=brief.model,
+        weights=prediction.weights,
+        thresholds=brief.thresholds,
+        edits=tuple(edits),
+        overturn=overturn,
+    )
+    asked = request.model_dump(exclude={"model"})
+    key = job_key(text_hash, asked, _how_read(prediction), what_if.VERSION)
+    passes = 1.0 if overturn else min(1.0, len(edits) / prediction.window_count)
+    return PlannedJob(key, text_hash, request, passes * prediction.seconds_per_pass)
+
+
+def plan_steps(
+    text_hash: str, model: ModelChoice, prediction: Prediction, method: str, masks: int
+) -> PlannedJob:
+    request = StepsRequest(model=model, weights=prediction.weights, method=method, masks=masks)
+    explainer, asked = EXPLAINERS[method], request.model_dump(exclude={"model"})
+    key = job_key(text_hash, asked, _how_read(prediction), explainer.version, sidu_steps.VERSION)
+    options = explainer.choose_options("paper", {"masks": masks})
+    return PlannedJob(key, text_hash, request, explainer.estimate_seconds(options, prediction))
 
 
 def _how_read(prediction: Prediction) -> object:

@@ -14,15 +14,16 @@ from sidu_core.errors import SiduError
 from sidu_core.models.sources import locate_base
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.status import Reporter
+from sidu_workbench.briefs.computing import compute_brief
 from sidu_workbench.jobs.computing import compute, why_it_failed
 from sidu_workbench.jobs.model_shelf import ModelShelf, download
 from sidu_workbench.jobs.monitor import JobMonitor, WithdrawnError
 from sidu_workbench.jobs.requests import (
+    BriefRequest,
     EvaluationRequest,
-    FaithfulnessRequest,
     ModelChoice,
-    Request,
     StudyRequest,
+    TextRequest,
     TrainingRequest,
     parse_request,
 )
@@ -89,7 +90,11 @@ class JobRunner:
         model = self._shelf.take(request.model.name, request.model.device, monitor)
         monitor.start_clock()
         classifier = Classifier(model, request.model.settings)
-        if isinstance(request, Request | FaithfulnessRequest):
+        if isinstance(request, BriefRequest):
+            assert job.text_hash
+            brief = compute_brief(self._store, model, job.text_hash, request, monitor.report)
+            return brief.model_dump(mode="json"), None
+        if isinstance(request, TextRequest):
             assert job.text_hash
             return compute(
                 self._store, model, job.text_hash, request, monitor.report, monitor.preview

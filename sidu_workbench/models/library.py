@@ -85,3 +85,8 @@ class Library:
 def _made(folder: Path, _changed_at: int) -> Made | None:
     card = read_card(folder)
     return Made(folder, card, read_learnt_from(folder)) if card else None
+
+
+def usual_model_setting(project_id: int) -> str:
+    """The name of the setting that holds the model with which a project opens."""
+    return f"model of project {project_id}"

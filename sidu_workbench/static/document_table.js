@@ -2,7 +2,7 @@
 
 import { button, element, fill } from "./dom.js";
 
-const PAGES = { compare: "compare?", annotate: "annotate?", review: "review?part=adjudicate&" };
+const PAGES = { brief: "brief?", compare: "compare?", annotate: "annotate?", review: "review?part=adjudicate&" };
 const COLUMNS = ["Document", "Split", "Words", "Labels", "Spans", "Annotated by", ""];
 
 export function render({ data, parentElement, setTriggerValue }) {

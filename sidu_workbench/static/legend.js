@@ -33,7 +33,7 @@ export class Legend {
       const ramp = element("i.sidu-ramp");
       ramp.style.background = `linear-gradient(to right, ${(signed ? [-1, 0, 1] : [0, 1]).map((share) => heatColour(share)).join()})`;
       return [
-        shown.length > 0 && element("span", { title: "Each pane is scaled to its own strongest score." }, signed ? "speaks against" : "low", ramp, signed ? "speaks for" : "high"),
+        shown.length > 0 && element("span", { title: "Each pane is scaled to its own strongest score." }, signed ? element("em", {}, "speaks against") : "low", ramp, signed ? "speaks for" : "high"),
         people.length > 0 && element("span", {}, element("u.gold", {}, `${name} rationale`), ` by ${people.join(", ")}`),
         models.length > 0 && element("span", {}, element("u.model", {}, `${name} rationale`), ` by ${models.join(", ")}`),
         others && element("span", {}, element("u.other", {}, "another label or layer"), ", not measured"),

@@ -119,7 +119,7 @@ export class Panes {
   }
 
   #head(pane, job, heatmap, preview) {
-    const id = `sidu-about-${pane.method}`;
+    const id = `sidu-about-${pane.key}`;
     const facts = Object.entries(heatmap?.details ?? {}).map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
     const about = element(".sidu-popover", { popover: true, id },
       element("h2", {}, pane.title),

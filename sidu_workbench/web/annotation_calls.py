@@ -18,11 +18,11 @@ from annotations.team.access import Access, access_to
 from annotations.team.rights import User
 from sidu_core.errors import SiduError
 from sidu_core.readers.reading import page_picture
+from sidu_core.text.blocks import block_starts
 from sidu_core.text.outline import Section, outline
 from sidu_core.text.segments import sentences, words
 from sidu_core.text.structure import Heading
 from sidu_workbench.web.arrays import as_integers
-from sidu_workbench.web.blocks import block_starts
 
 _laying_out = threading.Lock()
 

@@ -25,18 +25,18 @@ from sidu_workbench.web.annotation_calls import AboutDocument
 from sidu_workbench.web.arrays import as_floats, as_integers
 
 
-class _AboutModelOutput(AboutDocument):
+class AboutModelOutput(AboutDocument):
     def access(self, store: Store, user: User) -> Access:
         access = super().access(store, user)
         access.require_sight()
         return access
 
 
-class JobsCall(_AboutModelOutput):
+class JobsCall(AboutModelOutput):
     keys: list[str] = Field(max_length=50)
 
 
-class HeatmapCall(_AboutModelOutput):
+class HeatmapCall(AboutModelOutput):
     key: str
     unit: Unit
     preview: bool = False

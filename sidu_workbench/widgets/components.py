@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from annotations.team.rights import User
+from sidu_core import painting
 from sidu_workbench.web.paths import scripts_path
 from sidu_workbench.web.tokens import make_token
 from sidu_workbench.workspace import app_store
@@ -27,7 +28,8 @@ export default function (component) {
 @cache
 def style_sheet() -> str:
     static = files("sidu_workbench") / "static"
-    return "".join((static / name).read_text("utf-8") for name in ("app.css", "viewer.css"))
+    names = ("app.css", "viewer.css", "brief.css")
+    return "".join((static / name).read_text("utf-8") for name in names) + painting.STYLE
 
 
 def mount(module: str, key: str, data: dict[str, Any], **handlers: Callable[[Any], None]) -> None:

@@ -34,6 +34,7 @@ _STATUSES: dict[Status, str] = {
 }
 _NOT_DONE: dict[str | None, str] = {OPEN: " (to do)", SKIPPED: " (skipped)"}
 _PAGES = {
+    "brief": "pages/brief.py",
     "compare": "pages/compare.py",
     "annotate": "pages/annotate.py",
     "review": "pages/review.py",
@@ -140,6 +141,7 @@ def _actions(query: Query, layers: list[LayerState]) -> list[str]:
     if query.status != "removed":
         offered = {
             "review": may(Right.REVIEW) and (len(layers) > 1 or not query.user.is_alone),
+            "brief": may(Right.SEE_ALL) or is_submitted,
             "compare": may(Right.SEE_ALL) or is_submitted,
             "annotate": may(Right.ANNOTATE),
             "remove": may(Right.REVIEW),

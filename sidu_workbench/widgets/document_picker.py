@@ -1,4 +1,4 @@
-"""Choose the document that Compare, Annotate and Review show."""
+"""Choose the document that a page shows."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -64,7 +64,9 @@ def choose_document(project: ProjectInfo | None, *, needs_sight: bool = False) -
     document = get_document(store, wanted if wanted in names else next(iter(names), 0))
     if document is None:
         if is_limited:
-            shell.end_page("Once you have submitted a document, you can compare its heatmaps here.")
+            shell.end_page(
+                "Once you have submitted a document, you can see the model's view of it here."
+            )
         _end_without_document()
     view.open_document(document.id)
     uses = Counter(names.values())

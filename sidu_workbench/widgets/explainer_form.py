@@ -26,9 +26,14 @@ class Choice:
     seed: int
 
 
+def chosen_explainers() -> list[Choice]:
+    """As the form stands."""
+    preset, seed = _preset(), _seed()
+    return [Choice(EXPLAINERS[name], _options(EXPLAINERS[name], preset), seed) for name in _names()]
+
+
 def choose_explainers() -> list[Choice]:
-    wanted = view.get("methods", _DEFAULT_METHODS).split(",")
-    names = [name for name in EXPLAINERS if name in wanted]
+    names = _names()
     view.put("methods", names)
     st.pills(
         "Explainers",
@@ -37,18 +42,16 @@ def choose_explainers() -> list[Choice]:
         help="\n\n".join(f"**{item.title}**: {item.summary}" for item in EXPLAINERS.values()),
         **view.bound_choices("methods", list(EXPLAINERS), names),
     )
-    preset = view.pick("preset", PRESETS, "quick")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.segmented_control(
             "Preset",
             format_func=str.capitalize,
             required=True,
             help="Quick takes fewer, coarser samples. Paper uses the published settings.",
-            **view.bound_choices("preset", PRESETS, preset, _choose_preset),
+            **view.bound_choices("preset", PRESETS, _preset(), _choose_preset),
         )
         options_form = st.popover("Options", icon=":material/tune:")
-    seed = view.get_number("seed", DEFAULT_SEED, highest=MAX_SEED)
-    choices = [Choice(EXPLAINERS[name], _options(EXPLAINERS[name], preset), seed) for name in names]
+    choices = chosen_explainers()
     with options_form:
         for choice in choices:
             if choice.explainer.options.model_fields:
@@ -59,9 +62,22 @@ def choose_explainers() -> list[Choice]:
             MAX_SEED,
             help="The same seed gives the same random samples and paragraphs.",
             width=160,
-            **view.bound("seed", seed),
+            **view.bound("seed", _seed()),
         )
     return choices
+
+
+def _names() -> list[str]:
+    wanted = view.get("methods", _DEFAULT_METHODS).split(",")
+    return [name for name in EXPLAINERS if name in wanted]
+
+
+def _preset() -> str:
+    return view.pick("preset", PRESETS, "quick")
+
+
+def _seed() -> int:
+    return view.get_number("seed", DEFAULT_SEED, highest=MAX_SEED)
 
 
 def _choose_preset(preset: str) -> None:

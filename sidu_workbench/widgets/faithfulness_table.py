@@ -9,13 +9,12 @@ from annotations.documents import DocumentInfo
 from annotations.results import load_record
 from annotations.team.rights import Right
 from sidu_core.api import DEFAULT_SEED
-from sidu_core.explanation import Prediction
 from sidu_workbench.amounts import duration
-from sidu_workbench.jobs.requests import ModelChoice, plan_faithfulness
+from sidu_workbench.jobs.requests import PlannedJob, plan_faithfulness
 from sidu_workbench.studies.exports import Cell, Figure, Table
 from sidu_workbench.widgets import job_watch, user
-from sidu_workbench.widgets.panes import Pane
-from sidu_workbench.widgets.studies.table import show_table
+from sidu_workbench.widgets.panes import Side
+from sidu_workbench.widgets.tables import show_table
 from sidu_workbench.workspace import app_store
 
 _MEANING = (
@@ -28,24 +27,10 @@ _NOT_PREDICTED = (
 )
 
 
-def show_faithfulness(
-    document: DocumentInfo,
-    model: ModelChoice,
-    prediction: Prediction,
-    label: str,
-    panes: Sequence[Pane],
-) -> None:
-    keys: dict[str, str | None] = {
-        pane.explainer.title: pane.job.key
-        for pane in panes
-        if pane.explainer and pane.state == job_rows.DONE
-    }
-    if not keys:
+def show_faithfulness(document: DocumentInfo, sides: Sequence[Side]) -> None:
+    jobs = {title: job for side in sides for title, job in _plan(document, side).items()}
+    if not jobs:
         return
-    jobs = {
-        title: plan_faithfulness(document.text_hash, model, prediction, label, key, DEFAULT_SEED)
-        for title, key in (keys | {"Random": None}).items()
-    }
     with st.container(key="faithfulness", width=720):
         missing = job_watch.unasked(list(jobs.values()))
         if missing and user.may(Right.EXPLAIN, document.project_id):
@@ -66,6 +51,18 @@ def show_faithfulness(
             if (found := load_record(app_store(), job.key))
         ]
         if rows:
-            notes = [_MEANING, *[_NOT_PREDICTED] * (label not in prediction.predicted)]
+            is_predicted = all(side.label in side.prediction.predicted for side in sides)
+            notes = [_MEANING, *[_NOT_PREDICTED] * (not is_predicted)]
             header = ["Explainer", "Comprehensiveness", "Sufficiency"]
             show_table(Table("Faithfulness", header, rows, notes))
+
+
+def _plan(document: DocumentInfo, side: Side) -> dict[str, PlannedJob]:
+    """For each finished heatmap, and for a random ranking as the chance level."""
+    done = [pane for pane in side.panes if pane.state == job_rows.DONE]
+    if not done:
+        return {}
+    keys: dict[str, str | None] = {pane.title: pane.job.key for pane in done}
+    keys[" · ".join(filter(None, ["Random", done[0].model_title]))] = None
+    about = (document.text_hash, done[0].model, side.prediction, side.label)
+    return {title: plan_faithfulness(*about, key, DEFAULT_SEED) for title, key in keys.items()}

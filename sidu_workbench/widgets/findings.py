@@ -8,9 +8,8 @@ import streamlit as st
 from annotations.documents import DocumentInfo, get_text
 from annotations.originals import layout_of
 from sidu_core.explanation import Prediction
-from sidu_workbench.amounts import count
+from sidu_workbench.amounts import count, percent
 from sidu_workbench.widgets import view
-from sidu_workbench.widgets.prediction import percent
 from sidu_workbench.workspace import app_store
 
 _QUOTE_LENGTH = 280
@@ -34,7 +33,7 @@ def show_findings(prediction: Prediction, document: DocumentInfo) -> None:
             finding, button = st.columns([7, 1], vertical_alignment="center")
             finding.html(
                 f'<div class="sidu-finding"><b>{escape(label)}</b> '
-                f"<small>{' · '.join(filter(None, facts))}</small>"
+                f"<small>{escape(' · '.join(filter(None, facts)))}</small>"
                 f"<p>{escape(quote)}</p></div>"
             )
             button.button("Show", f"finding-{number}", on_click=_show, args=(label,))

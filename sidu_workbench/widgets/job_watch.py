@@ -25,6 +25,21 @@ def unasked(jobs: Sequence[PlannedJob]) -> list[PlannedJob]:
     return [job for job in jobs if job.key not in known]
 
 
+def ensure(project_id: int, job: PlannedJob, doing: str, ask: str = "") -> bool:
+    """Starts a job that the page needs, or with `ask` offers to. True once it is done."""
+    if unasked([job]):
+        if not user.may(Right.EXPLAIN, project_id):
+            notice(
+                "info", "This has not been computed yet. It appears once a reviewer has opened it."
+            )
+            return False
+        if ask:
+            st.button(ask, type="primary", on_click=submit, args=(project_id, [job]))
+            return False
+        submit(project_id, [job])
+    return watch(project_id, [job], doing)
+
+
 def watch(project_id: int, jobs: Sequence[PlannedJob], doing: str) -> bool:
     """Shows progress and failures, and says whether all are done. The page reruns when they end."""
     known = job_rows.statuses(app_store(), [job.key for job in jobs])
@@ -38,7 +53,7 @@ def watch(project_id: int, jobs: Sequence[PlannedJob], doing: str) -> bool:
     return len(known) == len({job.key for job in jobs}) and not active and not ended
 
 
-@st.fragment(run_every=0.7)
+@st.fragment(run_every=0.3)
 def _progress(keys: list[str], doing: str) -> None:
     statuses = job_rows.statuses(app_store(), keys).values()
     if not any(status.state in _ACTIVE for status in statuses):

@@ -25,7 +25,7 @@ _NO_LABEL = 0
 
 
 def with_saved_thresholds(prediction: Prediction) -> Prediction:
-    saved = _saved_thresholds(prediction)
+    saved = saved_thresholds(prediction)
     return replace(
         prediction,
         thresholds={label: saved.get(label, own) for label, own in prediction.thresholds.items()},
@@ -168,12 +168,12 @@ def _with_evidence(
     return {name for name, own in matches.items() if any(label.id in marked for label in own)}
 
 
-def _saved_thresholds(prediction: Prediction) -> dict[str, float]:
+def saved_thresholds(prediction: Prediction) -> dict[str, float]:
     return dict(json.loads(app_store().setting(f"thresholds {prediction.weights}") or "{}"))
 
 
 def _save_threshold(prediction: Prediction, label: str, threshold: float) -> None:
-    thresholds = _saved_thresholds(prediction) | {label: round(threshold, 6)}
+    thresholds = saved_thresholds(prediction) | {label: round(threshold, 6)}
     user.store_for(Right.ADMINISTER).save_setting(
         f"thresholds {prediction.weights}", json.dumps(thresholds)
     )

@@ -9,7 +9,8 @@ import streamlit as st
 from annotations.projects import ProjectInfo
 from annotations.team.rights import Right
 from sidu_core.models.sources import BUILT_IN
-from sidu_workbench.amounts import count
+from sidu_workbench.models.caveats import model_caveats
+from sidu_workbench.models.library import usual_model_setting
 from sidu_workbench.models.sharing import sync_models
 from sidu_workbench.models.tables import NOT_CALIBRATED
 from sidu_workbench.widgets import user, view
@@ -31,6 +32,21 @@ def choose_model_name(project: ProjectInfo | None) -> str:
         **view.bound_select("model", _known(name), name),
     )
     return name
+
+
+def choose_second_name(first: str) -> str | None:
+    name = view.get("beside").strip()
+    chosen = name if name and name != first and may_use(name) else None
+    view.put("beside", chosen)
+    others = [other for other in _known(name if chosen else first) if other != first]
+    st.selectbox(
+        "Beside it",
+        accept_new_options=user.may(Right.ADMINISTER),
+        help="A second model, whose heatmaps stand beside the first one's.",
+        format_func=lambda other: other or "No second model",
+        **view.bound_select("beside", ["", *others], chosen or ""),
+    )
+    return chosen
 
 
 def choose_model_names(project: ProjectInfo) -> list[str]:
@@ -65,42 +81,30 @@ def _known(*chosen: str) -> list[str]:
     return list(dict.fromkeys([*app_library().names(), *BUILT_IN, *_recent_models(), *chosen]))
 
 
-def remember_model(project: ProjectInfo, name: str) -> None:
+def remember_name(name: str) -> None:
     if name not in _known():
         recent = json.dumps([name, *_recent_models()][:_RECENT_MODELS])
         user.store_for(Right.ADMINISTER).save_setting("recent_models", recent)
+
+
+def remember_model(project: ProjectInfo, name: str) -> None:
+    remember_name(name)
     if name != _usual_model(project) and user.may(Right.REVIEW, project.id):
-        user.store_for(Right.REVIEW, project.id).save_setting(
-            f"model of project {project.id}", name
-        )
+        user.store_for(Right.REVIEW, project.id).save_setting(usual_model_setting(project.id), name)
 
 
-def show_caveats(name: str, text_hash: str, rationales: Iterable[tuple[int, int]]) -> None:
-    made = app_library().made(name)
-    if made is None:
-        return
-    if made.card.kind == "described":
-        notice("info", NOT_CALIBRATED)
-    role = made.learnt_from.role_of(text_hash)
-    if role == "train":
-        learnt = made.learnt_from.count_spans(text_hash, rationales)
-        spans = f" and from {count(learnt, 'rationale')} of this label" if learnt else ""
-        notice(
-            "warning",
-            f"This model learnt from this document{spans}, which flatters it here.",
-        )
-    elif role == "val":
-        notice(
-            "warning",
-            "This document helped to choose the model's settings, which flatters it a little here.",
-        )
+def show_caveats(
+    name: str, text_hash: str, rationales: Iterable[tuple[int, int]], lead: str = ""
+) -> None:
+    for caveat in model_caveats(app_library(), name, text_hash, rationales):
+        notice("info" if caveat == NOT_CALIBRATED else "warning", lead + caveat)
 
 
 def _usual_model(project: ProjectInfo | None) -> str:
     """The project's last one that still exists, or else the built-in one that fits its labels."""
     if project is None:
         return "sentiment"
-    last = app_store().setting(f"model of project {project.id}")
+    last = app_store().setting(usual_model_setting(project.id))
     if last and last in (*BUILT_IN, *app_library().names(), *_recent_models()):
         return last
     contracts = app_library().made("contracts")

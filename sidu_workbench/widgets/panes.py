@@ -14,7 +14,13 @@ from annotations.team.rights import Right
 from sidu_core.explainers.contract import Explainer
 from sidu_core.explanation import Prediction
 from sidu_workbench.amounts import duration
-from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, plan_explanation, plan_prediction
+from sidu_workbench.jobs.requests import (
+    ModelChoice,
+    PlannedJob,
+    Request,
+    plan_explanation,
+    plan_prediction,
+)
 from sidu_workbench.widgets import user
 from sidu_workbench.widgets.explainer_form import Choice
 from sidu_workbench.widgets.job_watch import submit
@@ -29,19 +35,42 @@ class Pane:
     job: PlannedJob
     state: str | None
     explainer: Explainer[Any] | None = None
+    model_title: str = ""  # where two models stand side by side
+
+    @property
+    def model(self) -> ModelChoice:
+        assert isinstance(self.job.request, Request)
+        return self.job.request.model
+
+    @property
+    def title(self) -> str:
+        own = self.explainer.title if self.explainer else "Prediction"
+        return f"{own} · {self.model_title}" if self.model_title else own
 
     def for_viewer(self) -> dict[str, object]:
-        described: dict[str, object] = {"key": self.job.key, "state": self.state}
+        described: dict[str, object] = {
+            "key": self.job.key,
+            "state": self.state,
+            "title": self.title,
+        }
         if self.explainer is None:
-            return described | {"title": "Prediction"}
+            return described
         return described | {
-            "title": self.explainer.title,
             "method": self.explainer.name,
             "summary": self.explainer.summary,
             "caveat": self.explainer.caveat,
             "signed": self.explainer.signed,
             "estimate": duration(self.job.estimate_seconds),
         }
+
+
+@dataclass(frozen=True)
+class Side:
+    """One model's part of the comparison."""
+
+    prediction: Prediction
+    label: str
+    panes: Sequence[Pane]
 
 
 def request_prediction(

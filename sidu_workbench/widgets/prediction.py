@@ -5,12 +5,12 @@ from html import escape
 import streamlit as st
 
 from sidu_core.explanation import Prediction
-from sidu_workbench.amounts import count
+from sidu_workbench.amounts import count, percent
 
 _LABELS_SHOWN = 4
 
 
-def show_prediction(prediction: Prediction, explained: str) -> None:
+def show_prediction(prediction: Prediction, explained: str, title: str = "") -> None:
     predicted = prediction.predicted
     ranked = sorted(
         prediction.probabilities,
@@ -23,7 +23,9 @@ def show_prediction(prediction: Prediction, explained: str) -> None:
     if hidden := len(ranked[_LABELS_SHOWN:]):
         also = len({*predicted} & {*ranked[_LABELS_SHOWN:]})
         more = count(hidden, "more label") + (f", {also:,} of them predicted; " if also else "; ")
-    lead = "Prediction" if predicted else "No label is predicted"
+    lead = escape(title) or "Prediction"
+    if not predicted:
+        lead = f"{lead} predicts no label" if title else "No label is predicted"
     note = f"<small>{more}{_what_was_read(prediction)}</small>"
     st.html(f'<div class="sidu-prediction">{lead} {bars}{note}</div>')
 
@@ -34,7 +36,8 @@ def _bar(prediction: Prediction, label: str, is_predicted: bool) -> str:
     hint = "" if threshold is None else f" title='Predicted from {threshold:.0%}'"
     return (
         f'<span class="sidu-probability{" predicted" * is_predicted}"{hint}>{escape(label)} '
-        f"<b>{percent(probability)}</b><i><i style='width:{probability:.1%}'></i>{tick}</i></span>"
+        f"<b>{escape(percent(probability))}</b>"
+        f"<i><i style='width:{probability:.1%}'></i>{tick}</i></span>"
     )
 
 
@@ -53,9 +56,3 @@ def _what_was_read(prediction: Prediction) -> str:
 
 def _whole_percent(share: float) -> str:
     return "&lt;1%" if share < 0.005 else "&gt;99%" if share > 0.995 else f"{share:.0%}"
-
-
-def percent(probability: float) -> str:
-    if probability > 0.999:
-        return "&gt;99.9%"
-    return "&lt;0.1%" if probability < 0.001 else f"{probability:.1%}"

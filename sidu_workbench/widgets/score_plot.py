@@ -1,6 +1,7 @@
 """Plot each explainer's scores inside and outside the rationales."""
 
 from collections.abc import Sequence
+from html import escape
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,10 +13,11 @@ from sidu_core.explanation import Unit
 from sidu_core.metrics import Scaling, scale
 from sidu_core.text.ranges import Floats, Ranges, touched
 from sidu_workbench.comparison import load_heatmap
+from sidu_workbench.widgets import plotting
 from sidu_workbench.widgets.panes import Pane
 from sidu_workbench.workspace import app_store
 
-_COLOURS = {"Inside rationales": "#e08214", "Outside": "#7d8794"}
+_COLOURS = {"Inside rationales": plotting.ORANGE, "Outside": plotting.GREY}
 
 
 def show_score_plot(
@@ -30,8 +32,8 @@ def show_score_plot(
             scaled = scale(heatmap.scores[was_read], scaling)
             inside = touched(heatmap.units[was_read], gold)
             if scaled.any() and inside.any() and not inside.all():
-                groups["Inside rationales"][pane.explainer.title] = scaled[inside]
-                groups["Outside"][pane.explainer.title] = scaled[~inside]
+                groups["Inside rationales"][escape(pane.title)] = scaled[inside]
+                groups["Outside"][escape(pane.title)] = scaled[~inside]
     if not groups["Outside"]:
         return
     figure = go.Figure([_boxes(name, scores) for name, scores in groups.items()])
@@ -43,7 +45,7 @@ def show_score_plot(
         yaxis={"title": f"Scaled score per {unit}", "range": [-0.03, 1.03]},
         legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1.15},
     )
-    st.container(key="scores").plotly_chart(figure, config={"displaylogo": False})
+    st.container(key="scores").plotly_chart(figure, config=plotting.CONFIG)
     st.caption(
         "A box holds the middle half of the scores and its whiskers all of them. "
         "The solid line is the median; the dashed line is the mean, which is ATA."

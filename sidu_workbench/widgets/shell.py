@@ -101,6 +101,7 @@ def choose_task(
 def open_project(project_id: int) -> None:
     if view.get("project") not in ("", str(project_id)):
         view.put("model", None)  # each project remembers its own
+        view.put("beside", None)
     view.put("project", project_id)
     view.open_document(None)
     for name in ("page", "split", "filter"):

@@ -18,6 +18,9 @@ from sidu_workbench.workspace import app_store
 
 _TITLES: dict[type[AnyRequest], str] = {
     requests.FaithfulnessRequest: "Faithfulness",
+    requests.BriefRequest: "Brief",
+    requests.WhatIfRequest: "What-if",
+    requests.StepsRequest: "SIDU's masks",
     requests.TrainingRequest: "Making a model",
     requests.EvaluationRequest: "Evaluating a model",
     requests.SurveyRequest: "Analysing annotations",

@@ -33,7 +33,7 @@ def git_url(_folder):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_serve_and_explain(page, tmp_path, tiny, source):
+def test_serve_and_explain(page, tmp_path, tiny, contracts, source):
     # The dependencies are borrowed as a bare path, which leaves the editable install behind.
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
     python, sidu = tmp_path / "venv/bin/python", tmp_path / "venv/bin/sidu"
@@ -51,8 +51,8 @@ def test_serve_and_explain(page, tmp_path, tiny, source):
     assert len(json.loads(line)["words"]) == 16
 
     with Server(tmp_path / "workspace", (sidu,), cwd=tmp_path) as server:
-        page.goto(f"{server.url}/?model={tiny()}&label=NEGATIVE")
-        page.get_by_role("button", name="Open the samples").click()
-        expect(page.locator(".sidu-legend")).to_contain_text(
+        page.goto(server.url)
+        page.get_by_role("button", name="Open the court decision").click()
+        expect(page.locator(".sidu-answer")).to_contain_text(
             "Sample (model-labelled)", timeout=90_000
         )

@@ -9,7 +9,6 @@ from annotations.exchange.importing import import_sources
 from annotations.exchange.sources import path_source
 from annotations.training_data import Selection, project_dataset
 from sidu_core.training.dataset import prepare
-from sidu_workbench.samples import sample_contract
 from tests.browser.harness import expect_panes, marked, wait_until
 from tests.planted import CUES, records, write_jsonl
 from tests.stored import document_names
@@ -40,21 +39,6 @@ def type_into(page, label, text):
 def fill(page, label, text):
     page.get_by_label(label, exact=True).fill(text)
     page.keyboard.press("Tab")
-
-
-def test_a_new_user_drops_in_a_contract_and_sees_its_clauses(page, own_server, contracts):
-    [record] = sample_contract()(None)
-    page.goto(own_server.url)
-    file = {"name": "mine.txt", "mimeType": "text/plain", "buffer": record.text.encode()}
-    page.locator("input[type=file]").set_input_files(file)
-    page.get_by_role("button", name=re.compile(r"Found: \d+ labels")).click(timeout=SLOW)
-    insurance = page.locator(".sidu-finding", has=page.get_by_text("Insurance", exact=True))
-    expect(insurance).to_contain_text("general liability insurance")
-    row = page.get_by_test_id("stHorizontalBlock").filter(has=insurance).last
-    row.get_by_role("button", name="Show").click()
-    expect(page).to_have_url(re.compile("label=Insurance"))
-    expect_panes(page, 1)
-    expect(page.locator(".sidu-cell", has_text="general liability").first).to_be_in_viewport()
 
 
 def test_training_with_a_topic_and_being_told_what_the_model_has_seen(

@@ -17,7 +17,7 @@ from tests.stored import names
 from tests.team import PASSWORD, Team, operation
 
 EVERYONE = ("Ada", "Pia", "Rae", "Ben", "Ana", "Gus", "Out")  # Ben has submitted, and Ana has not
-PAGES = ("", "compare", "annotate", "review", "studies", "models", "settings")
+PAGES = ("", "brief", "inside", "compare", "annotate", "review", "studies", "models", "settings")
 WEBSOCKET = {
     "connection": "upgrade",
     "upgrade": "websocket",
@@ -58,6 +58,11 @@ def test_every_call_under_every_role(team_server, project, tiny):
         "cancel": (jobs, "Ada Pia Rae Ben"),
         "heatmap": (jobs, sighted),
         "metrics": (jobs | measuring, sighted),
+        "verdict": (
+            {"brief": "gone", "label": "", "start": 0, "end": 0, "is_valid": True},
+            "Ada Pia Rae",
+        ),
+        "what_if": ({"brief": "gone"}, "Ada Pia Rae Ben"),
     }
     assert {*allowed, "save"} == set(CALLS)
     clients = {name: Client(team_server, store, name) for name in EVERYONE}
@@ -66,7 +71,7 @@ def test_every_call_under_every_role(team_server, project, tiny):
     posing.headers["x-sidu-token"] = signed_out.headers["x-sidu-token"]
     for call, (body, who) in allowed.items():
         answers = {name: x.call(call, document=first, **body)[0] for name, x in clients.items()}
-        fine = 400 if call == "page" else 200  # it has no PDF
+        fine = 400 if call == "page" or "brief" in body else 200  # it has no PDF, and no brief
         assert answers == {name: fine if name in who else 403 for name in EVERYONE}, call
     for call in CALLS:
         assert [x.call(call, document=first)[0] for x in (signed_out, posing)] == [401, 401]

@@ -97,7 +97,7 @@ def test_every_page_opens_for_its_roles_alone(scene):
     work.set_state(scene.store, scene.documents[0], Author("Ana"), "open")
     for address, least in {
         "documents": "guest",
-        "compare": "guest",
+        **dict.fromkeys(("brief", "compare", "inside"), "guest"),
         "annotate": "annotator",
         **{
             f"review part={x}": "reviewer"
@@ -115,6 +115,8 @@ def test_every_page_opens_for_its_roles_alone(scene):
         assert scene.faults == [], address
     assert {path.stem for path in PAGES.glob("[!_]*.py")} == {
         "documents",
+        "brief",
+        "inside",
         "compare",
         "annotate",
         "review",
@@ -134,13 +136,15 @@ def test_reading_writes_nothing_and_a_guest_starts_no_job(scene):
         "studies",
     ):
         scene.open(address, "reviewer")
-    scene.open("compare reading=truncate", "guest")
+    for page in ("brief", "compare", "inside"):
+        scene.open(f"{page} reading=truncate", "guest")
     assert scene.rows() == before
 
 
 def test_only_the_servers_administrator_names_a_model(scene, tmp_path):
     for rank in RANKS[2:]:
-        scene.open(f"compare model={tmp_path}", rank)
+        for address in ("compare beside", "brief model", "inside model", "compare model"):
+            scene.open(f"{address}={tmp_path}", rank)
         assert (str(tmp_path) in str(scene.rows())) == (rank == "server")
 
 

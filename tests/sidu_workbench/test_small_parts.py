@@ -3,20 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotations.projects import LabelSpec
+from sidu_core.text.blocks import block_starts
 from sidu_workbench.amounts import duration
-from sidu_workbench.samples import import_samples
-from sidu_workbench.web.blocks import block_starts
 from sidu_workbench.widgets.project_forms import parse_labels
-from tests.stored import exported
-
-
-def test_all_sample_annotations_are_model_labelled(store):
-    import_samples(store)
-    lines = exported(store, "Samples")
-    assert len(lines) == 3
-    assert {
-        item["model_labelled"] for line in lines for item in line["spans"] + line["layers"]
-    } == {True}
 
 
 @given(

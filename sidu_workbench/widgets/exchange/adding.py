@@ -8,14 +8,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from annotations.exchange.importing import ImportReport, import_sources
-from annotations.exchange.options import Options
-from annotations.exchange.single_files import DOCUMENT
 from annotations.exchange.sources import files_source, path_source, text_source
 from annotations.projects import ProjectInfo
 from annotations.store import Store
 from annotations.team.rights import Right
-from sidu_workbench.samples import import_samples, sample_contract, with_contract_labels
-from sidu_workbench.widgets import shell, user, view
+from sidu_workbench.widgets import user, welcome
 from sidu_workbench.widgets.exchange.preview import forget_drafts, preview_import
 from sidu_workbench.widgets.notices import announce, showing_errors
 from sidu_workbench.widgets.project_forms import new_project_dialog
@@ -26,18 +23,17 @@ _SKIPPED_LISTED = 50
 def show_welcome() -> None:
     st.title("SIDU Workbench")
     st.write(
-        "See which words made a text classifier decide, side by side for seven explainers, "
-        "and whether they are the words that people point to."
+        "See what a text classifier decides about a document, which passages made it decide, "
+        "and whether they are the ones that people point to."
     )
-    samples, contract, own = st.columns(3)
-    with samples.container(border=True, height="stretch"):
-        st.subheader("Look around first")
-        _offer_samples("welcome")
+    st.subheader("Start with a sample", anchor=False)
+    welcome.offer_samples("welcome")
+    contract, own = st.columns(2)
     with contract.container(border=True, height="stretch"):
-        st.subheader("Find a contract's clauses")
-        _offer_contracts("welcome")
+        st.subheader("Find a contract's clauses", anchor=False)
+        welcome.offer_contracts("welcome")
     with own.container(border=True, height="stretch"):
-        st.subheader("Bring your own")
+        st.subheader("Bring your own", anchor=False)
         st.write("Name your labels, or import documents that already have some.")
         with st.container(horizontal=True):
             project_buttons(None)
@@ -69,9 +65,9 @@ def _add_dialog(project: ProjectInfo | None) -> None:
     )
     _offer_files(store, target, upload, paste)
     with contract:
-        _offer_contracts("dialog")
+        welcome.offer_contracts("dialog")
     with samples:
-        _offer_samples("dialog")
+        welcome.offer_samples("dialog")
     with server:
         with (
             st.form("path", border=False),
@@ -104,39 +100,9 @@ def _offer_files(store: Store, target: str, upload: DeltaGenerator, paste: Delta
                 _finish(import_sources(store, target, "pasted text", [text_source(name, text)]))
 
 
-def _offer_samples(place: str) -> None:
-    st.write("Three fictional reviews, with model-labelled rationales to compare against.")
-    if st.button("Open the samples", type="primary", key=f"samples-{place}"):
-        _open(import_samples(user.store_for(Right.ADMINISTER)))
-        st.switch_page("pages/compare.py")
-
-
-def _offer_contracts(place: str) -> None:
-    file = st.file_uploader(
-        "Drop in an English contract, as PDF, Word or text. It goes into the project Contracts.",
-        key=f"contract-{place}",
-    )
-    wants_sample = st.button("Try a sample contract", key=f"sample-contract-{place}")
-    if file or wants_sample:
-        source = files_source([(file.name, file)], Options(DOCUMENT)) if file else sample_contract()
-        with showing_errors("Nothing was imported"):
-            sources = [with_contract_labels(source)]
-            _open(
-                import_sources(user.store_for(Right.ADMINISTER), "Contracts", "contract", sources)
-            )
-            view.put("model", "contracts")
-            view.put("methods", "passage")
-            st.switch_page("pages/compare.py")
-
-
 def _finish(report: ImportReport | None) -> None:
     if report:
-        _open(report)
+        welcome.open_imported(report)
         forget_drafts()
         announce(report.summary(), *report.skipped[:_SKIPPED_LISTED], *report.remarks)
         st.rerun()
-
-
-def _open(report: ImportReport) -> None:
-    shell.open_project(report.project.id)
-    view.open_document(report.counts.first_document)

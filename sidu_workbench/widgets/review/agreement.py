@@ -13,7 +13,7 @@ from sidu_workbench.review import agreement_tables as tables
 from sidu_workbench.studies.exports import Table
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
-from sidu_workbench.widgets.studies.table import Origin, show_table
+from sidu_workbench.widgets.tables import Origin, show_table
 from sidu_workbench.workspace import app_store
 
 _DISPUTES_LISTED = 30

@@ -11,6 +11,7 @@ from annotations.originals import layout_of
 from annotations.projects import ProjectInfo
 from annotations.team.judgements import Passage, Verdicts, judge
 from annotations.team.rights import Right
+from sidu_core.text.blocks import context_of
 from sidu_workbench.amounts import count
 from sidu_workbench.review.judging import to_judge
 from sidu_workbench.studies.design import Study, list_studies
@@ -77,9 +78,7 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
     place = " · ".join(
         filter(None, [document.name, layout_of(store, document.id).structure.cite(start, end)])
     )
-    before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
-    before = f"… {before.partition(' ')[2]}" if start > _CONTEXT else before
-    after = f"{after.rpartition(' ')[0]} …" if end + _CONTEXT < len(text) else after
+    before, after = context_of(text, start, end, _CONTEXT)
     key = repr(passage)  # so that a second click cannot fall on the next passage
     with st.container(border=True):
         entry(question, place, " ".join(label.description for label in labels))

@@ -15,7 +15,7 @@ from sidu_workbench.studies.exports import Cell, Table
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import announce, entry, notice, showing_errors
 from sidu_workbench.widgets.studies.choices import choose_split
-from sidu_workbench.widgets.studies.table import show_table
+from sidu_workbench.widgets.tables import show_table
 from sidu_workbench.workspace import app_store
 
 _MOST_ANNOTATORS = 20

@@ -14,11 +14,11 @@ from sidu_workbench.amounts import count
 from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, SurveyRequest, job_key
 from sidu_workbench.studies import survey_tables, wording
 from sidu_workbench.studies.survey import POSITION_BINS, LabelSurvey, Survey
-from sidu_workbench.widgets import job_watch, model_picker, user, worker_status
+from sidu_workbench.widgets import job_watch, model_picker, plotting, user, worker_status
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.studies import plots
 from sidu_workbench.widgets.studies.choices import choose_gold, choose_split
-from sidu_workbench.widgets.studies.table import Origin, show_table
+from sidu_workbench.widgets.tables import Origin, show_table
 from sidu_workbench.workspace import app_store
 
 _SECONDS_PER_DOCUMENT = 0.02
@@ -66,10 +66,10 @@ def _show(project: ProjectInfo, request: SurveyRequest, survey: Survey) -> None:
     if marked := [label for label in survey.labels if label.spans]:
         left, right = st.columns(2)
         with left:
-            plots.show(_positions(marked))
+            plotting.show(_positions(marked))
         with right:
-            plots.show(_span_lengths(marked))
-    plots.show(_document_lengths(survey))
+            plotting.show(_span_lengths(marked))
+    plotting.show(_document_lengths(survey))
     show_table(survey_tables.readings(survey, request.model.name), Origin(source, project.id))
 
 
@@ -77,7 +77,7 @@ def _by_label(
     figure: go.Figure, title: str, labels: list[LabelSurvey], axis: Mapping[str, object]
 ) -> go.Figure:
     down = {"autorange": "reversed", "type": "category", "dtick": 1}
-    return plots.styled(figure, title, 170 + 26 * len(labels), xaxis=axis, yaxis=down)
+    return plotting.styled(figure, title, 170 + 26 * len(labels), xaxis=axis, yaxis=down)
 
 
 def _positions(labels: list[LabelSurvey]) -> go.Figure:
@@ -87,7 +87,7 @@ def _positions(labels: list[LabelSurvey]) -> go.Figure:
         z=[[spans / max(label.positions) for spans in label.positions] for label in labels],
         hovertext=[[count(spans, "span") for spans in label.positions] for label in labels],
         hoverinfo="text",
-        colorscale=[[0, "rgba(224,130,20,0)"], [1, plots.ORANGE]],
+        colorscale=[[0, "rgba(224,130,20,0)"], [1, plotting.ORANGE]],
         zmin=0,
         showscale=False,
         ygap=3,
@@ -102,7 +102,7 @@ def _span_lengths(labels: list[LabelSurvey]) -> go.Figure:
     boxes = go.Box(
         y=[escape(label.name, quote=False) for label in labels],
         orientation="h",
-        marker_color=plots.BLUE,
+        marker_color=plotting.BLUE,
         hoverinfo="x",
         **dict(zip(parts, quartiles, strict=True)),
     )
@@ -114,16 +114,16 @@ def _document_lengths(survey: Survey) -> go.Figure:
     shares = [percent / 100 for percent in range(101)]
     figure = go.Figure()
     figure.add_scatter(
-        x=shares, y=survey.token_percentiles, name="Documents", line_color=plots.BLUE
+        x=shares, y=survey.token_percentiles, name="Documents", line_color=plotting.BLUE
     )
     figure.add_scatter(
         x=[0, 1],
         y=[survey.window] * 2,
         name=f"The model's window, {survey.window:,} tokens",
         mode="lines",
-        line={"color": plots.ORANGE, "dash": "dash"},
+        line={"color": plotting.ORANGE, "dash": "dash"},
     )
-    return plots.styled(
+    return plotting.styled(
         figure,
         f"{survey.over_window:,} of {count(survey.documents, 'document')} exceed the window",
         xaxis={"title": "From the shortest document to the longest", "tickformat": ".0%"},

@@ -6,7 +6,6 @@ from html import escape
 from typing import Any
 
 import plotly.graph_objects as go
-import streamlit as st
 
 from sidu_core.corpus.inference import Estimate
 from sidu_core.explainers import EXPLAINERS
@@ -14,23 +13,12 @@ from sidu_workbench.studies.design import RANDOM, Design, method_title
 from sidu_workbench.studies.results import Point
 from sidu_workbench.studies.summary import ATTENTION_SECONDS, Row, Summary
 from sidu_workbench.studies.wording import row_title
+from sidu_workbench.widgets.plotting import BLUE, GREY, ORANGE, styled
 
-CONFIG = {"displaylogo": False}
 LOGARITHMIC = {"type": "log", "minorloglabels": "complete"}
-ORANGE, GREY, BLUE = "#e08214", "#7d8794", "#4f8ac4"
 # Okabe and Ito's, which colour-blind readers can tell apart. The shapes differ too.
 _COLOURS = ("#e69f00", "#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#d55e00", "#a99d1f")
 _SHAPES = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x")
-
-
-def show(figure: go.Figure) -> None:
-    st.plotly_chart(figure, config=CONFIG)
-
-
-def styled(figure: go.Figure, title: str, height: int = 400, **layout: Any) -> go.Figure:
-    legend = {"orientation": "h", "y": -0.2, "yanchor": "top"}
-    margin = {"t": 50, "b": 10}
-    return figure.update_layout(title=title, height=height, margin=margin, legend=legend, **layout)
 
 
 def trade_off(design: Design, summary: Summary, arm: int, points: Sequence[Point]) -> go.Figure:

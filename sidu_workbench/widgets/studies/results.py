@@ -1,17 +1,15 @@
 """One study's results, section by section."""
 
-import time
-
 import streamlit as st
 
 from annotations import study_rows
 from annotations.gold import annotation_revision
 from annotations.projects import ProjectInfo
-from annotations.study_rows import Tally
 from annotations.team.rights import Right
 from sidu_workbench.amounts import count
 from sidu_workbench.studies.design import Study, list_studies, method_title
-from sidu_workbench.studies.tables import Tables, tables_of
+from sidu_workbench.studies.recent import recent_tables
+from sidu_workbench.studies.tables import Tables
 from sidu_workbench.studies.wording import gold_title
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
@@ -51,9 +49,8 @@ def show_study(project: ProjectInfo) -> None:
     )
     section = view.pick("section", list(_SECTIONS), "verdict")
     tally = study_rows.tally(store, study.id)
-    tables, seconds = _tables(
-        study, (study.id, study.state, tally, repr((study.created_at, study.sample)))
-    )
+    with st.spinner("Summing up"):
+        tables, seconds = recent_tables(store, study)
     with st.container():
         pause = None if section == "settings" else seconds / _SHARE_OF_TIME_FOR_RESULTS
         show_progress(study, tally, pause)
@@ -73,13 +70,6 @@ def show_study(project: ProjectInfo) -> None:
             getattr(Sections(project, study, tables), section)()
         else:
             notice("info", "Results appear here as documents are explained.")
-
-
-# It expires, since steps that were tried again may fail alike in number but for other causes.
-@st.cache_resource(ttl=120, max_entries=8, show_spinner="Summing up")
-def _tables(_study: Study, progress: tuple[int, str, Tally, str]) -> tuple[Tables, float]:
-    started = time.monotonic()
-    return tables_of(app_store(), _study), time.monotonic() - started
 
 
 def _title(study: Study) -> str:

@@ -17,13 +17,13 @@ from sidu_workbench.studies.design import Study
 from sidu_workbench.studies.exports import Table
 from sidu_workbench.studies.results import Point, points
 from sidu_workbench.studies.tables import Tables
-from sidu_workbench.widgets import view
+from sidu_workbench.widgets import plotting, view
 from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.project_forms import evidence_form
 from sidu_workbench.widgets.studies import plots
 from sidu_workbench.widgets.studies.links import compare_url, open_in_compare
-from sidu_workbench.widgets.studies.table import Origin, show_table
+from sidu_workbench.widgets.tables import Origin, show_table
 from sidu_workbench.workspace import app_store
 
 _POINTS_PLOTTED = 3000
@@ -60,7 +60,7 @@ class Sections:
             "As Parola et al. measure it: is the heatmap warmer on the evidence than off it?"
         )
         self._show(self.tables.ata())
-        plots.show(plots.ata_bars(self.study.design, self.tables.summary.rows))
+        plotting.show(plots.ata_bars(self.study.design, self.tables.summary.rows))
         evidence_form(self.project)
 
     def standards(self) -> None:
@@ -81,7 +81,7 @@ class Sections:
             self._show(replace(judged, caveats=self.tables.caveats))
         if self.tables.summary.duels:
             arm = self._choose_arm()
-            plots.show(plots.rank_agreement(self.study.design, self.tables.summary, arm))
+            plotting.show(plots.rank_agreement(self.study.design, self.tables.summary, arm))
 
     def documents(self) -> None:
         store, study, rows = app_store(), self.study, self.tables.summary.explainers
@@ -137,7 +137,7 @@ class Sections:
             key=f"points-{self.study.id}-{arm}",
             on_select="rerun",
             selection_mode="points",
-            config=plots.CONFIG,
+            config=plotting.CONFIG,
         )
         sample = f" These are the first {len(some):,}, a random sample." * (
             len(some) == _POINTS_PLOTTED

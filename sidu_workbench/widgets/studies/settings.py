@@ -15,7 +15,7 @@ from sidu_workbench.widgets.notices import facts_list, showing_errors
 from sidu_workbench.widgets.project_forms import evidence_form
 from sidu_workbench.widgets.studies.choices import choose_scoring
 from sidu_workbench.widgets.studies.form import show_new
-from sidu_workbench.widgets.studies.table import Origin, offer_files
+from sidu_workbench.widgets.tables import Origin, offer_files
 from sidu_workbench.workspace import app_store
 
 

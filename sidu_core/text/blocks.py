@@ -1,4 +1,4 @@
-"""Cut a text into the rows in which the viewer lays panes side by side."""
+"""Cut a text for showing: into rows for panes side by side, or around a quote."""
 
 import re
 
@@ -24,3 +24,11 @@ def block_starts(text: str) -> list[int]:
             return starts
         else:
             starts.append(next((int(kind[-1]) for kind in within if len(kind)), latest))
+
+
+def context_of(text: str, start: int, end: int, reach: int) -> tuple[str, str]:
+    """The whole words within reach before and after a range."""
+    before, after = text[max(0, start - reach) : start], text[end : end + reach]
+    before = f"… {before.partition(' ')[2]}" if start > reach else before
+    after = f"{after.rpartition(' ')[0]} …" if end + reach < len(text) else after
+    return before, after

@@ -1,0 +1,26 @@
+"""What the model decided, where the document says so, and what would change its mind."""
+
+import streamlit as st
+
+from annotations.team.rights import Right
+from sidu_core.models.settings import check_settings
+from sidu_workbench.amounts import count
+from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.widgets import model_picker, notices, view, worker_status
+from sidu_workbench.widgets.brief import show_brief
+from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
+
+opened = choose_document(choose_project_of_link(Right.OPEN), needs_sight=True)
+with st.sidebar:
+    model = ModelChoice(
+        name=model_picker.choose_model_name(opened.project),
+        device=worker_status.wanted_device(),
+        settings=check_settings(precision=worker_status.wanted_precision()),
+    )
+    worker_status.show_worker()
+
+heading = st.container(horizontal=True, vertical_alignment="center", width=1260)
+with heading:
+    notices.heading(opened.document.name, count(opened.document.word_count, "word"))
+view.mirror_in_url("doc", "model")
+show_brief(opened, model, heading)

@@ -1,0 +1,67 @@
+"""How SIDU gets from masks to a heatmap, for teaching."""
+
+import streamlit as st
+
+from annotations.documents import get_text
+from annotations.people import record_heatmap_view
+from annotations.results import load_record
+from annotations.team.rights import Right
+from sidu_core.explainers import EXPLAINERS
+from sidu_core.explainers.sidu import SiduOptions
+from sidu_core.explainers.sidu_steps import METHODS, Steps
+from sidu_workbench.amounts import duration
+from sidu_workbench.jobs.requests import ModelChoice, plan_steps
+from sidu_workbench.widgets import (
+    job_watch,
+    model_picker,
+    panes,
+    reading_form,
+    shell,
+    user,
+    view,
+    worker_status,
+)
+from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
+from sidu_workbench.widgets.inside_sidu import show_steps
+from sidu_workbench.workspace import app_store
+
+MASK_COUNTS = (8, 16, 32)
+SECONDS_UNASKED = 5
+
+opened = choose_document(choose_project_of_link(Right.OPEN), needs_sight=True)
+project, document = opened.project, opened.document
+with st.sidebar:
+    name = model_picker.choose_model_name(project)
+    model = ModelChoice(
+        name=name, device=worker_status.wanted_device(), settings=reading_form.choose_settings()
+    )
+    label_slot = st.container()
+    masks = view.pick("masks", MASK_COUNTS, MASK_COUNTS[0])
+    st.segmented_control("Masks", required=True, **view.bound_choices("masks", MASK_COUNTS, masks))
+    sigmas, about = (0.05, 0.1, 0.25, 0.5, 1.0), SiduOptions.model_fields["sigma"]
+    sigma = view.pick("sigma", sigmas, about.default)
+    st.selectbox("σ", help=about.description, **view.bound_select("sigma", sigmas, sigma))
+    worker_status.show_worker()
+
+titles = {method: (EXPLAINERS[method].title, None) for method in METHODS}
+method = shell.choose_task("Inside SIDU", "variant", titles, next(iter(METHODS)))
+st.caption(
+    f"{EXPLAINERS[method].summary} Each mask keeps more tokens than the one before, and is weighed "
+    "by how well, and how unusually, the model does with those alone."
+)
+view.mirror_in_url(
+    "doc", "model", *reading_form.URL_NAMES, "label", "variant", "masks", "sigma", "mask"
+)
+predicted, waiting = panes.request_prediction(document, model)
+if not job_watch.ensure(project.id, waiting.job, "Reading the document") or predicted is None:
+    st.stop()
+label = view.pick("label", list(predicted.probabilities), predicted.most_likely)
+label_slot.selectbox("Label", **view.bound_select("label", list(predicted.probabilities), label))
+job = plan_steps(document.text_hash, model, predicted, method, masks)
+ask = f"Run {masks} masks (about {duration(job.estimate_seconds)})"
+if job_watch.ensure(
+    project.id, job, "Running the masks", ask * (job.estimate_seconds > SECONDS_UNASKED)
+):
+    record_heatmap_view(user.store_for(Right.OPEN, project.id), user.me(), document.text_hash)
+    steps = Steps.model_validate(load_record(app_store(), job.key))
+    show_steps(get_text(app_store(), document.text_hash), steps, label, sigma)

@@ -1,0 +1,93 @@
+"""The few passages that a reader should see for and against a label."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sidu_core.explanation import Explanation, Prediction
+from sidu_core.metrics import top_k
+from sidu_core.models.card import Record
+from sidu_core.models.progress import Progress, Report
+from sidu_core.text.ranges import Flags, Ranges, touched
+
+if TYPE_CHECKING:
+    from sidu_core.models.classifier import Classifier
+
+VERSION = 1
+_PASSAGES = 3
+_CANDIDATES = 10
+_NEAR_MISSES = 5
+_NEAR_SHARE_OF_THRESHOLD = 0.4
+
+
+class Finding(Record):
+    label: str
+    supporting: tuple[tuple[int, int], ...]  # sentences, the best first
+    rival: str | None = None  # the next most likely, where labels exclude each other
+    opposing: tuple[tuple[int, int], ...] = ()  # sentences for the rival
+
+
+def labels_worth_showing(prediction: Prediction) -> list[str]:
+    """The predicted ones by probability, and then those that came close."""
+    chances = prediction.probabilities
+    ranked = sorted(chances, key=lambda label: -chances[label])
+    near = [
+        label
+        for label in ranked
+        if label in prediction.thresholds
+        and _NEAR_SHARE_OF_THRESHOLD <= chances[label] / (prediction.thresholds[label] or 1) < 1
+        and label not in prediction.predicted
+    ]
+    return [label for label in ranked if label in prediction.predicted] + near[:_NEAR_MISSES]
+
+
+def find_passages(
+    classifier: Classifier,
+    text: str,
+    prediction: Prediction,
+    labels: Sequence[str],
+    explain: Callable[[str], Explanation],
+    report: Report | None = None,
+) -> list[Finding]:
+    """The best passage is the explanation's top sentence, which is what a study scores.
+
+    Any other must earn its label when the model reads it alone.
+    """
+    import torch
+
+    from sidu_core.models.classifier import open_scorer
+
+    scorer = open_scorer(classifier, text, Progress(report))
+    passages = scorer.document.passages
+    logits = np.array([seen.logits for seen in scorer.alone(passages)])
+    alone = scorer.head.probabilities(torch.from_numpy(logits)).numpy()
+    places = scorer.document.ranges_of(passages)
+
+    def best(label: str, *, keeps_top: bool) -> tuple[tuple[int, int], ...]:
+        own = alone[:, classifier.labels.index(label)]
+        earns: Flags = own >= prediction.thresholds.get(label, alone.max(axis=1))
+        return _best(explain(label), places[earns], keeps_top)
+
+    findings = []
+    for label in labels:
+        others = [x for x in prediction.probabilities if x != label and not prediction.multi_label]
+        rival = max(others, key=prediction.probabilities.__getitem__, default=None)
+        supporting = best(label, keeps_top=True)
+        opposing = [
+            x for x in (best(rival, keeps_top=False) if rival else ()) if x not in supporting
+        ]
+        findings.append(Finding(label=label, supporting=supporting, rival=rival, opposing=opposing))
+    return findings
+
+
+def _best(
+    explanation: Explanation, earning: Ranges, keeps_top: bool
+) -> tuple[tuple[int, int], ...]:
+    sentences, scores = explanation.view("sentence")
+    earns = touched(sentences, earning)
+    top = top_k(scores, _CANDIDATES).tolist()
+    kept = [index for rank, index in enumerate(top) if earns[index] or (keeps_top and rank == 0)]
+    return tuple((start, end) for start, end in sentences[kept[:_PASSAGES]].tolist())

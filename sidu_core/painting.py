@@ -1,0 +1,65 @@
+"""A heatmap as plain HTML, for a notebook, a brief or a report."""
+
+from html import escape
+
+import numpy as np
+
+from sidu_core.text.ranges import Floats, Ranges, as_ranges
+
+_LEVELS = 8
+_UNREAD = _LEVELS + 1
+_STRONGEST = 0.72
+# Orange for and blue against, which is also in italics, so that nothing rests on the hue.
+STYLE = "".join(
+    [
+        ".sidu-painted b{font-weight:inherit}.sidu-painted .n{color:#757a83}",
+        ".sidu-painted u{text-decoration-thickness:2px;text-underline-offset:.25em}",
+        ".sidu-painted.dashed u{text-decoration-style:dashed}",
+        *(
+            f".sidu-painted .{name}{level}{{background:rgb({colour}/{alpha:.2f}){more}}}"
+            for name, colour, more in (
+                ("f", "240 138 24", ""),
+                ("a", "56 132 222", ";font-style:italic"),
+            )
+            for level, alpha in enumerate(np.linspace(0, _STRONGEST, _LEVELS + 1))
+            if level
+        ),
+    ]
+)
+
+
+class Painter:
+    """Shades are shares of the strongest score. Runs of one shade share an element."""
+
+    def __init__(
+        self, text: str, units: Ranges, scores: Floats, underlined: Ranges | None = None
+    ) -> None:
+        self._text = text
+        shares = scores / (np.nanmax(np.abs(scores)) or 1)
+        levels = np.where(np.isnan(shares), _UNREAD, np.rint(np.nan_to_num(shares) * _LEVELS))
+        gaps = np.where(levels[:-1] == levels[1:], levels[1:], 0)
+        pieces = np.zeros(2 * len(levels) + 1, dtype=np.int8)
+        pieces[1::2], pieces[2:-1:2] = levels, gaps
+        self._codes = 2 * np.repeat(pieces, np.diff(units.ravel(), prepend=0, append=len(text)))
+        for start, end in as_ranges([]) if underlined is None else underlined:
+            self._codes[start:end] |= 1
+
+    def html(self, start: int = 0, end: int | None = None) -> str:
+        """For inside an element of the class `sidu-painted`."""
+        codes = self._codes[start:end]
+        edges = (start + np.flatnonzero(np.diff(codes, prepend=-128, append=-128))).tolist()
+        return "".join(map(self._run, edges, edges[1:]))
+
+    def _run(self, start: int, end: int) -> str:
+        level, is_underlined = divmod(int(self._codes[start]), 2)
+        piece = escape(self._text[start:end], quote=False)
+        if level:
+            name = "n" if level == _UNREAD else f"{'f' if level > 0 else 'a'}{abs(level)}"
+            piece = f"<b class={name}>{piece}</b>"
+        return f"<u>{piece}</u>" if is_underlined else piece
+
+
+def legend(*, signed: bool, has_unread: bool) -> str:
+    parts = ["<b class=f2>weakly</b> to <b class=f8>strongly</b> for the label"]
+    parts += ["<b class=a6>against it</b>"] * signed
+    return "; ".join(parts + ["<b class=n>not read</b>"] * has_unread)

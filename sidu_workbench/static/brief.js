@@ -1,0 +1,82 @@
+// The Brief page. The server renders the brief; this makes its buttons work.
+
+import { call } from "./api.js";
+import { element } from "./dom.js";
+import { WhatIf } from "./what_if.js";
+
+let current = null;
+
+export function render({ data, parentElement, setTriggerValue }) {
+  const identity = JSON.stringify([data.workspace, data.document, data.brief, data.me]);
+  if (current?.identity !== identity) {
+    current?.close();
+    current = new Brief(identity, data);
+  }
+  current.update(data, parentElement, setTriggerValue);
+}
+
+class Brief {
+  cards = element("");
+  #html = null;
+
+  constructor(identity, data) {
+    Object.assign(this, { identity, data });
+    this.whatIf = data.canTry && new WhatIf(this);
+    this.node = element(".sidu-briefing", { onclick: (event) => this.#act(event) }, this.cards, this.whatIf?.node);
+  }
+
+  update(data, parent, trigger) {
+    Object.assign(this, { data, trigger });
+    if (this.node.parentNode !== parent) parent.append(this.node);
+    if (data.html === this.#html) return;
+    const wereOpen = [...this.cards.querySelectorAll("details")].map(({ open }) => open);
+    this.cards.innerHTML = this.#html = data.html; // escaped by its template
+    this.cards.querySelectorAll("details").forEach((details, index) => (details.open = wereOpen[index] ?? details.open));
+    if (this.whatIf) this.whatIf.draw();
+  }
+
+  close() {
+    if (this.whatIf) this.whatIf.close();
+    this.node.remove();
+  }
+
+  call(name, body) {
+    return call(this.data.token, name, { document: this.data.document, brief: this.data.brief, ...body });
+  }
+
+  #act(event) {
+    const control = event.target.closest("[data-act]");
+    if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const { label } = control.closest("[data-label]").dataset;
+    const place = control.closest("[data-start]")?.dataset;
+    const range = place && { start: Number(place.start), end: Number(place.end) };
+    const card = () => [...this.cards.querySelectorAll("article")].find(({ dataset }) => dataset.label === label);
+    ({
+      show: () => (card().scrollIntoView({ block: "center" }), card().focus({ preventScroll: true })),
+      heatmap: () => this.trigger("heatmap", label),
+      accept: () => this.#judge(control, label, range, true),
+      reject: () => this.#judge(control, label, range, false),
+      strike: () => this.whatIf.toggleStrike(range),
+      rewrite: () => this.whatIf.rewrite(range),
+      fewest: () => this.whatIf.overturn(label),
+    })[control.dataset.act]();
+  }
+
+  /** A second press takes the verdict back. It is shown only once it is saved. */
+  async #judge(control, label, range, isValid) {
+    const [status, ...buttons] = control.parentElement.children;
+    const verdict = control.getAttribute("aria-pressed") === "true" ? null : isValid;
+    if (status.dataset.saving) return;
+    [status.dataset.saving, status.textContent, status.className] = ["true", "Saving…", ""];
+    try {
+      const name = await this.call("verdict", { label, ...range, is_valid: verdict });
+      status.textContent = verdict === null ? "" : `${verdict ? "✓ Accepted" : "✗ Rejected"} by ${name}`;
+      for (const button of buttons) button.setAttribute("aria-pressed", String(button === control && verdict !== null));
+    } catch (error) {
+      [status.textContent, status.className] = [`Not saved: ${error.message}`, "sidu-failure"];
+    } finally {
+      delete status.dataset.saving;
+    }
+  }
+}

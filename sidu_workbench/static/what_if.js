@@ -1,0 +1,182 @@
+// Beside the brief: passages that are struck out or rewritten, and what the model says then.
+// The edits live only here.
+
+import { button, element, fill, shortened } from "./dom.js";
+import { percent } from "./metrics.js";
+import { DocumentText } from "./text.js";
+
+const NOTICEABLE = 0.02;
+const MOST_MOVES = 8;
+const MOST_MATCHES = 5;
+const MAX_REWRITE_LENGTH = 20_000;
+
+export class WhatIf {
+  #edits = [];
+  #outcome = null;
+  #rewriting = null;
+  #asked = 0;
+  #text = null;
+  #answer = element(".sidu-outcome", { role: "status" });
+  #list = element("");
+  #matches = element("ul");
+  #search = element("input", { type: "search", placeholder: "Find any other passage", "aria-label": "Find any other passage", oninput: () => this.#find() });
+
+  constructor(brief) {
+    this.brief = brief;
+    this.node = element("aside.sidu-what-if", { "aria-label": "What if" },
+      element("h2", { tabindex: -1 }, "What if…"),
+      element("p.sidu-fine", {}, "Strike out or rewrite a passage, and the model decides again. The stored document never changes."),
+      this.#answer, this.#list, this.#search, this.#matches);
+  }
+
+  close() {
+    this.#asked++;
+  }
+
+  toggleStrike(range) {
+    const isStruck = this.#editOf(range)?.text === "";
+    this.#change(range, isStruck ? null : "");
+  }
+
+  async rewrite(range) {
+    if (!(await this.#loadText())) return;
+    this.#rewriting = range;
+    this.draw();
+    this.#list.querySelector("textarea").focus();
+  }
+
+  async overturn(label) {
+    const found = await this.#ask({ overturn: label }, `Looking for the fewest passages that ${label} rests on`);
+    if (!found) return;
+    const { outcome, changes_it: changesIt, is_fewest: isFewest } = found;
+    const many = outcome.edits.length === 1 ? "this one passage" : `these ${outcome.edits.length} passages`;
+    const fewest = isFewest ? "No fewer will do." : "None of them can be put back, though another set might be smaller.";
+    [this.#edits, this.#rewriting] = [outcome.edits, null];
+    this.#show(outcome, changesIt
+      ? `Without ${many}, the model no longer says ${label}. ${outcome.edits.length > 1 ? fewest : ""}`
+      : `Even without ${many}, its strongest, the model still says ${label}.`);
+  }
+
+  draw() {
+    const outcome = this.#outcome;
+    for (const figure of this.brief.cards.querySelectorAll("figure")) {
+      const edit = this.#editOf({ start: Number(figure.dataset.start), end: Number(figure.dataset.end) });
+      figure.classList.toggle("struck", Boolean(edit));
+      figure.querySelector("[data-act=strike]").setAttribute("aria-pressed", String(edit?.text === ""));
+    }
+    for (const card of this.brief.cards.querySelectorAll("article")) {
+      const { label } = card.dataset;
+      card.querySelector("output").textContent = outcome && this.#moves(outcome).includes(label) ? `what if: ${percent(outcome.probabilities[label])}` : "";
+    }
+    if (!this.#text) return;
+    const andThen = (act) => () => (this.node.firstChild.focus({ preventScroll: true }), act());
+    fill(this.#list,
+      this.#rewriting && this.#form(this.#rewriting, andThen),
+      element("ul", {}, this.#edits.map((edit) => element("li", {},
+        element("del", {}, shortened(this.#text.slice(edit), 110)),
+        edit.text && element("ins", {}, shortened(edit.text, 110)),
+        button("Put back", andThen(() => this.#change(edit, null)))))),
+      this.#edits.length > 1 && button("Put all back", andThen(() => this.#try([]))));
+  }
+
+  #form(range, andThen) {
+    const text = element("textarea", { rows: 6, maxlength: MAX_REWRITE_LENGTH, "aria-label": "The passage, rewritten", dir: "auto" });
+    text.value = (this.#rewriting.draft ??= this.#editOf(range)?.text || this.#text.slice(range));
+    text.addEventListener("input", () => (range.draft = text.value));
+    const close = () => ((this.#rewriting = null), this.draw());
+    return element("", {}, text,
+      button("Try it", andThen(() => (close(), this.#change(range, text.value.toWellFormed())))),
+      button("Cancel", andThen(close)));
+  }
+
+  async #find() {
+    if (!(await this.#loadText())) return;
+    const { sentence } = this.#text;
+    const found = [...new Set(this.#text.search(this.#search.value).map(({ start }) => sentence.from(start)))];
+    fill(this.#matches,
+      found.slice(0, MOST_MATCHES).map((index) => element("li", {},
+        element("span", {}, shortened(this.#text.slice(sentence.at(index)), 160)),
+        button("Strike out", () => this.#change(sentence.at(index), "")),
+        button("Rewrite", () => this.rewrite(sentence.at(index))))),
+      this.#search.value.trim() && element("li.sidu-fine", {}, found.length > MOST_MATCHES ? `${MOST_MATCHES} of ${found.length} passages` : !found.length && "No passage has these words."));
+  }
+
+  #editOf({ start, end }) {
+    return this.#edits.find((edit) => edit.start < end && start < edit.end);
+  }
+
+  /** Null puts the passage back. */
+  #change({ start, end }, text) {
+    const others = this.#edits.filter((edit) => edit.end <= start || end <= edit.start);
+    this.#try(text === null ? others : [...others, { start, end, text }].sort((one, other) => one.start - other.start));
+  }
+
+  async #try(edits) {
+    this.#edits = edits;
+    const outcome = await this.#ask(edits.length ? { edits } : null, "Asking the model");
+    if (outcome) this.#show(outcome);
+  }
+
+  /** Null if it failed, or a newer question has overtaken it. */
+  async #ask(question, doing) {
+    const turn = ++this.#asked;
+    this.#outcome = null;
+    fill(this.#answer, question && element("p", {}, `${doing}…`));
+    this.draw();
+    const loading = this.#loadText();
+    try {
+      for (let isNew = true; question; isNew = false) {
+        const { answer, key, progress, message } = await this.brief.call("what_if", { ...question, is_new: isNew });
+        if (turn !== this.#asked || !(await loading)) break;
+        if (answer) return answer;
+        const stop = () => this.brief.call("cancel", { keys: [key] }).catch(() => {});
+        if (isNew) fill(this.#answer, element("p"), element("progress", { "aria-label": doing }), button("Stop", stop));
+        this.#answer.querySelector("p").textContent = `${message || doing}…`;
+        this.#answer.querySelector("progress").value = progress;
+      }
+    } catch (error) {
+      if (turn === this.#asked) this.#fail(error);
+    }
+    return null;
+  }
+
+  #fail(error) {
+    fill(this.#answer, element("p.sidu-failure", {}, `There is no answer: ${error.message}.`));
+  }
+
+  async #loadText() {
+    try {
+      this.#text ??= new DocumentText(await this.brief.call("document", {}));
+    } catch (error) {
+      this.#fail(error);
+    }
+    return this.#text;
+  }
+
+  /** The labels whose decision changes, and then those that move noticeably. */
+  #moves({ probabilities, predicted }) {
+    const before = this.brief.data;
+    const size = (label) => (predicted.includes(label) !== before.predicted.includes(label)) + Math.abs(probabilities[label] - before.probabilities[label]);
+    return Object.keys(probabilities).filter((label) => size(label) >= NOTICEABLE).sort((one, other) => size(other) - size(one));
+  }
+
+  #show(outcome, lead) {
+    this.#outcome = outcome;
+    const { probabilities, predicted, windows, changed_windows: changed } = outcome;
+    const before = this.brief.data;
+    const [lost, gained] = [before.predicted.filter((label) => !predicted.includes(label)), predicted.filter((label) => !before.predicted.includes(label))];
+    const moves = this.#moves(outcome);
+    const fate = (label) => (lost.includes(label) ? " no longer" : gained.includes(label) ? " now" : "");
+    const piece = before.bySentence ? "sentences" : "parts of the text";
+    fill(this.#answer,
+      element("p", {}, element("b", {}, lead ?? (lost.length || gained.length ? "The decision changes." : "The decision stays."))),
+      moves.length
+        ? element("table", {}, moves.slice(0, MOST_MOVES).map((label) => element("tr", {},
+          element("th", { scope: "row" }, label, fate(label) && element("b", {}, `:${fate(label)} found`)),
+          element("td", {}, `${percent(before.probabilities[label])} → ${percent(probabilities[label])}`))))
+        : element("p", {}, "No probability moves by two points or more."),
+      moves.length > MOST_MOVES && element("p.sidu-fine", {}, `${moves.length - MOST_MOVES} more move less.`),
+      element("p.sidu-fine", {}, changed ? `The model read ${changed} of ${windows} ${piece} anew.` : `The other ${windows} ${piece} are unchanged, and needed no new reading.`));
+    this.draw();
+  }
+}

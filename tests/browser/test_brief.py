@@ -1,0 +1,95 @@
+import re
+
+from playwright.sync_api import expect
+
+from annotations.documents import get_document, get_text
+from annotations.team.judgements import verdicts_on
+from sidu_workbench.samples import samples
+from tests.browser.harness import choose, expect_panes, press
+from tests.stored import add_document, quotes
+from tests.tiny_models import REVIEW, SHORT
+
+SLOW = 120_000
+
+
+def test_an_expert_drops_in_a_contract_questions_it_and_takes_a_report(
+    page, own_server, store, contracts
+):
+    text = samples()["contract"].documents[0].text.strip()
+    page.goto(own_server.url)
+    file = {"name": "mine.txt", "mimeType": "text/plain", "buffer": text.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    card, answer = page.locator('article[data-label="Insurance"]'), page.locator(".sidu-outcome")
+    best = card.locator("figure").first
+    expect(best).to_contain_text("general liability insurance", timeout=SLOW)
+    expect(best.locator("cite")).to_contain_text(re.compile("Insurance", re.IGNORECASE))
+    expect(page.locator(".sidu-trust")).to_contain_text("No study")
+
+    best.get_by_role("button", name="Accept this passage").click()
+    expect(best).to_contain_text("Accepted by Ana")
+    press(page, "Reject the label Governing Law")
+    expect(page.get_by_text("Rejected by Ana")).to_be_visible()
+    assert sorted(verdicts_on(store, 1).values()) == [(False, "Ana"), (True, "Ana")]
+    assert quotes(store, 1) == [best.locator("strong").text_content()]
+
+    card.get_by_role("button", name="What would change its mind?").click()
+    expect(answer).to_contain_text("the model no longer says Insurance")
+    best.get_by_role("button", name="Rewrite").click()
+    page.get_by_label("The passage, rewritten").fill(
+        "The Licensor shall carry liability insurance."
+    )
+    press(page, "Try it")
+    expect(answer).to_contain_text(re.compile(r"read 1 of \d+ sentences anew"))
+    assert get_text(store, get_document(store, 1).text_hash) == text
+
+    page.reload()
+    expect(best).to_contain_text("Accepted by Ana")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Report").click()
+    report = page.context.new_page()
+    report.set_content(download.value.path().read_text("utf-8"))
+    expect(report.locator('article[data-label="Governing Law"]')).to_contain_text("Rejected by Ana")
+    assert report.pdf().startswith(b"%PDF")
+
+    card.get_by_role("link", name="Full heatmap").click()
+    expect(page).to_have_url(re.compile("compare.*label=Insurance"))
+    expect_panes(page, 1)
+    expect(page.locator(".sidu-cell", has_text="general liability").first).to_be_in_viewport()
+    page.get_by_role("button", name=re.compile(r"Found: \d+ labels")).click()
+    law = page.locator(".sidu-finding", has=page.get_by_text("Governing Law", exact=True))
+    page.get_by_test_id("stHorizontalBlock").filter(has=law).last.get_by_role("button").click()
+    expect(page).to_have_url(re.compile("label=Governing"))
+
+
+def test_two_models_stand_side_by_side_each_with_its_own_metrics(
+    page, shared_server, store, project, tiny
+):
+    document = add_document(
+        store, REVIEW, project, spans=[{"start": 45, "end": 71, "label": "NEG"}]
+    )
+    bert, roberta = tiny(), tiny("roberta", labels=("POS", "NEG"))
+    view = f"doc={document}&model={bert}&beside={roberta}&label=NEGATIVE&methods=ig"
+    page.goto(f"{shared_server.url}/compare?{view}")
+    expect(page.locator(".sidu-prediction")).to_have_count(2, timeout=SLOW)
+    page.get_by_role("button", name="Explain (about").click()
+    expect_panes(page, 2)
+    titles = [f"Integrated Gradients · {model.name}" for model in (bert, roberta)]
+    expect(page.locator(".sidu-title > h2")).to_have_text(titles)
+    values = page.locator('[data-metric="average_precision"]')
+    expect(values).to_have_count(2)
+    assert len(set(values.all_text_contents())) == 2
+    choose(page, "Beside it", "No second model")
+    expect_panes(page, 1)
+
+
+def test_stepping_through_the_masks_ends_with_every_token(
+    page, shared_server, store, project, tiny
+):
+    document = add_document(store, SHORT, project)
+    page.goto(f"{shared_server.url}/inside?doc={document}&model={tiny()}&mask=7&variant=sidu-phmc")
+    expect(page.get_by_text("Persistence barcode")).to_be_visible(timeout=SLOW)
+    press(page, "Next")
+    figures = page.get_by_test_id("stMetric")
+    expect(figures.first).to_contain_text("16 of 16")
+    expect(figures.nth(2).get_by_test_id("stMetricValue")).to_have_text("1")  # SID
+    expect(page.locator(".sidu-step.kept mark")).to_have_text([SHORT])
