@@ -51,7 +51,7 @@ ANNOTATING = """(count) => { window.timings = (async () => {
 
 def fill(store: Store) -> Team:
     """Documents of 200 words with a label and a span, each assigned to two of the ten."""
-    team, text = Team(store, ["The first."]), long_text(200)
+    team = Team(store, [text := long_text(200)])
     marks = {"labels": ["NEG"], "spans": [{"start": 0, "end": 30, "label": "NEG"}]}
     for first in range(1, DOCUMENTS, 20_000):
         numbers = range(first, min(first + 20_000, DOCUMENTS))

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from annotations.team.rights import Right
-from sidu_workbench.widgets import document_list, notices, shell, user, view, worker_status
+from sidu_workbench.widgets import document_list, notices, shell, user, view, welcome, worker_status
 from sidu_workbench.widgets.exchange import adding, export
 
 project = shell.choose_project(Right.OPEN)
@@ -21,4 +21,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
         export.export_buttons(project)
 notices.show_announcement()
 document_list.show_documents(project)
+welcome.offer_other_samples(project)
 view.mirror_in_url("project", "search", "status", "filter", "split", "page")

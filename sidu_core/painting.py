@@ -9,27 +9,30 @@ from sidu_core.text.ranges import Floats, Ranges, as_ranges
 _LEVELS = 8
 _UNREAD = _LEVELS + 1
 _STRONGEST = 0.72
+_IN_THE_DARK = 0.72  # of that, or light text would be hard to read on it
+
+
+def _shades(name: str, colour: str, more: str = "") -> str:
+    alphas = np.linspace(0, _STRONGEST, _LEVELS + 1)[1:]
+    return "".join(
+        f".sidu-painted .{name}{level}{{background:rgb({colour}/{alpha:.2f});background:light-dark("
+        f"rgb({colour}/{alpha:.2f}),rgb({colour}/{_IN_THE_DARK * alpha:.2f})){more}}}"
+        for level, alpha in enumerate(alphas, 1)
+    )
+
+
 # Orange for and blue against, which is also in italics, so that nothing rests on the hue.
-STYLE = "".join(
-    [
-        ".sidu-painted b{font-weight:inherit}.sidu-painted .n{color:#757a83}",
-        ".sidu-painted u{text-decoration-thickness:2px;text-underline-offset:.25em}",
-        ".sidu-painted.dashed u{text-decoration-style:dashed}",
-        *(
-            f".sidu-painted .{name}{level}{{background:rgb({colour}/{alpha:.2f}){more}}}"
-            for name, colour, more in (
-                ("f", "240 138 24", ""),
-                ("a", "56 132 222", ";font-style:italic"),
-            )
-            for level, alpha in enumerate(np.linspace(0, _STRONGEST, _LEVELS + 1))
-            if level
-        ),
-    ]
+STYLE = (
+    ".sidu-painted b{font-weight:inherit}.sidu-painted .n{color:#757a83}"
+    ".sidu-painted u{text-decoration-thickness:2px;text-underline-offset:.25em}"
+    ".sidu-painted.dashed u{text-decoration-style:dashed}"
+    + _shades("f", "240 138 24")
+    + _shades("a", "56 132 222", ";font-style:italic")
 )
 
 
 class Painter:
-    """Shades are shares of the strongest score. Runs of one shade share an element."""
+    """Shades are shares of the strongest score. A space takes its paler neighbour's."""
 
     def __init__(
         self, text: str, units: Ranges, scores: Floats, underlined: Ranges | None = None
@@ -37,7 +40,9 @@ class Painter:
         self._text = text
         shares = scores / (np.nanmax(np.abs(scores)) or 1)
         levels = np.where(np.isnan(shares), _UNREAD, np.rint(np.nan_to_num(shares) * _LEVELS))
-        gaps = np.where(levels[:-1] == levels[1:], levels[1:], 0)
+        left, right = levels[:-1], levels[1:]
+        are_alike = (left * right > 0) & ((left == _UNREAD) == (right == _UNREAD))
+        gaps = np.where(are_alike, np.where(abs(left) < abs(right), left, right), 0)
         pieces = np.zeros(2 * len(levels) + 1, dtype=np.int8)
         pieces[1::2], pieces[2:-1:2] = levels, gaps
         self._codes = 2 * np.repeat(pieces, np.diff(units.ravel(), prepend=0, append=len(text)))

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Generic, TypeVar
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads `stats`, a second's work, only when it is used
 
 from sidu_core.text.ranges import Floats
 
@@ -38,7 +38,7 @@ class Estimate:
         """For hits and misses: Wilson's interval, since resampling no hits gives 0 to 0."""
         if not self.interval:
             return self
-        spread = stats.norm.ppf(1 - _TAIL) ** 2 / self.documents
+        spread = scipy.stats.norm.ppf(1 - _TAIL) ** 2 / self.documents
         half = np.sqrt(spread * self.mean * (1 - self.mean) + spread**2 / 4)
         low, high = (self.mean + spread / 2 + np.array([-half, half])) / (1 + spread)
         return replace(self, interval=(max(0.0, float(low)), min(1.0, float(high))))
@@ -147,7 +147,7 @@ def holm(p_values: Mapping[KeyT, float]) -> dict[KeyT, float]:
 @lru_cache
 def _expanded_tail(n: int) -> float:
     """Plain percentiles are too narrow in small samples. Hesterberg widens them as t would."""
-    return float(stats.norm.cdf(np.sqrt(n / (n - 1)) * stats.t.ppf(_TAIL, n - 1)))
+    return float(scipy.stats.norm.cdf(np.sqrt(n / (n - 1)) * scipy.stats.t.ppf(_TAIL, n - 1)))
 
 
 def _share_at_least(randomised: Floats, observed: float) -> float:

@@ -1,7 +1,7 @@
 """What a heatmap is like, whatever people marked: how diffuse, and how much like another."""
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy
 
 from sidu_core.text.ranges import Floats
 
@@ -21,5 +21,5 @@ def gini(scores: Floats) -> float:
 
 def standard_ranks(scores: Floats) -> Floats:
     """The dot product of two of these is Spearman's correlation. Scores must not all be equal."""
-    centred: Floats = rankdata(scores) - (len(scores) + 1) / 2
+    centred: Floats = scipy.stats.rankdata(scores) - (len(scores) + 1) / 2
     return centred / float(np.linalg.norm(centred))

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-_WORTH_TELLING = 5_000_000  # bytes; smaller files pass in a moment
+_WORTH_TELLING = 20_000_000  # bytes; smaller files pass in a moment
 
 
 @dataclass

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sidu_core.text.structure import Heading
 
 _LONGEST_TITLE = 100
+_LONGEST_CITED = 70
 _NEIGHBOURS = 3
 _WELL_MARKED = 5  # headings
 _WORDS = {
@@ -68,6 +69,19 @@ def outline(text: str, headings: Sequence[Heading] = ()) -> list[Section]:
             sections.append(Section(one.start, level + 1, one.title))
     top = min((section.level for section in sections), default=1)
     return sorted(section._replace(level=section.level - top + 1) for section in sections)
+
+
+def cite_section(sections: Sequence[Section], offset: int) -> str:
+    """A numbered paragraph has no title of its own, so it goes by its parent's and its number."""
+    *earlier, own = [section for section in sections if section.start <= offset] or [None]
+    if own is None:
+        return ""
+    number = _OPENING.match(own.title)
+    if not number or len(own.title) <= _LONGEST_CITED:
+        return own.title
+    parents = [x.title for x in earlier if x and x.level < own.level][-1:]
+    short = [title for title in parents if len(title) <= _LONGEST_CITED]
+    return " › ".join([*short, own.title[: number.start("rest")]])
 
 
 def section_at(sections: Sequence[Section], offset: int) -> str:

@@ -9,7 +9,7 @@ from annotations.people import GOLD
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.findings import Finding
 from sidu_core.models.card import Record
-from sidu_core.text.outline import Section, outline, section_at
+from sidu_core.text.outline import Section, cite_section, outline
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.structure import Structure
 from sidu_workbench.models.evaluating import Matches
@@ -81,5 +81,5 @@ class Brief:
         return outline(self.text, self.structure.headings)
 
     def place(self, start: int, end: int) -> str:
-        parts = [section_at(self._sections, start), self.structure.cite(start, end)]
+        parts = [cite_section(self._sections, start), self.structure.cite(start, end)]
         return " · ".join(filter(None, parts))

@@ -9,8 +9,13 @@ const CHARACTER_WIDTH = 7.4;
 const LINE_HEIGHT = 27;
 
 /** Orange for, blue against: told apart under every common colour blindness. */
-export function heatColour(share, strongest = "var(--sidu-heat)") {
-  return `rgb(${share > 0 ? "240 138 24" : "56 132 222"} / calc(${Math.abs(share).toFixed(3)} * ${strongest}))`;
+export function hue(share, strongest) {
+  return `rgb(${share > 0 ? "240 138 24" : "56 132 222"} / ${(Math.abs(share) * strongest).toFixed(3)})`;
+}
+
+/** Behind text. It is fainter in the dark, or light text would be hard to read on it. */
+export function heatColour(share) {
+  return `light-dark(${hue(share, 0.72)}, ${hue(share, 0.52)})`;
 }
 
 // Thousands of words that share a few classes are styled far quicker than with a colour each.

@@ -1,7 +1,7 @@
 // The whole document at a glance: a strip per pane, rationales on the left, matches on the right.
 
 import { element } from "./dom.js";
-import { heatColour } from "./grid.js";
+import { hue } from "./grid.js";
 import { Units } from "./text.js";
 
 const EDGE = 5;
@@ -48,7 +48,7 @@ export class Minimap {
     const strip = (width - 2 * EDGE) / this.grid.heatmaps.length;
     this.grid.heatmaps.forEach((heatmap, column) => {
       for (const [band, share] of heatmap ? this.#bandsOf(heatmap, height).entries() : []) {
-        context.fillStyle = heatColour(share, 1);
+        context.fillStyle = hue(share, 1);
         context.fillRect(EDGE + column * strip + 0.5, band * BAND, strip - 1, BAND);
       }
     });

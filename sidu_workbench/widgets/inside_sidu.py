@@ -18,7 +18,7 @@ from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.tables import show_table
 
 _TOKENS_SHOWN = 400
-_BARS_SHOWN = 200
+_BARS_SHOWN = 100
 _MEANINGS = {
     "Probability": "What the model gives the label when it sees only the kept tokens.",
     "SID": "Similarity difference: 1 if the mask keeps the probability, less as it strays.",
@@ -42,7 +42,7 @@ def show_steps(text: str, steps: Steps, label: str, sigma: float) -> None:
     cells = st.columns(5)
     cells[0].metric("Tokens kept", f"{kept.sum():,} of {len(kept):,}")
     for cell, (name, values) in zip(cells[1:], figures.items(), strict=True):
-        shown = percent(values[mask]) if name == "Probability" else f"{values[mask]:.3g}"
+        shown = percent(values[mask]) if name == "Probability" else f"{values[mask]:.3f}"
         cell.metric(name, shown, help=_MEANINGS[name])
     so_far = np.where(np.arange(len(masked)) <= mask, figures["Weight"], 0.0)
     _show_text(text, steps, kept, sidu.heatmap(strengths, thresholds, so_far, None), mask)
@@ -129,10 +129,11 @@ def _by_mask(masked: Floats, original: float, weights: Floats, mask: int) -> go.
     figure.add_hline(
         original,
         line_dash="dot",
+        line_color=plotting.GREY,
         annotation_text="with every token",
         annotation_position="bottom right",
     )
-    figure.add_vline(mask + 1, line_dash="dash")
+    figure.add_vline(mask + 1, line_dash="dash", line_color=plotting.GREY)
     return plotting.styled(
         figure,
         "Probability and weight, by mask",
@@ -150,7 +151,9 @@ def _by_mask(masked: Floats, original: float, weights: Floats, mask: int) -> go.
 def _cosines(strengths: Floats, threshold: float) -> go.Figure:
     counts, edges = np.histogram(strengths, 40)
     figure = go.Figure(go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=plotting.BLUE))
-    figure.add_vline(threshold, line_dash="dash", annotation_text="kept from here on")
+    figure.add_vline(
+        threshold, line_dash="dash", line_color=plotting.GREY, annotation_text="kept from here on"
+    )
     axes: dict[str, Any] = {
         "xaxis_title": "Cosine with the model's summary of the text",
         "yaxis_title": "Tokens",

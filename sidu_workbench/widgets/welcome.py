@@ -8,6 +8,7 @@ from annotations.exchange.importing import ImportReport, import_sources
 from annotations.exchange.options import Options
 from annotations.exchange.single_files import DOCUMENT
 from annotations.exchange.sources import files_source
+from annotations.projects import ProjectInfo
 from annotations.team.rights import Right
 from sidu_workbench.models.library import usual_model_setting
 from sidu_workbench.samples import import_sample, samples, with_contract_labels
@@ -31,6 +32,14 @@ def offer_samples(place: str) -> None:
                         import_sample(user.store_for(Right.ADMINISTER), sample), sample.model
                     )
     st.caption(ABOUT_SAMPLES)
+
+
+def offer_other_samples(project: ProjectInfo) -> None:
+    """Whoever looks at one sample will want the next."""
+    is_sample = any(project.name == sample.project for sample in samples().values())
+    if is_sample and user.may(Right.ADMINISTER):
+        st.subheader("All samples", anchor=False)
+        offer_samples("list")
 
 
 def offer_contracts(place: str) -> None:

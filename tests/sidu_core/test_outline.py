@@ -1,6 +1,6 @@
 import pytest
 
-from sidu_core.text.outline import outline
+from sidu_core.text.outline import cite_section, outline
 from sidu_core.text.structure import Heading
 
 BODY = "The rig shall be checked before each use."
@@ -59,3 +59,11 @@ def test_numbered_clauses_go_below_the_files_own_headings():
         (2, "1.1 Checks"),
         (2, "1.2 Records"),
     ]
+
+
+def test_a_numbered_paragraph_is_cited_by_its_parent_and_its_number():
+    long = "The Customer shall pay all of the fees within thirty days after it has had an invoice."
+    text = f"Preamble\n\n1. Fees\n\n1.1 {long}\n\n1.2 Late Payment\n\n"
+    text += "Interest is due.\n\n2. Term\n\nA year."
+    cited = [cite_section(outline(text), text.index(x)) for x in ("Pre", "thirty", "Interest")]
+    assert cited == ["", "1. Fees › 1.1", "1.2 Late Payment"]
