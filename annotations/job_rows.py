@@ -1,20 +1,20 @@
-"""The state of jobs and workers. The queue only says what to look at next; this is the truth."""
+"""The state of jobs. The queue only says what to look at next; this is the truth."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from annotations.store import Store
-from annotations.tables import Job, JobInput, Preview, Result, Worker, now
+from annotations.tables import Job, JobInput, Preview, Result, now
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
+ACTIVE = (QUEUED, RUNNING)
 PAUSED = "Paused for a quicker job"  # the message of a running job that has made way
-SILENCE_BEFORE_DEAD = timedelta(seconds=30)
-_CRASHES_BEFORE_FAILING = 2
+CRASHES_BEFORE_FAILING = 2
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ def statuses(store: Store, keys: Sequence[str]) -> dict[str, JobStatus]:
         return {row.key: JobStatus(*row[1:]) for row in session.execute(query)}
 
 
+def status(store: Store, key: str) -> JobStatus | None:
+    return statuses(store, [key]).get(key)
+
+
 def add(
     store: Store,
     key: str,
@@ -70,7 +74,7 @@ def add(
         if job.state in (QUEUED, RUNNING, DONE):
             return False
         job.request, job.priority, job.crashes = request, -estimate_seconds, 0
-        _requeue(job)
+        requeue(job)
         session.add(job)
         if given is not None:
             session.flush()
@@ -122,9 +126,9 @@ def remove_where(session: Session, condition: ColumnElement[bool]) -> None:
 
 def cancel(store: Store, key: str) -> None:
     with store.writing() as session:
-        unfinished = update(Job).where(Job.key == key, Job.state.in_((QUEUED, RUNNING)))
+        unfinished = update(Job).where(Job.key == key, Job.state.in_(ACTIVE))
         session.execute(unfinished.values(state=CANCELLED, message=""))
-        _drop_preview(session, key)
+        drop_preview(session, key)
 
 
 def claim(store: Store, key: str, worker_id: str) -> ClaimedJob | None:
@@ -148,14 +152,14 @@ def save_preview(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: 
     with store.writing() as session:
         if _update_own(session, job, state=RUNNING):
             number = session.scalar(select(Preview.number).filter_by(job_key=job.key)) or 0
-            _drop_preview(session, job.key)
+            drop_preview(session, job.key)
             session.add(Preview(job_key=job.key, number=number + 1, record=record, arrays=arrays))
 
 
 def finish(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: bytes | None) -> None:
     with store.writing() as session:
         if _update_own(session, job, state=DONE, progress=1.0, message=""):
-            _drop_preview(session, job.key)
+            drop_preview(session, job.key)
             session.execute(delete(JobInput).filter_by(job_key=job.key))
             session.add(Result(job_key=job.key, record=record, arrays=arrays))
 
@@ -174,7 +178,7 @@ def add_done(
         if job.state != DONE:
             job.request, job.state, job.progress, job.message = request, DONE, 1.0, ""
             session.add(job)
-            _drop_preview(session, key)
+            drop_preview(session, key)
             session.add(Result(job_key=key, record=record, arrays=arrays))
 
 
@@ -189,11 +193,11 @@ def fail(store: Store, job: ClaimedJob, message: str, *, may_pass: bool = False)
     """After a fault that may pass, it gets one more try."""
     with store.writing() as session:
         if _update_own(session, job, state=FAILED, message=message):
-            _drop_preview(session, job.key)
+            drop_preview(session, job.key)
             row = session.get_one(Job, job.key)
             row.crashes += may_pass
-            if may_pass and row.crashes < _CRASHES_BEFORE_FAILING:
-                _requeue(row, "The workspace could not be used, so this starts again.")
+            if may_pass and row.crashes < CRASHES_BEFORE_FAILING:
+                requeue(row, "The workspace could not be used, so this starts again.")
 
 
 def waiting(store: Store) -> dict[str, float]:
@@ -217,65 +221,18 @@ def running(store: Store) -> list[tuple[str, dict[str, Any], float, str]]:
         return [(row.key, row.request, row.progress, row.message) for row in session.execute(query)]
 
 
-def beat(store: Store, worker_id: str, devices: dict[str, str]) -> None:
-    with store.writing() as session:
-        session.merge(Worker(id=worker_id, devices=devices, heartbeat_at=now()))
-
-
-def live_devices(store: Store) -> dict[str, str]:
-    """The devices of the best-equipped living worker, best first; empty when there is none."""
-    return max(live_workers(store), key=len, default={})
-
-
-def live_workers(store: Store) -> list[dict[str, str]]:
-    with store.reading() as session:
-        return list(session.scalars(select(Worker.devices).where(_is_alive()).order_by(Worker.id)))
-
-
 def hand_back_all(session: Session) -> None:
     """In a copy of the database, which no worker is working for."""
     for job in session.scalars(select(Job).filter_by(state=RUNNING)):
-        _requeue(job)
+        requeue(job)
 
 
-def retire(store: Store, worker_id: str, *, crashed: bool) -> None:
-    """Hand a worker's job back. A job that keeps killing workers fails instead."""
-    with store.writing() as session:
-        session.execute(delete(Worker).filter_by(id=worker_id))
-        for job in session.scalars(select(Job).filter_by(state=RUNNING, worker_id=worker_id)):
-            _drop_preview(session, job.key)
-            job.crashes += crashed and job.message != PAUSED
-            if job.crashes < _CRASHES_BEFORE_FAILING:
-                _requeue(job, "The worker stopped, so this starts again." if crashed else "")
-            else:
-                job.state = FAILED
-                job.message = (
-                    "The worker died twice on this job, most likely for lack of memory. "
-                    "Try a smaller model or a quicker preset."
-                )
-
-
-def silent_workers(store: Store) -> set[str]:
-    """Workers that hold a job or a row, and have stopped beating."""
-    with store.reading() as session:
-        known = {
-            *session.scalars(select(Job.worker_id).filter_by(state=RUNNING)),
-            *session.scalars(select(Worker.id)),
-        }
-        alive = set(session.scalars(select(Worker.id).where(_is_alive())))
-    return {worker for worker in known - alive if worker}
-
-
-def _is_alive() -> ColumnElement[bool]:
-    return Worker.heartbeat_at > now() - SILENCE_BEFORE_DEAD
-
-
-def _requeue(job: Job, message: str = "") -> None:
+def requeue(job: Job, message: str = "") -> None:
     job.state, job.progress, job.message = QUEUED, 0.0, message
     job.worker_id, job.queued_at, job.started_at = None, now(), None
 
 
-def _drop_preview(session: Session, key: str) -> None:
+def drop_preview(session: Session, key: str) -> None:
     session.execute(delete(Preview).filter_by(job_key=key))
 
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Literal, TypeAlias, cast
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -12,11 +11,11 @@ from annotations import layers
 from annotations.events import record_event
 from annotations.names import clean_name
 from annotations.store import Store
+from annotations.tables import Evidence as Evidence
 from annotations.tables import Label, Project
 from sidu_core.errors import SiduError
 
 # Enough to justify a label, or everything that speaks for it.
-Evidence: TypeAlias = Literal["sufficient", "comprehensive"]
 MAX_GUIDELINES_LENGTH = 50_000
 
 
@@ -138,7 +137,7 @@ def describe(session: Session, project: Project) -> ProjectInfo:
         project.id,
         project.name,
         labels_of(session, project.id),
-        cast(Evidence | None, project.evidence),
+        project.evidence,
         project.guidelines,
         project.annotators_per_document,
         project.self_service,

@@ -59,6 +59,10 @@ class Store:
         twin._check, twin.actor = check, actor
         return twin
 
+    def acting_as(self, name: str) -> Self:
+        """For a caller who has checked the right, and writes at once."""
+        return self.guarded(lambda _writes: None, name)
+
     @property
     def secret(self) -> str:
         """Read anew each time, since a restore may bring another workspace's."""

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from annotations import job_rows, study_rows
-from annotations.job_rows import CANCELLED, FAILED, QUEUED, RUNNING
+from annotations.job_rows import ACTIVE, CANCELLED, FAILED, QUEUED
 from annotations.store import Store
 from annotations.tables import Job, Study
 
@@ -37,7 +37,7 @@ def _needs_care(study: Study, jobs: Sequence[Job]) -> bool:
     states = [job.state for job in jobs]
     has_more = study.state == study_rows.RUNNING and study.next_step < study.step_count
     is_short = has_more and states.count(QUEUED) < _WAITING_AT_ONCE
-    return is_short or not states or not set(states) <= {QUEUED, RUNNING}
+    return is_short or not states or not set(states) <= {*ACTIVE}
 
 
 def _feed(session: Session, study: Study) -> list[Job]:
@@ -51,7 +51,7 @@ def _feed(session: Session, study: Study) -> list[Job]:
     # Stopping one of its jobs stops the study.
     ended = Job.study_id == study.id
     job_rows.remove_where(
-        session, ended if CANCELLED in states else ended & Job.state.not_in((QUEUED, RUNNING))
+        session, ended if CANCELLED in states else ended & Job.state.not_in(ACTIVE)
     )
     if CANCELLED in states:
         study.state = study_rows.IDLE
@@ -61,7 +61,7 @@ def _feed(session: Session, study: Study) -> list[Job]:
     else:
         numbers = _next_steps(session, study, _WAITING_AT_ONCE - states.count(QUEUED))
         added = [_job(study, number, STEP_SECONDS) for number in numbers]
-    if not added and not {QUEUED, RUNNING} & set(states):
+    if not added and not {*ACTIVE} & set(states):
         study.state = study_rows.IDLE
     return added
 

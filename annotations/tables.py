@@ -1,7 +1,7 @@
 """The schema. Every change here needs a migration in `migrations/versions`."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from sqlalchemy import (
     JSON,
@@ -49,7 +49,7 @@ class Base(DeclarativeBase):
             "pk": "pk_%(table_name)s",
         }
     )
-    type_annotation_map = {str: Text, datetime: UtcTime, dict[str, Any]: JSON}  # noqa: RUF012
+    type_annotation_map: ClassVar = {str: Text, datetime: UtcTime, dict[str, Any]: JSON}
 
 
 class Setting(Base):
@@ -68,12 +68,15 @@ class Person(Base):
     is_model: Mapped[bool] = mapped_column(default=False)
 
 
+Evidence: TypeAlias = Literal["sufficient", "comprehensive"]
+
+
 class Project(Base):
     __tablename__ = "projects"
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
-    evidence: Mapped[str | None]  # sufficient or comprehensive, once someone has said so
+    evidence: Mapped[Evidence | None] = mapped_column(Text)  # once someone has said
     guidelines: Mapped[str] = mapped_column(server_default="")
     annotators_per_document: Mapped[int] = mapped_column(server_default="2")
     self_service: Mapped[bool] = mapped_column(server_default=true())

@@ -7,7 +7,6 @@ of an hour on two cores the first time. Tune with `--split val` only.
 """
 
 import argparse
-import os
 import resource
 import statistics
 import subprocess
@@ -24,6 +23,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.exchange.sources import path_source
+from benchmarks.texts import DATA
 from sidu_core import explain, load_classifier
 from sidu_core.metrics import near, top_k
 from sidu_core.models import sources
@@ -31,7 +31,7 @@ from sidu_core.text import segments
 from sidu_core.text.ranges import as_ranges
 from sidu_core.training.presets import DEFAULT_ENCODER
 
-CORPUS = Path(os.environ.get("SIDU_DATA", "../shared/data")) / "cuad.zip"
+CORPUS = DATA / "cuad.zip"
 MODELS = {
     "Described by CUAD's definitions": ["--kind", "described"],
     "Trained from document labels": ["--kind", "passages"],

@@ -6,14 +6,13 @@ It reads ERASER Movies from `SIDU_DATA`. Tune with `--split val` only.
 """
 
 import argparse
-import os
-from pathlib import Path
 
 import numpy as np
 from scipy.stats import bootstrap
 
 from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.exchange.sources import path_source
+from benchmarks.texts import DATA
 from sidu_core import Explanation, explain, load_classifier
 from sidu_core.faithfulness import faithfulness
 from sidu_core.metrics import Measure, average_precision
@@ -74,7 +73,7 @@ def main() -> None:
     parser.add_argument("--compared", type=int, default=20, help="reviews on which IG runs too")
     parser.add_argument("--device", default="auto")
     arguments = parser.parse_args()
-    corpus = Path(os.environ.get("SIDU_DATA", "../shared/data")) / "eraser-movies.tar.gz"
+    corpus = DATA / "eraser-movies.tar.gz"
     in_split = [r for r in path_source(corpus)(Remarks()) if r.split == arguments.split]
     reviews = sorted((review for review in in_split if review.spans), key=lambda r: r.name)
     classifier = load_classifier("sentiment", device=arguments.device)

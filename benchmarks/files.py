@@ -10,7 +10,6 @@ import argparse
 import csv
 import io
 import json
-import os
 import random
 import subprocess
 import sys
@@ -26,11 +25,11 @@ from textwrap import wrap
 import psutil
 import pypdfium2
 
-from benchmarks.texts import long_text
+from benchmarks.texts import DATA, long_text
 from sidu_core.text.segments import sentences
 from tests.made_files import at, column, docx, paragraph, pdf, xlsx, zipped
 
-DOCUMENTS = Path(os.environ.get("SIDU_DATA", "../shared/data")) / "documents"
+DOCUMENTS = DATA / "documents"
 LINES_IN_A_COLUMN = 50
 
 

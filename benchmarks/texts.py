@@ -1,11 +1,15 @@
-"""Texts of any length, made from the samples' sentences, so that no corpus is needed."""
+"""Where the corpora lie, and texts of any length for benchmarks that need no corpus."""
 
+import os
 import random
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 
 from sidu_core.text.segments import sentences
 from sidu_workbench.samples import samples
+
+DATA = Path(os.environ.get("SIDU_DATA", "../shared/data"))
 
 
 def long_text(word_count: int) -> str:

@@ -28,5 +28,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.button("Next to do", disabled=not queue.has_more(opened), on_click=go, args=("to-do",))
 notices.show_announcement()
 
-show_viewer(opened, None, go=go, changed=lambda _: None)
+show_viewer(opened, None, go=go)
 view.mirror_in_url("doc")

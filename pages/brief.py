@@ -4,8 +4,8 @@ import streamlit as st
 
 from annotations.team.rights import Right
 from sidu_core.models.settings import check_settings
-from sidu_workbench.amounts import count
 from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.phrases import count
 from sidu_workbench.widgets import model_picker, notices, view, worker_status
 from sidu_workbench.widgets.brief import show_brief
 from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link

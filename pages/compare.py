@@ -7,10 +7,10 @@ import streamlit as st
 
 from annotations.layers import read_layers
 from annotations.team.rights import Right
-from sidu_workbench.amounts import count
 from sidu_workbench.comparison import rationale_ranges
 from sidu_workbench.jobs.requests import ModelChoice
-from sidu_workbench.models.evaluating import project_labels
+from sidu_workbench.models.matching import project_labels
+from sidu_workbench.phrases import count
 from sidu_workbench.widgets import (
     label_picker,
     model_picker,
@@ -63,7 +63,7 @@ with st.container(gap="xsmall"):
                 label = label_picker.choose_label(layers, predicted, matches, authors)
             show_findings(predicted, document)
             prediction.show_prediction(
-                predicted, label, second_model.short_name(name) if other else ""
+                predicted, label, second_model.short_name(name, other) if other else ""
             )
     if predicted:
         model_picker.remember_model(project, model.name)
@@ -74,7 +74,7 @@ with st.container(gap="xsmall"):
         if other:
             second = model.model_copy(update={"name": other})
             sides, shown = second_model.beside(
-                sides[0], project, document, second, label_ids, choices
+                sides[0], name, project, document, second, label_ids, choices
             )
     gold = rationale_ranges(layers, label_ids, authors)
     model_picker.show_caveats(model.name, document.text_hash, gold.tolist())
@@ -97,7 +97,6 @@ show_viewer(
     },
     run=partial(panes.start, project.id, shown),
     go=opened.go,
-    changed=lambda _: None,  # the rerun is all that is wanted
 )
 explaining = ("label", "methods", "preset", "options", "seed")
 view.mirror_in_url(

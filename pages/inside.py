@@ -9,8 +9,10 @@ from annotations.team.rights import Right
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explainers.sidu import SiduOptions
 from sidu_core.explainers.sidu_steps import METHODS, Steps
-from sidu_workbench.amounts import duration
-from sidu_workbench.jobs.requests import ModelChoice, plan_steps
+from sidu_core.text.ranges import as_ranges
+from sidu_workbench.jobs.plans import plan_steps
+from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.phrases import duration
 from sidu_workbench.widgets import (
     job_watch,
     model_picker,
@@ -64,4 +66,6 @@ if job_watch.ensure(
 ):
     record_heatmap_view(user.store_for(Right.OPEN, project.id), user.me(), document.text_hash)
     steps = Steps.model_validate(load_record(app_store(), job.key))
-    show_steps(get_text(app_store(), document.text_hash), steps, label, sigma)
+    show_steps(
+        get_text(app_store(), document.text_hash), steps, label, sigma, as_ranges(predicted.unread)
+    )

@@ -12,6 +12,7 @@ Scaling: TypeAlias = Literal["positive", "min-max"]
 _Ranks: TypeAlias = NDArray[np.int32]  # sorts twice as fast as 64 bits
 
 SIGNIFICANCE = 0.05
+DEFAULT_K, DEFAULT_W = 5, 200  # the standards paper's
 MAX_K = 100
 MAX_W = 10_000
 _SHIFTS = 199

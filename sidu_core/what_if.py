@@ -140,10 +140,12 @@ def smallest_set(count: int, works: Callable[[Sequence[int]], bool], is_ordered:
     for single in range(1, min(_SINGLES_TRIED, count)):
         if works([single]):
             return [single]
-    while len(found) > 1 and (
-        smaller := next(filter(works, ([x for x in found if x != y] for y in found)), None)
-    ):
-        found = smaller
+    before = None
+    while found != before:  # one that goes may have been all that made another necessary
+        before = found
+        for one in reversed(before):
+            if len(found) > 1 and works(rest := [other for other in found if other != one]):
+                found = rest
     return found
 
 

@@ -1,14 +1,14 @@
 """Stored heatmaps against a document's rationales. No model runs here."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from annotations.layers import LayerState
 from annotations.people import Author
 from annotations.results import load_explanation
 from annotations.store import Store
-from sidu_core.explanation import Explanation, Unit
+from sidu_core.explanation import Explanation, Prediction, Unit, check_thresholds
 from sidu_core.text.ranges import Floats, Ranges, as_ranges
 
 
@@ -34,4 +34,10 @@ def rationale_ranges(
         if layer.author in authors
         for span in layer.spans
         if span.label_id in label_ids
+    )
+
+
+def with_thresholds(prediction: Prediction, changes: Mapping[str, float]) -> Prediction:
+    return replace(
+        prediction, thresholds=check_thresholds(prediction.model, prediction.thresholds, changes)
     )

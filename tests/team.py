@@ -49,7 +49,7 @@ class Team:
         return next(one.user for one in accounts.list_accounts(self.store) if one.name == name)
 
     def acting(self, name):
-        return self.store.guarded(lambda _writes: None, name)
+        return self.store.acting_as(name)
 
     def send(self, name, *operations):
         return apply_operations(self.store, self.user(name), operations)

@@ -42,7 +42,7 @@ def folder_members(folder: Path) -> Members:
 
 def path_members(paths: Sequence[Path]) -> Members:
     """Named from the folder that they share."""
-    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
+    whole = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (links stay)
     shared = os.path.commonpath([path.parent for path in whole]) if whole else ""
 
     def files() -> _Files:

@@ -57,7 +57,7 @@ class CheckedImport:
         self.findings = Findings()
         self.size = 0
         self._existing = project.labels if project else ()
-        self._spool = TemporaryFile(dir=store.folder)  # noqa: SIM115
+        self._spool = TemporaryFile(dir=store.folder)  # noqa: SIM115 (it lives as long as this)
         self._in_project = _documents_in(store, project)
         self._names = {digest: name for name, digest in self._in_project}
         self._owners = Owners()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from annotations.exchange import eraser, native, spreadsheets
+from annotations.exchange import eraser, native_writer, spreadsheets
 from annotations.exchange.records import Remarks
 from annotations.exchange.stored import StoredDocument, stored_documents
 from annotations.exchange.tools import brat, doccano, label_studio
@@ -61,7 +61,7 @@ EXPORTS = {
         "JSON Lines",
         "All documents with everyone's labels and spans. It imports again as it was.",
         ".jsonl",
-        native.write_native,
+        native_writer.write_native,
         ("originals",),
     ),
     "xlsx": ExportFormat(

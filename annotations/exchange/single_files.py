@@ -93,7 +93,7 @@ def _document(name: str, data: bytes, kind: Kind, options: Options, tick: Tick) 
 
 def _record(name: str, document: Document) -> DocumentRecord:
     title = document_name(PurePosixPath(name).name, document.text)
-    structure = replace(document.structure, notes=tuple(map(str, document.remarks)))
+    structure = document.noted_structure
     return DocumentRecord(name, title, document.text, structure=structure)
 
 

@@ -60,7 +60,7 @@ def verdicts_on(store: Store, document_id: int) -> dict[tuple[int, int, int], tu
 
 
 def judge(store: Store, passage: Passage, is_valid: bool | None) -> None:
-    """None takes a verdict back. What is accepted goes into the model-suggested layer."""
+    """None takes one's own verdict back. What is accepted goes into the model-suggested layer."""
     assert store.actor
     judge, start, end = Author(store.actor), passage.start, passage.end
     with store.writing() as session:
@@ -68,11 +68,14 @@ def judge(store: Store, passage: Passage, is_valid: bool | None) -> None:
         if document is None:
             raise SiduError("its document has been purged")
         quote = session.get_one(FrozenText, document.text_hash).content[start:end]
+        person_id = ensure_person(session, judge).id
         for label_id in passage.label_ids:
             key = {"document_id": document.id, "label_id": label_id, "start": start, "end": end}
+            present = session.scalar(select(Judgement.person_id).filter_by(**key))
+            if is_valid is None and present not in (None, person_id):
+                raise SiduError("someone else has given this verdict since; give yours instead")
             session.execute(delete(Judgement).filter_by(**key))
             if is_valid is not None:
-                person_id = ensure_person(session, judge).id
                 session.add(Judgement(**key, is_valid=is_valid, person_id=person_id))
             if end:
                 state = SpanState(

@@ -8,7 +8,6 @@ weights are never mixed with new ones. Nothing else should run meanwhile, since 
 """
 
 import argparse
-import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +16,8 @@ from annotations.store import Store
 from benchmarks.papers.report import report
 from benchmarks.papers.running import StageRun, ledgers
 from benchmarks.papers.stages import CORPORA, stages
-from sidu_workbench.studies.exports import as_markdown
+from benchmarks.texts import DATA
+from sidu_workbench.tables import as_markdown
 
 
 def main() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("--precision", default="float32", choices=["float32", "float16"])
     arguments = parser.parse_args()
     folder = arguments.results or Path(__file__).parent / "results" / arguments.size
-    data, finished = Path(os.environ.get("SIDU_DATA", "../shared/data")), {}
+    data, finished = DATA, {}
     for name, stage in stages(arguments.size).items():
         if arguments.only and name not in arguments.only:
             continue

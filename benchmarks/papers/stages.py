@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.models.settings import Settings
+from sidu_core.training.presets import PRESETS
 
 CORPORA = {"ERASER Movies": "eraser-movies.tar.gz", "CUAD": "cuad.zip"}
 # Nearly every contract has the first three, and nearly none the others.
@@ -72,7 +73,7 @@ def stages(size: str) -> dict[str, Stage]:
         found["longformer"] = Stage(
             model="longformer",
             training=("--preset", "standards-paper"),
-            settings=Settings(reading="truncate", max_tokens=16_382, clean=True),
+            settings=PRESETS["standards-paper"].settings,
             **on_cuad,
         )
     return found

@@ -14,7 +14,6 @@ from sidu_core.text.ranges import Flags, Ranges, touched
 NOTHING_SHARED = Undefined("No document was finished by two annotators.")
 NO_VARIATION = Undefined("Everyone gave the same answer every time, as chance would too.")
 NO_SPANS = Undefined("Nobody marked a span.")
-_LEAST_IOU = 0.5
 
 
 @dataclass
@@ -115,10 +114,7 @@ def ceiling(units: Ranges, people: Sequence[Ranges], w: int) -> dict[str, float]
 
 def _matches(own: Ranges, other: Ranges) -> int:
     """Runs never touch, so none can share half with two others."""
-    starts, ends = own[:, :1], own[:, 1:]
-    shared = np.minimum(ends, other[:, 1]) - np.maximum(starts, other[:, 0])
-    united = np.maximum(ends, other[:, 1]) - np.minimum(starts, other[:, 0])
-    return int((shared >= _LEAST_IOU * united).sum())
+    return int(eraser.share_half(own, other).sum())
 
 
 def _beyond_chance(observed: float, expected: float) -> float | Undefined:

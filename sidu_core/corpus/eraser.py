@@ -27,10 +27,7 @@ def iou_f1(units: Ranges, chosen: Flags, rationales: Ranges) -> float:
     first, stop = overlap_bounds(rationales[np.argsort(rationales[:, 0])], units)
     gold, _ = merge_overlapping(np.column_stack([first, stop])[stop > first])
     picked = fragments(chosen)
-    starts, ends = picked[:, :1], picked[:, 1:]
-    shared = np.minimum(ends, gold[:, 1]) - np.maximum(starts, gold[:, 0])
-    united = np.maximum(ends, gold[:, 1]) - np.minimum(starts, gold[:, 0])
-    hits = int((shared >= _LEAST_IOU * united).any(axis=1).sum())
+    hits = int(share_half(picked, gold).any(axis=1).sum())
     return 2 * hits / (len(picked) + len(gold))
 
 
@@ -38,3 +35,12 @@ def fragments(chosen: Flags) -> Ranges:
     """The unbroken runs of chosen units, as ranges of their places."""
     places = np.arange(len(chosen))
     return runs(np.column_stack([places, places + 1]), chosen)
+
+
+def share_half(own: Ranges, other: Ranges) -> Flags:
+    """For each pair, whether the two have half of their union in common."""
+    starts, ends = own[:, :1], own[:, 1:]
+    shared = np.minimum(ends, other[:, 1]) - np.maximum(starts, other[:, 0])
+    united = np.maximum(ends, other[:, 1]) - np.minimum(starts, other[:, 0])
+    matches: Flags = shared >= _LEAST_IOU * united
+    return matches

@@ -60,6 +60,7 @@ def is_at_hand(name: str) -> bool:
 
 def is_path(name: str) -> bool:
     name = BUILT_IN.get(name, name)
+    # Unlike pathlib's, the functions of os.path take any name without raising.
     return name.startswith(("/", ".", "~")) or "\\" in name or os.path.exists(name)  # noqa: PTH110
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import cast
 
 from sidu_core.errors import PasswordError, SiduError
 from sidu_core.readers.blocks import Document, Remark, Tick
@@ -31,7 +30,8 @@ def read_document(
         raise SiduError("this is a spreadsheet, not one document; import it into a project")
     while kind == "pdf":
         try:
-            return cast(Document, run_isolated(_PARSERS[kind], data, passwords, tick=tick))
+            read: Document = run_isolated(_PARSERS[kind], data, passwords, tick=tick)
+            return read
         except PasswordError:
             if not (typed := ask_password()):
                 raise

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from annotations import results
@@ -11,21 +9,17 @@ from annotations.documents import get_text
 from annotations.store import Store
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.passage import PASSAGE
-from sidu_core.explanation import Explanation, Prediction, check_thresholds
+from sidu_core.explanation import Explanation
 from sidu_core.findings import find_passages, labels_worth_showing
 from sidu_core.models.progress import Report
 from sidu_workbench.briefs.content import Findings
+from sidu_workbench.comparison import with_thresholds
 from sidu_workbench.jobs.computing import compute_and_keep
-from sidu_workbench.jobs.requests import BriefRequest, PlannedJob, Request, plan_explanation
+from sidu_workbench.jobs.plans import PlannedJob, plan_explanation
+from sidu_workbench.jobs.requests import BriefRequest, Request
 
 if TYPE_CHECKING:
     from sidu_core.models.model import Model
-
-
-def with_thresholds(prediction: Prediction, changes: Mapping[str, float]) -> Prediction:
-    return replace(
-        prediction, thresholds=check_thresholds(prediction.model, prediction.thresholds, changes)
-    )
 
 
 def compute_brief(

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from annotations.layers import LayerState
-from annotations.people import GOLD
+from annotations.people import GOLD, MODEL_SUGGESTED
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.findings import Finding
 from sidu_core.models.card import Record
 from sidu_core.text.outline import Section, cite_section, outline
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.structure import Structure
-from sidu_workbench.models.evaluating import Matches
+from sidu_workbench.models.matching import Matches
 
-NO_STUDY = "No study of this model has been run, so how often its passages are right is not known."
+NO_PROJECT = "No project was consulted, so how often its passages are right is not known here."
 
 
 class Findings(Record):
@@ -32,33 +32,36 @@ class Evidence:
     applying: frozenset[str] = frozenset()
     authors: tuple[str, ...] = ()
     is_model_labelled: bool = False
+    matched: frozenset[str] | None = None  # the labels that have a project's; None: not looked up
 
     @classmethod
     def among(cls, layers: Sequence[LayerState], matches: Matches) -> "Evidence":
-        """The gold, or else people's spans, or else a model's. Never what this brief suggested."""
-        own = {
-            layer.author: spans
-            for layer in layers
-            if layer.is_finished
-            and (
-                spans := [
-                    x for x in layer.spans if not (x.provenance and x.provenance.is_model_suggested)
-                ]
-            )
-        }
-        has_gold = any(layer.author == GOLD and layer.is_finished for layer in layers)
-        authors = [GOLD] if has_gold else [x for x in own if not x.is_model] or list(own)
-        given = {i for layer in layers if layer.author in authors for i in layer.label_ids}
+        """The gold, or else people's work, or else a model's. Never what a brief suggested."""
+        finished = {x.author: x for x in layers if x.is_finished and x.author != MODEL_SUGGESTED}
+        people = [author for author in finished if not author.is_model]
+        authors = [GOLD] if GOLD in finished else people or list(finished)
+        given = {i for author in authors for i in finished[author].label_ids}
+        spans = [
+            span
+            for author in authors
+            for span in finished[author].spans
+            if not (span.provenance and span.provenance.is_model_suggested)
+        ]
         found, applying = {}, set()
         for name, labels in matches.items():
             ids = {label.id for label in labels}
-            marked = (x for author in authors for x in own.get(author, ()) if x.label_id in ids)
-            if places := sorted((x.start, x.end) for x in marked):
+            if places := sorted((x.start, x.end) for x in spans if x.label_id in ids):
                 found[name] = as_ranges(places)
             if ids & given or (places and not all(label.group for label in labels)):
                 applying.add(name)
         is_model = any(author.is_model for author in authors)
-        return cls(found, frozenset(applying), tuple(map(str, authors)), is_model)
+        return cls(
+            found,
+            frozenset(applying),
+            tuple(map(str, authors)),
+            is_model,
+            frozenset(name for name in matches if matches[name]),
+        )
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ class Brief:
     findings: Sequence[Finding]
     explanations: Mapping[str, Explanation]  # passage evidence, by label
     caveats: Sequence[str] = ()
-    trust: Sequence[str] = (NO_STUDY,)  # a line, and what qualifies it
+    trust: Sequence[str] = (NO_PROJECT,)  # a line, and what qualifies it
     evidence: Evidence = field(default_factory=Evidence)
     # By label, start and end; a label's own is at 0, 0. Each with who gave it.
     verdicts: Mapping[tuple[str, int, int], tuple[bool, str]] = field(default_factory=dict)

@@ -8,14 +8,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sidu_core import metrics
-from sidu_core.findings import Finding
+from sidu_core.findings import Finding, labels_worth_showing
 from sidu_core.painting import Painter
 from sidu_core.text.blocks import context_of
 from sidu_core.text.ranges import as_ranges
-from sidu_workbench.amounts import count, percent
 from sidu_workbench.briefs.content import Brief
+from sidu_workbench.phrases import count, percent
 
-NEAR = 200  # characters
 _CONTEXT = 110
 _CONFIDENCE = (
     (0.95, "very confident"),
@@ -30,6 +29,7 @@ class Controls:
     """What the page's user may do."""
 
     heatmap_url: Callable[[str], str]
+    me: str
     can_try: bool = False
     judgeable: Collection[str] = ()  # labels
 
@@ -74,6 +74,7 @@ def templates() -> Environment:
 def render_brief(brief: Brief, controls: Controls | None = None) -> Markup:
     predicted, evidence = brief.prediction.predicted, brief.evidence
     cards = [_card(brief, finding) for finding in brief.findings]
+    close = {*labels_worth_showing(brief.prediction)} - {*predicted}
     shown = {card.label for card in cards}
     missed = [
         _card(brief, Finding(label=label, supporting=()))
@@ -87,7 +88,8 @@ def render_brief(brief: Brief, controls: Controls | None = None) -> Markup:
             brief=brief,
             controls=controls,
             found=[card for card in cards if card.label in predicted],
-            close=[card for card in cards if card.label not in predicted],
+            close=[card for card in cards if card.label in close],
+            asked=[card for card in cards if card.label not in {*predicted, *close}],
             missed=missed,
         )
     )
@@ -119,6 +121,8 @@ def _agreement(brief: Brief, finding: Finding) -> tuple[str, str] | None:
     evidence = brief.evidence
     if not evidence.authors or not finding.supporting:
         return None
+    if evidence.matched is not None and finding.label not in evidence.matched:
+        return "none", "This label is matched to none of the project's, so it cannot be checked."
     whose = "the model-labelled evidence" if evidence.is_model_labelled else "the experts' evidence"
     if (spans := evidence.spans.get(finding.label)) is None:
         if finding.label in evidence.applying:
@@ -127,7 +131,7 @@ def _agreement(brief: Brief, finding: Finding) -> tuple[str, str] | None:
     best = as_ranges(finding.supporting[:1])
     if metrics.near(best, spans, 0).any():
         return "agrees", f"The best passage agrees with {whose}."
-    if metrics.near(best, spans, NEAR).any():
+    if metrics.near(best, spans, metrics.DEFAULT_W).any():
         return "near", f"The best passage lies next to {whose}."
     return "differs", f"The best passage differs from {whose}."
 

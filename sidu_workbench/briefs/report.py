@@ -18,14 +18,14 @@ from sidu_core.text.blocks import block_starts
 from sidu_core.text.freezing import text_hash
 from sidu_core.text.ranges import Indices, Ranges, as_ranges, touched
 from sidu_workbench.briefs.content import Brief
-from sidu_workbench.briefs.rendering import NEAR, render_brief, templates
+from sidu_workbench.briefs.rendering import render_brief, templates
+from sidu_workbench.phrases import assignments, how_read
 
 _COLUMNS = 3  # that fit a printed page
 _WHOLE_MAPS = 4
 _WORDS_IN_WHOLE_MAPS = 20_000
 _STRONGEST_BLOCKS = 3
 _FAINT = 0.1  # of the strongest block
-_TOP_K = 5
 _LIBRARIES = ("sidu-workbench", "torch", "transformers", "captum", "shap", "lime", "gudhi")
 
 
@@ -79,8 +79,8 @@ def write_report(brief: Brief, further: Sequence[Explanation] = ()) -> str:
             ],
             methods=list(_methods(brief, every)),
             facts=_facts(brief),
-            near=NEAR,
-            top_k=_TOP_K,
+            near=metrics.DEFAULT_W,
+            top_k=metrics.DEFAULT_K,
             significance=metrics.SIGNIFICANCE,
         )
     )
@@ -124,14 +124,18 @@ def _worth_showing(blocks: Ranges, some: Sequence[Explanation], underlined: Rang
 def _measures(brief: Brief, explanation: Explanation) -> dict[str, object]:
     if (spans := brief.evidence.spans.get(explanation.label)) is None:
         return {}
-    return vars(metrics.agreement(*explanation.view("word"), spans, k=_TOP_K, w=NEAR))
+    return vars(
+        metrics.agreement(
+            *explanation.view("word"), spans, k=metrics.DEFAULT_K, w=metrics.DEFAULT_W
+        )
+    )
 
 
 def _methods(brief: Brief, every: Sequence[Explanation]) -> Iterator[dict[str, object]]:
     """Each explainer once for each of its settings, with the command that repeats it."""
     alike: dict[tuple[str, tuple[str, ...], int], list[Explanation]] = {}
     for one in every:
-        options = tuple(f"{name}={'all' if x is None else x}" for name, x in one.options.items())
+        options = tuple(assignments(one.options, "="))
         alike.setdefault((one.method, options, one.seed), []).append(one)
     for (method, options, seed), own in alike.items():
         words = ["sidu", "explain", "FILE", "--model", brief.model, "--method", method]
@@ -148,11 +152,10 @@ def _methods(brief: Brief, every: Sequence[Explanation]) -> Iterator[dict[str, o
 
 def _facts(brief: Brief) -> dict[str, str]:
     prediction = brief.prediction
-    options = [f"{name} = {value}" for name, value in prediction.reading_options.items()]
     return {
         "Text": f"{len(brief.text):,} characters, SHA-256 {text_hash(brief.text)}",
         "Model": f"{brief.model}, whose files have the hash {prediction.weights}",
-        "Reading": ", ".join([prediction.reading, *options, f"{prediction.pooling} pooling"]),
+        "Reading": how_read(prediction),
         "Device": f"{prediction.device}, {prediction.precision}",
         "Written": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         "Written with": ", ".join(f"{name} {version(name)}" for name in _LIBRARIES),

@@ -16,8 +16,8 @@ from sidu_core.training.run import public_name
 from sidu_workbench.briefs.content import Brief, Evidence, Findings
 from sidu_workbench.briefs.trust import trust_lines
 from sidu_workbench.models.caveats import model_caveats
-from sidu_workbench.models.evaluating import project_labels
 from sidu_workbench.models.library import Library
+from sidu_workbench.models.matching import project_labels
 
 
 def load_brief(
@@ -64,8 +64,13 @@ def with_project(
         for (label_id, start, end), verdict in given.items()
         if label_id in (label.id for label in labels)
     }
-    trust = trust_lines(store, project.id, brief.prediction)
-    return replace(brief, trust=trust, evidence=Evidence.among(layers, matches), verdicts=verdicts)
+    evidence = Evidence.among(layers, matches) if document_id else Evidence()
+    return replace(
+        brief,
+        trust=trust_lines(store, project, brief.prediction),
+        evidence=evidence,
+        verdicts=verdicts,
+    )
 
 
 def shown_name(model: str) -> str:

@@ -1,46 +1,67 @@
 """How far a model's top passages could be trusted in this project's latest study of it."""
 
+from collections.abc import Iterator
+
+from annotations import study_rows
+from annotations.projects import ProjectInfo
 from annotations.store import Store
 from sidu_core.corpus.inference import FEWEST_DOCUMENTS
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Prediction
-from sidu_workbench.amounts import count
-from sidu_workbench.briefs.content import NO_STUDY
-from sidu_workbench.studies.design import list_studies
+from sidu_workbench.phrases import count
+from sidu_workbench.studies.design import Study, list_studies
 from sidu_workbench.studies.recent import recent_tables
+from sidu_workbench.studies.summary import Row
 from sidu_workbench.studies.tables import count_of
 
 _METRIC = "sentence_prox_top1"
 
 
-def trust_lines(store: Store, project_id: int, prediction: Prediction) -> list[str]:
+def trust_lines(store: Store, project: ProjectInfo, prediction: Prediction) -> list[str]:
     """Only a study of these weights, read as a brief reads, says anything about this brief."""
-    for study in list_studies(store, project_id):
-        arms = [
-            index
-            for index, arm in enumerate(study.design.arms)
-            if arm.weights == prediction.weights and arm.reading == "auto"
-        ]
-        if not arms or PASSAGE.name not in study.design.methods:
-            continue
-        tables, _ = recent_tables(store, study)
-        row = next(x for x in tables.summary.rows if (x.arm, x.method) == (arms[0], PASSAGE.name))
-        if _METRIC not in row.estimates:
-            continue
-        whose = "model-labelled" if study.sample.model_labelled else "expert"
-        chance, documents = (
-            row.estimates[f"{_METRIC}_chance"].total,
-            row.estimates[_METRIC].documents,
-        )
-        line = (
-            f"The top passage was near {whose} evidence in {count_of(row, _METRIC):,} of "
-            f"{count(row.correct_pairs, 'case')}; chance is {chance:,.{int(chance < 10)}f}."
-        )
-        about = (
-            f"From study {study.id}, of {count(documents, 'document')}. Near is within "
-            f"{study.design.scoring.w} characters. A case is a label that the model got right, "
-            f"which it did for {row.correct_pairs:,} of the {row.pairs:,} that had evidence."
-        )
-        too_few = ["That is too few documents to rely on."] * (documents < FEWEST_DOCUMENTS)
-        return [line, about, *too_few, *tables.caveats]
-    return [NO_STUDY.replace("has been run,", "has been run in this project,")]
+    is_studied = False
+    for study in list_studies(store, project.id):
+        for index, arm in enumerate(study.design.arms):
+            is_studied |= (is_same := arm.weights == prediction.weights)
+            if is_same and arm.reading == "auto" and PASSAGE.name in study.design.methods:
+                summary = recent_tables(store, study)[0].summary
+                row = next(x for x in summary.rows if (x.arm, x.method) == (index, PASSAGE.name))
+                if row.pairs:
+                    learnt = summary.learnt_from[index]
+                    return [*_findings(study, row), *_limits(store, project, study, row, learnt)]
+    lacking = (
+        "No study of this model has results for passage evidence under the reading auto"
+        if is_studied
+        else "No study of this model has been run in this project"
+    )
+    return [f"{lacking}, so how often its passages are right is not known."]
+
+
+def _findings(study: Study, row: Row) -> list[str]:
+    if not row.correct_pairs:
+        had = count(row.pairs, "label")
+        return [f"In study {study.id}, the model predicted none of the {had} that had evidence."]
+    whose = "model-labelled" if study.sample.model_labelled else "expert"
+    chance, documents = row.estimates[f"{_METRIC}_chance"].total, row.estimates[_METRIC].documents
+    return [
+        f"The top passage was near {whose} evidence in {count_of(row, _METRIC):,} of "
+        f"{count(row.correct_pairs, 'case')}; chance is {chance:,.{int(chance < 10)}f}.",
+        f"From study {study.id}, on {count(documents, 'document')}. Near is within "
+        f"{study.design.scoring.w} characters. A case is a label that the model got right, "
+        f"which it did for {row.correct_pairs:,} of the {row.pairs:,} that had evidence.",
+        *["That is too few documents to rely on."] * (documents < FEWEST_DOCUMENTS),
+    ]
+
+
+def _limits(
+    store: Store, project: ProjectInfo, study: Study, row: Row, learnt: int
+) -> Iterator[str]:
+    """Of this model's passages alone. The study's own caveats also name its other models."""
+    if names := [label.name for label in project.labels if label.id in study.design.labels]:
+        yield f"It covered only these labels: {', '.join(names)}."
+    if learnt:
+        yield f"The model learnt from {learnt:,} of its documents, which flatters it."
+    if row.failed:
+        yield f"It left out {count(row.failed, 'document')} on which the model failed."
+    if study_rows.tally(store, study.id).ended < study.step_count:
+        yield "It is not finished."

@@ -58,7 +58,7 @@ def role(
 ) -> None:
     """Give an account its role in a project."""
     from annotations.team import accounts
-    from sidu_workbench.commands.exchange import open_project
+    from sidu_workbench.commands.opening import open_project
 
     store, found = open_project(workspace, project)
     accounts.set_role(store, found.id, name, None if role == "none" else role)

@@ -13,7 +13,7 @@ from sidu_workbench.workspace import DATABASE_VARIABLE, database_url, open_libra
 def backup(file: Path, workspace: Workspace = None) -> None:
     """Write the whole workspace, with its models, into one file. The app may be running."""
     from annotations.backups import back_up
-    from sidu_workbench.commands.exchange import existing_store
+    from sidu_workbench.commands.opening import existing_store
 
     back_up(existing_store(workspace), file)
     print(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")

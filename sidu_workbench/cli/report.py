@@ -47,9 +47,9 @@ def report(
     """Write one HTML file with a document's brief, its heatmaps and how to reproduce them."""
     from sidu_workbench.briefs.report import write_report
     from sidu_workbench.commands import report as command
-    from sidu_workbench.commands.exchange import open_project
     from sidu_workbench.commands.explain import options_by_method
     from sidu_workbench.commands.files import read_file, replacing
+    from sidu_workbench.commands.opening import open_project
     from sidu_workbench.workspace import open_library
 
     options = options_by_method(method or [], preset, parse_options(option or []))

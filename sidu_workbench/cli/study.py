@@ -6,7 +6,7 @@ import typer
 
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
-from sidu_core.metrics import MAX_K, MAX_W
+from sidu_core.metrics import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W
 from sidu_core.models.settings import READINGS, settings_for_each
 from sidu_workbench.cli.flags import (
     Clean,
@@ -69,8 +69,8 @@ def study(
     ] = False,
     unit: Literal["word", "token"] = "word",
     scaling: Annotated[Literal["positive", "min-max"], typer.Option(help="For ATA.")] = "positive",
-    k: Annotated[int, typer.Option(min=1, max=MAX_K, help="Beside top-1 and top-5.")] = 5,
-    w: Annotated[int, typer.Option(min=0, max=MAX_W, help="Proximity, in characters.")] = 200,
+    k: Annotated[int, typer.Option(min=1, max=MAX_K, help="Beside top-1 and top-5.")] = DEFAULT_K,
+    w: Annotated[int, typer.Option(min=0, max=MAX_W, help="Proximity, in characters.")] = DEFAULT_W,
     device: Device = "auto",
     precision: Precision = None,
     seed: Seed = DEFAULT_SEED,
@@ -87,8 +87,8 @@ def study(
     from annotations.gold import GoldChoice
     from annotations.people import GOLD
     from sidu_workbench.commands import study as command
-    from sidu_workbench.commands.exchange import open_project
     from sidu_workbench.commands.explain import options_by_method
+    from sidu_workbench.commands.opening import open_project
     from sidu_workbench.studies.design import Design, Scoring
 
     if gold and annotator:

@@ -11,15 +11,13 @@ from annotations.exchange.exporting import export_project, find_export
 from annotations.exchange.importing import check_import, finish_import
 from annotations.exchange.options import Options
 from annotations.exchange.sources import path_source
-from annotations.projects import ProjectInfo, find_project, list_projects
-from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
-from sidu_workbench.amounts import count
 from sidu_workbench.commands.files import ask_password, replacing
-from sidu_workbench.commands.progress import progress_bar
-from sidu_workbench.models.sharing import sync_models
-from sidu_workbench.workspace import database_url, open_store, workspace_folder
+from sidu_workbench.commands.opening import open_project
+from sidu_workbench.commands.progress import progress_bar, say
+from sidu_workbench.phrases import count
+from sidu_workbench.workspace import open_store
 
 
 def import_paths(
@@ -38,14 +36,14 @@ def import_paths(
         source = path_source(*paths, options=own)
         store = open_store(workspace)
         checked = check_import(store, project, [source], skips_bad=skips_bad)
-    _tell([f"Skipped {error}" for error in checked.remarks.bad])
+    say(*[f"Skipped {error}" for error in checked.remarks.bad])
     if is_dry:
-        _tell(checked.remarks.lines())
+        say(*checked.remarks.lines())
         print(_outlook(checked))
         return
     with progress_bar("Importing") as progress:
         report = finish_import(store, project, title, checked, progress, skips_copies=skips_copies)
-    _tell(report.remarks)
+    say(*report.remarks)
     print(report.summary())
 
 
@@ -67,30 +65,7 @@ def export_to(
     if out is None:
         if not chosen.is_text and sys.stdout.isatty():
             raise SiduError(f"this format is a {chosen.suffix} file; name one with --out")
-        _tell(write(sys.stdout.buffer))
+        say(*write(sys.stdout.buffer))
         return
     with naming(out), replacing(out) as stream:
-        _tell(write(stream))
-
-
-def _tell(lines: Sequence[str]) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)
-
-
-def existing_store(workspace: Path | None) -> Store:
-    """With the models that other hosts have made."""
-    folder = workspace_folder(workspace)
-    if not (folder.is_dir() or database_url()):
-        raise SiduError(f"there is no workspace at {folder}")
-    sync_models(store := open_store(folder))
-    return store
-
-
-def open_project(workspace: Path | None, name: str) -> tuple[Store, ProjectInfo]:
-    store = existing_store(workspace)
-    project = find_project(store, name)
-    if project is None:
-        known = ", ".join(other.name for other in list_projects(store)) or "none"
-        raise SiduError(f"there is no project {name}; the workspace has: {known}")
-    return store, project
+        say(*write(stream))

@@ -11,8 +11,13 @@ from rich.progress import Progress
 _bars: list[Progress] = []
 
 
+def say(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
 def warning_about(subject: object) -> Callable[[str], None]:
-    return lambda message: print(f"{subject}: {message}", file=sys.stderr)
+    return lambda message: say(f"{subject}: {message}")
 
 
 @contextmanager

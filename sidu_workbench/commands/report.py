@@ -56,7 +56,7 @@ def make_brief(
     return Brief(
         file.name,
         text,
-        document.structure,
+        document.noted_structure,
         shown_name(model),
         prediction,
         findings,

@@ -14,15 +14,15 @@ from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.explanation import check_thresholds
 from sidu_core.models.settings import Settings
-from sidu_workbench.commands.progress import progress_bar
+from sidu_workbench.commands.progress import progress_bar, say
 from sidu_workbench.review.judging import judged_precision
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Arm, Design, Study, list_studies
-from sidu_workbench.studies.exports import as_text, in_one_file
 from sidu_workbench.studies.json_lines import method_lines
 from sidu_workbench.studies.local import LocalRunner
 from sidu_workbench.studies.planning import Pilot
 from sidu_workbench.studies.tables import tables_of
+from sidu_workbench.tables import as_text, in_one_file
 
 _SECONDS_BETWEEN_LINES = 60.0
 
@@ -92,16 +92,16 @@ class StudyCommand:
         store, project = self._store, self._project
         plan = planning.forecast(store, project, design, pilots)
         study = planning.create_study(store, project, design, study_rows.IN_A_COMMAND, plan.seconds)
-        _say(wording.about_forecast(plan), *study.sample.notes)
+        say(wording.about_forecast(plan), *study.sample.notes)
         next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
         try:
             with progress_bar("Explaining") as progress:
                 for number in self._runner.take_steps(study, progress):
                     if not sys.stderr.isatty() and time.monotonic() > next_line:
-                        _say(f"Step {number + 1:,} of {study.step_count:,} is done.")
+                        say(f"Step {number + 1:,} of {study.step_count:,} is done.")
                         next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
         except KeyboardInterrupt:
-            _say("Stopped. The same command goes on from what was stored.")
+            say("Stopped. The same command goes on from what was stored.")
             raise
         self._remove_repeated(study)
         return study
@@ -112,13 +112,13 @@ class StudyCommand:
         if failures := tables.failures():
             if not any(row.pairs for row in tables.summary.explainers):
                 raise SiduError(f"every document failed: {tables.summary.failures[0][1].failure}")
-            _say(as_text(failures).rstrip())
-        _say(*tables.caveats, *wording.remarks(study.design, tables.summary))
+            say(as_text(failures).rstrip())
+        say(*tables.caveats, *wording.remarks(study.design, tables.summary))
         if table_format is None:
             print(*map(json.dumps, method_lines(tables)), sep="\n")
             return
         every = tables.every(wording.facts(study, self._project))
-        every += filter(None, [judged_precision(self._store, study)])
+        every += filter(None, [judged_precision(self._store, study, tables.caveats)])
         print(in_one_file(every, table_format), end="")
 
     def _remove_repeated(self, study: Study) -> None:
@@ -136,8 +136,3 @@ class StudyCommand:
 
     def _lacks(self, kind: str, name: str, known: Sequence[str]) -> str:
         return f"{self._project.name} has no {kind} {name}; it has: {', '.join(known) or 'none'}"
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)

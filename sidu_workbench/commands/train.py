@@ -1,7 +1,6 @@
 """`sidu train`."""
 
 import hashlib
-import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,11 +13,12 @@ from sidu_core.errors import SiduError
 from sidu_core.models.card import Card
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.status import Status
-from sidu_workbench.amounts import duration
-from sidu_workbench.commands.exchange import open_project
+from sidu_workbench.commands.opening import open_project
+from sidu_workbench.commands.progress import say
 from sidu_workbench.models import tables
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder, carry_out, labels_alone, parse_descriptions
+from sidu_workbench.phrases import duration
 from sidu_workbench.workspace import open_library, open_store
 
 _SECONDS_BETWEEN_LINES = 60.0
@@ -67,18 +67,16 @@ def train_model(
         with _watching() as watch:
             card = carry_out(store, order, dataset, Library(store.folder).work_folder(key), watch)
     except KeyboardInterrupt:
-        print("Stopped. The same command goes on from what was saved.", file=sys.stderr)
+        say("Stopped. The same command goes on from what was saved.")
         raise
-    for note in card.notes[len(dataset.notes) :]:
-        print(note, file=sys.stderr)
+    say(*card.notes[len(dataset.notes) :])
     print(card.model_dump_json() if as_json else _summary(card, order.folder))
 
 
 def _announce(dataset: Dataset) -> None:
     if dataset.examples:
-        print(tables.about_dataset(dataset), file=sys.stderr)
-    for note in dataset.notes:
-        print(note, file=sys.stderr)
+        say(tables.about_dataset(dataset))
+    say(*dataset.notes)
 
 
 @contextmanager
@@ -99,7 +97,7 @@ def _watching() -> Iterator[Callable[[Status], None]]:
                 words += f", about {duration(status.seconds_left)} left"
             bar.update(task, completed=status.share, description=words)
             if not console.is_terminal and time.monotonic() > next_line:
-                print(f"{words} ({status.share:.0%})", file=sys.stderr)
+                say(f"{words} ({status.share:.0%})")
                 next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
 
         yield watch

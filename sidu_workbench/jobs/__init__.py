@@ -1,1 +1,1 @@
-"""Predictions and explanations as jobs for a Huey worker."""
+"""The queue, the worker, and all that runs as a job."""

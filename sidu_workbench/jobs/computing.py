@@ -21,9 +21,9 @@ from sidu_core.models.progress import Progress, Report
 from sidu_core.text.ranges import inside
 from sidu_core.text.segments import words
 from sidu_core.what_if import WhatIf
+from sidu_workbench.jobs.plans import PlannedJob
 from sidu_workbench.jobs.requests import (
     ExplanationOrder,
-    PlannedJob,
     Request,
     StepsRequest,
     TextRequest,

@@ -8,13 +8,9 @@ from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.status import Status
+from sidu_workbench.jobs.plans import PlannedJob
 from sidu_workbench.jobs.queue import job_queue
-from sidu_workbench.jobs.requests import (
-    EvaluationRequest,
-    PlannedJob,
-    TrainingRequest,
-    parse_request,
-)
+from sidu_workbench.jobs.requests import EvaluationRequest, TrainingRequest, parse_request
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder
 
@@ -26,7 +22,7 @@ class ModelJob:
 
     @property
     def is_active(self) -> bool:
-        return self.row.state in (job_rows.QUEUED, job_rows.RUNNING)
+        return self.row.state in job_rows.ACTIVE
 
     @property
     def status(self) -> Status | None:

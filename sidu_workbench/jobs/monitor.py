@@ -88,7 +88,7 @@ class JobMonitor:
             self._write(share, job_rows.PAUSED)
             self._run_other(key)
             self._started += time.monotonic() - paused
-        status = job_rows.statuses(self._store, [self._job.key]).get(self._job.key)
+        status = job_rows.status(self._store, self._job.key)
         if status is None or status.state != job_rows.RUNNING:
             raise WithdrawnError
         if status.message != message or share - status.progress >= _PROGRESS_STEP:

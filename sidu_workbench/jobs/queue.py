@@ -6,10 +6,10 @@ from functools import cache
 
 from huey import Huey, PostgresHuey, SqliteHuey
 
-from annotations import job_rows, study_feed
+from annotations import job_rows, study_feed, worker_rows
 from annotations.database.postgres import Postgres
 from annotations.store import Store
-from sidu_workbench.jobs.requests import PlannedJob
+from sidu_workbench.jobs.plans import PlannedJob
 
 
 class JobQueue:
@@ -45,8 +45,8 @@ class JobQueue:
 
     def recover(self) -> None:
         """Huey forgets a task when it starts, so what a dead worker held is enqueued again."""
-        for worker_id in job_rows.silent_workers(self._store):
-            job_rows.retire(self._store, worker_id, crashed=True)
+        for worker_id in worker_rows.silent_workers(self._store):
+            worker_rows.retire(self._store, worker_id, crashed=True)
         pending = {task.args[0] for task in self.huey.pending()}
         for key, priority in job_rows.waiting(self._store).items():
             if key not in pending:

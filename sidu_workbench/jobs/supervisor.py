@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 
-from annotations import job_rows
+from annotations import worker_rows
 from annotations.store import Store
 from sidu_workbench.jobs.queue import job_queue
 
@@ -53,5 +53,5 @@ class Supervisor:
             worker.kill()  # all that it has done is in the store
         if crashed:
             _log.warning("the worker died (status %s) and is being replaced", worker.returncode)
-        job_rows.retire(self._store, worker_id, crashed=crashed)
+        worker_rows.retire(self._store, worker_id, crashed=crashed)
         job_queue(self._store).recover()

@@ -8,7 +8,7 @@ import threading
 import time
 from typing import NoReturn
 
-from annotations import job_rows
+from annotations import worker_rows
 from annotations.purging import PURGE_SETTING
 from annotations.store import Store, StoreUnavailableError
 from sidu_workbench.jobs.queue import JobQueue
@@ -28,7 +28,7 @@ def run_worker(store: Store, worker_id: str, *, supervised: bool) -> NoReturn:
     from sidu_core.models.devices import available_devices
 
     devices = available_devices()
-    job_rows.beat(store, worker_id, devices)
+    worker_rows.beat(store, worker_id, devices)
     threading.Thread(
         target=_keep_beating, args=(store, queue, worker_id, devices), daemon=True
     ).start()
@@ -47,7 +47,7 @@ def _keep_beating(store: Store, queue: JobQueue, worker_id: str, devices: dict[s
     swept_after = None
     while True:
         try:
-            job_rows.beat(store, worker_id, devices)
+            worker_rows.beat(store, worker_id, devices)
             queue.recover()
             if (purge := store.setting(PURGE_SETTING)) != swept_after:
                 drop_stray_embeddings(store)
@@ -67,6 +67,6 @@ def _leave_with_app(store: Store, worker_id: str) -> None:
 
 def _leave(store: Store, worker_id: str) -> NoReturn:
     try:
-        job_rows.retire(store, worker_id, crashed=False)
+        worker_rows.retire(store, worker_id, crashed=False)
     finally:
         os._exit(0)  # a thread may be deep inside torch, and its job is already handed back

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from sidu_workbench.amounts import count
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.tables import NOT_CALIBRATED
+from sidu_workbench.phrases import count
 
 
 def model_caveats(

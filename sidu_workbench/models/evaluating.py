@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from annotations.documents import get_text
-from annotations.label_mapping import map_labels
-from annotations.projects import LabelInfo, ProjectInfo
+from annotations.projects import ProjectInfo
 from annotations.store import Store
 from annotations.training_data import Selection, project_dataset
 from sidu_core.api import DEFAULT_SEED
@@ -20,11 +18,10 @@ from sidu_core.training.dataset import Dataset, prepare
 from sidu_core.training.splits import own_split
 from sidu_core.training.status import Reporter
 from sidu_workbench.models.library import Library, Made
+from sidu_workbench.models.matching import project_labels
 
 if TYPE_CHECKING:
     from sidu_core.models.classifier import Classifier
-
-Matches: TypeAlias = dict[str, tuple[LabelInfo, ...]]
 
 
 class ProjectEvaluation(Record):
@@ -32,19 +29,6 @@ class ProjectEvaluation(Record):
     split: str
     labelled_by: tuple[str, ...]
     notes: tuple[str, ...]
-
-
-def project_labels(
-    store: Store, project: ProjectInfo, model: str, labels: Sequence[str]
-) -> Matches:
-    """What each of a model's labels stands for. Those that need asking about are absent."""
-    mapping = map_labels(store, project, model, labels)
-    found: Matches = {name: (match,) if match else () for name, match in mapping.items()}
-    made = Library(store.folder).made(model)
-    for topic in made.card.labels if made else ():
-        if members := tuple(label for label in project.labels if label.name in topic.members):
-            found[topic.name] = members
-    return found
 
 
 def evaluate_on(

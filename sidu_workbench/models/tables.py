@@ -2,8 +2,8 @@
 
 from sidu_core.models.card import Evaluation, Quality
 from sidu_core.training.dataset import Dataset
+from sidu_workbench.tables import UNDEFINED, Figure
 
-UNDEFINED = "–"
 WHY_UNDEFINED = (
     f"{UNDEFINED} is undefined: precision if the label was never predicted, recall if no test "
     "document has it. Macro averages leave those out."
@@ -66,4 +66,4 @@ def _figures(quality: Quality) -> list[str]:
 
 
 def _figure(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{value:.3f}"
+    return Figure(value).number

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from annotations.store import Store
 from annotations.team.judgements import Passage, Verdicts
 from sidu_workbench.studies.design import Study, method_title
-from sidu_workbench.studies.exports import Cell, Figure, Table
 from sidu_workbench.studies.measuring import TOP_PASSAGES
 from sidu_workbench.studies.results import arm_results
 from sidu_workbench.studies.wording import arm_title
+from sidu_workbench.tables import Cell, Figure, Table
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def to_judge(store: Store, study: Study) -> list[tuple[int, Passage]]:
     return sorted(((ranks[passage], passage) for passage in shuffled), key=lambda entry: entry[0])
 
 
-def judged_precision(store: Store, study: Study) -> Table | None:
+def judged_precision(store: Store, study: Study, caveats: list[str]) -> Table | None:
     """None until a reviewer has judged a passage."""
     if not (verdicts := Verdicts(store, study.project_id)):
         return None
@@ -70,7 +70,7 @@ def judged_precision(store: Store, study: Study) -> Table | None:
         "While some are not judged, it is estimated from the judged ones of the same rank, and "
         "stands above its bounds. Random's are judged among the others, as the chance level.",
     ]
-    return Table("Judged precision", header, rows, notes)
+    return Table("Judged precision", header, rows, notes, caveats)
 
 
 def _place(study: Study, arm: int, method: str) -> tuple[int, int]:

@@ -30,8 +30,11 @@ class Brief {
     if (this.node.parentNode !== parent) parent.append(this.node);
     if (data.html === this.#html) return;
     const wereOpen = [...this.cards.querySelectorAll("details")].map(({ open }) => open);
+    const controls = () => [...this.cards.querySelectorAll("button, a, summary")];
+    const focused = controls().indexOf(document.activeElement);
     this.cards.innerHTML = this.#html = data.html; // escaped by its template
     this.cards.querySelectorAll("details").forEach((details, index) => (details.open = wereOpen[index] ?? details.open));
+    controls()[focused]?.focus({ preventScroll: true });
     if (this.whatIf) this.whatIf.draw();
   }
 
@@ -73,6 +76,7 @@ class Brief {
       const name = await this.call("verdict", { label, ...range, is_valid: verdict });
       status.textContent = verdict === null ? "" : `${verdict ? "✓ Accepted" : "✗ Rejected"} by ${name}`;
       for (const button of buttons) button.setAttribute("aria-pressed", String(button === control && verdict !== null));
+      this.trigger("judged", Date.now()); // it may have displaced another label's
     } catch (error) {
       [status.textContent, status.className] = [`Not saved: ${error.message}`, "sidu-failure"];
     } finally {

@@ -15,6 +15,7 @@ export class WhatIf {
   #outcome = null;
   #rewriting = null;
   #asked = 0;
+  #running = null; // the key of a job that outlasted the first request
   #text = null;
   #answer = element(".sidu-outcome", { role: "status" });
   #list = element("");
@@ -31,6 +32,13 @@ export class WhatIf {
 
   close() {
     this.#asked++;
+    this.#stop();
+  }
+
+  async #stop() {
+    const key = this.#running;
+    this.#running = null;
+    if (key) await this.brief.call("cancel", { keys: [key] }).catch(() => {});
   }
 
   toggleStrike(range) {
@@ -50,7 +58,7 @@ export class WhatIf {
     if (!found) return;
     const { outcome, changes_it: changesIt, is_fewest: isFewest } = found;
     const many = outcome.edits.length === 1 ? "this one passage" : `these ${outcome.edits.length} passages`;
-    const fewest = isFewest ? "No fewer will do." : "None of them can be put back, though another set might be smaller.";
+    const fewest = isFewest ? "No fewer will do." : "None of them can safely be put back, though another set might be smaller.";
     [this.#edits, this.#rewriting] = [outcome.edits, null];
     this.#show(outcome, changesIt
       ? `Without ${many}, the model no longer says ${label}. ${outcome.edits.length > 1 ? fewest : ""}`
@@ -124,13 +132,14 @@ export class WhatIf {
     fill(this.#answer, question && element("p", {}, `${doing}…`));
     this.draw();
     const loading = this.#loadText();
+    await this.#stop();
     try {
       for (let isNew = true; question; isNew = false) {
         const { answer, key, progress, message } = await this.brief.call("what_if", { ...question, is_new: isNew });
-        if (turn !== this.#asked || !(await loading)) break;
+        if (!(await loading) || turn !== this.#asked) break;
+        this.#running = key;
         if (answer) return answer;
-        const stop = () => this.brief.call("cancel", { keys: [key] }).catch(() => {});
-        if (isNew) fill(this.#answer, element("p"), element("progress", { "aria-label": doing }), button("Stop", stop));
+        if (isNew) fill(this.#answer, element("p"), element("progress", { "aria-label": doing }), button("Stop", () => this.#stop()));
         this.#answer.querySelector("p").textContent = `${message || doing}…`;
         this.#answer.querySelector("progress").value = progress;
       }

@@ -15,8 +15,8 @@ from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.text import segments
 from sidu_core.text.ranges import Ranges, as_ranges, inside
-from sidu_workbench.jobs import requests
-from sidu_workbench.jobs.requests import PlannedJob
+from sidu_workbench.jobs import plans, requests
+from sidu_workbench.jobs.plans import PlannedJob
 from sidu_workbench.models.library import Library
 from sidu_workbench.studies.design import RANDOM, Arm, Design
 from sidu_workbench.studies.measuring import Measured, Views, Yardstick, top_tokens
@@ -41,7 +41,7 @@ class Case:
     @property
     def predicting(self) -> PlannedJob:
         text_hash, model = self.document.text_hash, self.arm.model
-        key = requests.prediction_key(text_hash, model, self.arm.stamp)
+        key = plans.prediction_key(text_hash, model, self.arm.stamp)
         return PlannedJob(key, text_hash, requests.Request(model=model), 0.0)
 
     def is_correct(self, prediction: Prediction, label: str) -> bool:
@@ -59,7 +59,7 @@ class Case:
         explainer = EXPLAINERS[method]
         options = explainer.choose_options("paper", self.design.methods[method])
         subject = (self.document.text_hash, self.arm.model, prediction)
-        return requests.plan_explanation(*subject, explainer, options, label, self.design.seed)
+        return plans.plan_explanation(*subject, explainer, options, label, self.design.seed)
 
     def testing(self, prediction: Prediction, method: str, label: str) -> PlannedJob | None:
         """Faithfulness is that to a decision, so a label that the model rejects has none."""
@@ -67,9 +67,7 @@ class Case:
             return None
         job = self.explaining(prediction, method, label)
         subject = (self.document.text_hash, self.arm.model, prediction)
-        return requests.plan_faithfulness(
-            *subject, label, job.key if job else None, self.design.seed
-        )
+        return plans.plan_faithfulness(*subject, label, job.key if job else None, self.design.seed)
 
     def missing(self, store: Store, prediction: Prediction, method: str) -> list[PlannedJob]:
         """In the order in which they can be computed."""

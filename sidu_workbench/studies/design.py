@@ -11,7 +11,7 @@ from annotations.gold import GoldChoice, Scope
 from annotations.store import Store
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import OptionValue
-from sidu_core.metrics import MAX_K, MAX_W, Scaling
+from sidu_core.metrics import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W, Scaling
 from sidu_core.models.card import Record
 from sidu_workbench.jobs.requests import ModelChoice
 
@@ -42,8 +42,8 @@ class Scoring(Record):
     gold: GoldChoice = GoldChoice()
     unit: Literal["word", "token"] = "word"
     scaling: Scaling = "positive"
-    k: int = Field(default=5, ge=1, le=MAX_K)
-    w: int = Field(default=200, ge=0, le=MAX_W)
+    k: int = Field(default=DEFAULT_K, ge=1, le=MAX_K)
+    w: int = Field(default=DEFAULT_W, ge=0, le=MAX_W)
 
     @property
     def ks(self) -> list[int]:
@@ -103,9 +103,9 @@ class Study:
         own, its = (x.sample.model_dump(exclude={"estimate_seconds"}) for x in (self, other))
         return self.state == study_rows.IDLE and self.design == other.design and own == its
 
-    def number(self, arm: int, position: int, column: int = 0) -> int:
-        """Model by model, so that each is loaded once; then by document, for partial results."""
-        return (arm * self.sample.documents + position) * len(self.design.columns) + column
+    def number(self, arm: int, position: int) -> int:
+        """A document's first step. By model, so that each is loaded once; then by document."""
+        return (arm * self.sample.documents + position) * len(self.design.columns)
 
     def place(self, number: int) -> tuple[int, int, str]:
         """A step's arm, the position of its document, and its method."""

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from annotations.exchange.spreadsheets import csv_lines
 from annotations.store import Store
 from sidu_workbench.studies.design import Study
-from sidu_workbench.studies.exports import Cell, Figure, Table
 from sidu_workbench.studies.json_lines import MEANS
 from sidu_workbench.studies.results import Point, points
 from sidu_workbench.studies.tables import match_names
+from sidu_workbench.tables import Cell, Figure, Table
 
 
 def extremes(found: Iterable[Point], count: int, *, worst: bool) -> list[Point]:

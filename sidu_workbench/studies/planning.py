@@ -18,9 +18,10 @@ from sidu_core.explanation import Prediction
 from sidu_core.models.sources import stamp
 from sidu_core.text.ranges import touched
 from sidu_core.text.segments import words
-from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, Request, plan_prediction
-from sidu_workbench.models.evaluating import project_labels
+from sidu_workbench.jobs.plans import PlannedJob, plan_prediction
+from sidu_workbench.jobs.requests import ModelChoice, Request
 from sidu_workbench.models.library import Library
+from sidu_workbench.models.matching import project_labels
 from sidu_workbench.studies.cases import Case
 from sidu_workbench.studies.design import RANDOM, Arm, Design, Sample, Scoring, Study, find_study
 

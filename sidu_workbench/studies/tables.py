@@ -9,7 +9,6 @@ from annotations.store import Store
 from sidu_core.corpus.inference import FEWEST_DOCUMENTS, Estimate
 from sidu_core.metrics import SIGNIFICANCE
 from sidu_workbench.studies.design import RANDOM, Design, Sample, Study, method_title
-from sidu_workbench.studies.exports import Cell, Figure, PValue, Table
 from sidu_workbench.studies.results import arm_results
 from sidu_workbench.studies.summary import (
     ATTENTION_SECONDS,
@@ -21,6 +20,7 @@ from sidu_workbench.studies.summary import (
     summarise,
 )
 from sidu_workbench.studies.wording import caveats, remarks
+from sidu_workbench.tables import Cell, Figure, PValue, Table
 
 _ATA = ("ata_rel", "ata_irr", "ata_gap")
 _TOKENS_LISTED = 8
@@ -105,7 +105,7 @@ class Tables:
         )
 
     def ceiling(self) -> list[Table]:
-        """None without a document that two annotators have finished."""
+        """Empty without a document that two annotators have finished."""
         names = [f"people_{name}" for name in CEILINGS]
         rows: list[list[Cell]] = [
             [

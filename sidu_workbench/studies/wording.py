@@ -7,7 +7,7 @@ from annotations.people import GOLD
 from annotations.projects import Evidence, ProjectInfo
 from sidu_core.corpus.inference import FEWEST_DOCUMENTS
 from sidu_core.explainers import EXPLAINERS
-from sidu_workbench.amounts import count, duration
+from sidu_workbench.phrases import assignments, count, duration
 from sidu_workbench.studies.design import Arm, Design, Sample, Study, method_title
 from sidu_workbench.studies.planning import Forecast
 from sidu_workbench.studies.summary import Summary
@@ -162,4 +162,4 @@ def _about_arm(arm: Arm) -> str:
 
 
 def _listed(options: dict[str, int | float | str | None]) -> str:
-    return ", ".join(f"{name} = {'all' if x is None else x}" for name, x in options.items())
+    return ", ".join(assignments(options))

@@ -14,9 +14,10 @@ from annotations.team.rights import Right, User
 from sidu_core.errors import SiduError
 from sidu_core.what_if import Edit
 from sidu_workbench.briefs.content import Findings
+from sidu_workbench.jobs.plans import plan_what_if
 from sidu_workbench.jobs.queue import job_queue
-from sidu_workbench.jobs.requests import BriefRequest, parse_request, plan_what_if
-from sidu_workbench.models.evaluating import project_labels
+from sidu_workbench.jobs.requests import BriefRequest, parse_request
+from sidu_workbench.models.matching import project_labels
 from sidu_workbench.web.heatmap_calls import AboutModelOutput
 
 _WAIT_SECONDS = 1.5
@@ -62,7 +63,7 @@ def verdict(store: Store, user: User, call: VerdictCall) -> object:
         raise SiduError("this is not one of the brief's labels or passages; reload the page")
     label_ids = tuple(label.id for label in matches[call.label])
     passage = Passage(access.document_id, call.start, call.end, label_ids)
-    judge(store.guarded(lambda _writes: None, user.author.name), passage, call.is_valid)
+    judge(store.acting_as(user.author.name), passage, call.is_valid)
     return user.author.name
 
 
@@ -77,10 +78,10 @@ def what_if(store: Store, user: User, call: WhatIfCall) -> object:
     if call.is_new:
         job_queue(store).submit(job)
     deadline = time.monotonic() + _WAIT_SECONDS
-    while status := job_rows.statuses(store, [job.key]).get(job.key):
+    while status := job_rows.status(store, job.key):
         if status.state == job_rows.DONE:
             return {"answer": load_record(store, job.key)}
-        if status.state not in (job_rows.QUEUED, job_rows.RUNNING):
+        if status.state not in job_rows.ACTIVE:
             break
         if time.monotonic() > deadline:
             waiting = "Waiting for the worker" * (status.state == job_rows.QUEUED)

@@ -56,7 +56,7 @@ def _download(request: Request) -> Response:
     user, wanted = request.scope["user"], _offers.get(request.path_params["key"])
     if wanted is None or wanted.to != (user and user.author.name):
         return message_page("This download is not yours, or has lapsed. Reload its page.", 404)
-    file = TemporaryFile(dir=server_store().folder)  # noqa: SIM115
+    file = TemporaryFile(dir=server_store().folder)  # noqa: SIM115 (the response closes it)
     try:
         if user:
             user.require(wanted.right, wanted.project_id)

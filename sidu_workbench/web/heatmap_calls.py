@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 from pydantic import Field
 
-from annotations import job_rows
+from annotations import job_rows, worker_rows
 from annotations.documents import get_text
 from annotations.gold import marking_people
 from annotations.layers import LayerState, read_layers
@@ -21,6 +21,7 @@ from sidu_core.metrics import MAX_K, MAX_W
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.segments import words
 from sidu_workbench.comparison import Heatmap, load_heatmap, rationale_ranges
+from sidu_workbench.phrases import assignments, how_read
 from sidu_workbench.web.annotation_calls import AboutDocument
 from sidu_workbench.web.arrays import as_floats, as_integers
 
@@ -55,7 +56,7 @@ class MetricsCall(JobsCall):
 def jobs(store: Store, user: User, call: JobsCall) -> object:
     keys = job_rows.keys_about(store, call.access(store, user).text_hash, call.keys)
     return {
-        "workerReady": bool(job_rows.live_devices(store)),
+        "workerReady": bool(worker_rows.live_devices(store)),
         "jobs": {key: asdict(status) for key, status in job_rows.statuses(store, keys).items()},
     }
 
@@ -153,18 +154,14 @@ def _details(found: Heatmap) -> dict[str, str]:
     explanation = found.explanation
     prediction = explanation.prediction
     is_half = prediction.precision == "float16"
-    options = {
-        name: "all" if value is None else value for name, value in explanation.options.items()
-    }
-    how_read = [f"{name} = {value}" for name, value in prediction.reading_options.items()]
     checked = f" (a check moved log-odds by {prediction.half_error:.1g})" if is_half else ""
     return {
-        "Options": ", ".join(f"{name} = {value}" for name, value in options.items()) or "none",
+        "Options": ", ".join(assignments(explanation.options)) or "none",
         **{
             name.replace("_", " ").capitalize(): f"{value:.3g}"
             for name, value in explanation.diagnostics.items()
         },
-        "Reading": ", ".join([prediction.reading, *how_read, f"{prediction.pooling} pooling"]),
+        "Reading": how_read(prediction),
         "Not read": f"{prediction.unread_share:.1%} of the text",
         "Seed": str(explanation.seed),
         "Device": f"{prediction.device}, {prediction.precision}{checked}",

@@ -4,6 +4,7 @@ from html import escape
 
 from starlette.responses import HTMLResponse
 
+from sidu_workbench.phrases import capitalised
 from sidu_workbench.web.paths import path_of, scripts_path
 
 ICON = (
@@ -20,7 +21,7 @@ _NO_ACCOUNT = (
 def sign_in_page(
     target: str, *, has_accounts: bool, name: str = "", fault: str = "", status: int = 200
 ) -> HTMLResponse:
-    alert = f'<p role="alert">{escape(fault[:1].upper() + fault[1:])}.</p>' * bool(fault)
+    alert = f'<p role="alert">{escape(capitalised(fault))}.</p>' * bool(fault)
     form = f"""<form method="post" action="{escape(path_of("sign-in"))}">{alert}
 <input type="hidden" name="next" value="{escape(target)}">
 <label>Name<input name="name" value="{escape(name)}" autocomplete="username" required

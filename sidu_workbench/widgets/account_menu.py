@@ -38,7 +38,7 @@ def _password_dialog() -> None:
             if new != again:
                 raise SiduError("the two new passwords differ")
             name = user.me().name
-            store = server_store().guarded(lambda _writes: None, name)  # the password is the right
+            store = server_store().acting_as(name)  # the password is the right
             sign_ins.check_password(store, name, old, st.context.ip_address or "")
             accounts.set_password(store, name, new, keeping=user.own_token())
             notice("success", "Changed. You are signed out everywhere else.")

@@ -18,13 +18,14 @@ from sidu_core.explainers import EXPLAINERS
 from sidu_core.explainers.contract import PRESETS
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Explanation
-from sidu_workbench.briefs.computing import with_thresholds
 from sidu_workbench.briefs.content import Brief, Findings
 from sidu_workbench.briefs.rendering import Controls, render_brief
 from sidu_workbench.briefs.report import write_report
 from sidu_workbench.briefs.stored import load_brief
-from sidu_workbench.jobs.requests import ModelChoice, plan_brief, plan_explanation, plan_prediction
-from sidu_workbench.models.evaluating import project_labels
+from sidu_workbench.comparison import with_thresholds
+from sidu_workbench.jobs.plans import plan_brief, plan_explanation, plan_prediction
+from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.models.matching import project_labels
 from sidu_workbench.widgets import (
     components,
     job_watch,
@@ -71,6 +72,7 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
     matches = project_labels(store, project, model.name, list(prediction.probabilities))
     controls = Controls(
         partial(_heatmap_url, document.id, model.name),
+        user.me().name,
         user.may(Right.EXPLAIN, project.id),
         [name for name, own in matches.items() if own and user.may(Right.REVIEW, project.id)],
     )
@@ -84,7 +86,11 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
         "bySentence": bool(prediction.strongest),
     }
     components.mount(
-        "brief", "brief", data, heatmap=partial(st.session_state.__setitem__, "heatmap_of")
+        "brief",
+        "brief",
+        data,
+        heatmap=partial(st.session_state.__setitem__, "heatmap_of"),
+        judged=lambda _: None,
     )
     if user.may(Right.REVIEW, project.id) and not {*prediction.predicted} <= {*controls.judgeable}:
         st.caption(

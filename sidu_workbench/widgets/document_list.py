@@ -13,7 +13,7 @@ from annotations.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, LayerState
 from annotations.projects import ProjectInfo
 from annotations.team.access import access_to
 from annotations.team.rights import Right
-from sidu_workbench.amounts import count
+from sidu_workbench.phrases import count
 from sidu_workbench.purging import purge_document
 from sidu_workbench.widgets import components, user, view
 from sidu_workbench.widgets.notices import announce, notice, showing_errors

@@ -9,9 +9,9 @@ from annotations.documents import DocumentInfo
 from annotations.results import load_record
 from annotations.team.rights import Right
 from sidu_core.api import DEFAULT_SEED
-from sidu_workbench.amounts import duration
-from sidu_workbench.jobs.requests import PlannedJob, plan_faithfulness
-from sidu_workbench.studies.exports import Cell, Figure, Table
+from sidu_workbench.jobs.plans import PlannedJob, plan_faithfulness
+from sidu_workbench.phrases import duration
+from sidu_workbench.tables import Cell, Figure, Table
 from sidu_workbench.widgets import job_watch, user
 from sidu_workbench.widgets.panes import Side
 from sidu_workbench.widgets.tables import show_table

@@ -8,7 +8,7 @@ import streamlit as st
 from annotations.documents import DocumentInfo, get_text
 from annotations.originals import layout_of
 from sidu_core.explanation import Prediction
-from sidu_workbench.amounts import count, percent
+from sidu_workbench.phrases import count, percent
 from sidu_workbench.widgets import view
 from sidu_workbench.workspace import app_store
 

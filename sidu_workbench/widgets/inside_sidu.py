@@ -1,6 +1,5 @@
 """Step through SIDU's masks."""
 
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,9 @@ import streamlit as st
 from sidu_core.explainers import sidu
 from sidu_core.explainers.sidu_steps import Steps
 from sidu_core.painting import Painter
-from sidu_core.text.ranges import Flags, Floats, as_ranges, merge_overlapping, project, runs
-from sidu_workbench.amounts import percent
-from sidu_workbench.studies.exports import Cell, Figure, Table
+from sidu_core.text.ranges import Flags, Floats, Ranges, as_ranges, merge_overlapping, project
+from sidu_workbench.phrases import percent
+from sidu_workbench.tables import Cell, Figure, Table
 from sidu_workbench.widgets import plotting, view
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.tables import show_table
@@ -28,7 +27,7 @@ _MEANINGS = {
 }
 
 
-def show_steps(text: str, steps: Steps, label: str, sigma: float) -> None:
+def show_steps(text: str, steps: Steps, label: str, sigma: float, unread: Ranges) -> None:
     masked, original = np.array(steps.masked[label]), steps.original[label]
     figures = {
         "Probability": masked,
@@ -45,7 +44,7 @@ def show_steps(text: str, steps: Steps, label: str, sigma: float) -> None:
         shown = percent(values[mask]) if name == "Probability" else f"{values[mask]:.3f}"
         cell.metric(name, shown, help=_MEANINGS[name])
     so_far = np.where(np.arange(len(masked)) <= mask, figures["Weight"], 0.0)
-    _show_text(text, steps, kept, sidu.heatmap(strengths, thresholds, so_far, None), mask)
+    _show_text(text, steps, unread, kept, sidu.heatmap(strengths, thresholds, so_far, None), mask)
     left, right = st.columns(2)
     with left:
         plotting.show(_by_mask(masked, original, figures["Weight"], mask))
@@ -76,7 +75,9 @@ def _choose_mask(count: int) -> int:
     return number - 1
 
 
-def _show_text(text: str, steps: Steps, kept: Flags, scores: Floats, mask: int) -> None:
+def _show_text(
+    text: str, steps: Steps, unread: Ranges, kept: Flags, scores: Floats, mask: int
+) -> None:
     tokens = as_ranges(steps.tokens)
     parts = range(0, len(tokens), _TOKENS_SHOWN)
     first = view.pick("tokens", parts, 0)
@@ -89,31 +90,26 @@ def _show_text(text: str, steps: Steps, kept: Flags, scores: Floats, mask: int) 
         )
     shown = slice(first, first + _TOKENS_SHOWN)
     start, end = int(tokens[first, 0]), int(tokens[shown][-1, 1])
-    pieces, reached = [], start
-    for begin, stop in (
-        merge_overlapping(runs(tokens[shown], kept[shown]))[0].tolist() if kept[shown].any() else ()
-    ):
-        pieces += [escape(text[reached:begin]), f"<mark>{escape(text[begin:stop])}</mark>"]
-        reached = stop
-    units = merge_overlapping(tokens)[0]
-    painted = Painter(text, units, project(tokens, scores, units, additive=False)).html(start, end)
+    read = merge_overlapping(tokens)[0]
+    units = np.concatenate([read, unread])
+    order = np.argsort(units[:, 0], kind="stable")
+
+    def painted(values: Floats) -> str:
+        shades = np.append(project(tokens, values, read, additive=False), [np.nan] * len(unread))
+        return Painter(text, units[order], shades[order]).html(start, end)
+
     left, right = st.columns(2)
-    left.html(
-        _panel(
-            f"What mask {mask + 1} keeps, in bold",
-            "".join([*pieces, escape(text[reached:end])]),
-            "kept",
-        )
-    )
-    right.html(_panel(f"The heatmap of the masks up to {mask + 1}", painted, "sidu-painted"))
+    title = f"What mask {mask + 1} keeps, in bold" + "; grey is not read" * bool(len(unread))
+    left.html(_panel(title, painted(kept.astype(float)), "kept"))
+    right.html(_panel(f"The heatmap of the masks up to {mask + 1}", painted(scores)))
     if not scores.any() and mask == len(steps.thresholds) - 1:
         notice("info", "Every mask has the weight 0, so this map is uninformative.")
 
 
-def _panel(title: str, body: str, kind: str) -> str:
+def _panel(title: str, body: str, kind: str = "") -> str:
     return (
-        f'<b>{title}</b><p class="sidu-step {kind}" dir="auto" tabindex="0" role="region" '
-        f'aria-label="{title}">{body}</p>'
+        f'<b>{title}</b><p class="sidu-step sidu-painted {kind}" dir="auto" tabindex="0" '
+        f'role="region" aria-label="{title}">{body}</p>'
     )
 
 

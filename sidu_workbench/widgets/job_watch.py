@@ -6,13 +6,12 @@ import streamlit as st
 
 from annotations import job_rows
 from annotations.team.rights import Right
+from sidu_workbench.jobs.plans import PlannedJob
 from sidu_workbench.jobs.queue import job_queue
-from sidu_workbench.jobs.requests import PlannedJob
+from sidu_workbench.phrases import capitalised
 from sidu_workbench.widgets import user
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_store
-
-_ACTIVE = (job_rows.QUEUED, job_rows.RUNNING)
 
 
 def submit(project_id: int, jobs: Sequence[PlannedJob]) -> None:
@@ -43,10 +42,10 @@ def ensure(project_id: int, job: PlannedJob, doing: str, ask: str = "") -> bool:
 def watch(project_id: int, jobs: Sequence[PlannedJob], doing: str) -> bool:
     """Shows progress and failures, and says whether all are done. The page reruns when they end."""
     known = job_rows.statuses(app_store(), [job.key for job in jobs])
-    if active := [key for key, status in known.items() if status.state in _ACTIVE]:
+    if active := [key for key, status in known.items() if status.state in job_rows.ACTIVE]:
         _progress(active, doing)
     elif ended := [status for status in known.values() if status.state != job_rows.DONE]:
-        causes = dict.fromkeys(x.message[:1].upper() + x.message[1:] or "Stopped." for x in ended)
+        causes = dict.fromkeys(capitalised(x.message) or "Stopped." for x in ended)
         notice("error", *causes)
         if user.may(Right.EXPLAIN, project_id):
             st.button("Try again", f"again-{doing}", on_click=submit, args=(project_id, jobs))
@@ -56,7 +55,7 @@ def watch(project_id: int, jobs: Sequence[PlannedJob], doing: str) -> bool:
 @st.fragment(run_every=0.3)
 def _progress(keys: list[str], doing: str) -> None:
     statuses = job_rows.statuses(app_store(), keys).values()
-    if not any(status.state in _ACTIVE for status in statuses):
+    if not any(status.state in job_rows.ACTIVE for status in statuses):
         st.rerun()
     share = sum(status.progress for status in statuses) / len(keys)
     running = (status.message or doing for status in statuses if status.state == job_rows.RUNNING)

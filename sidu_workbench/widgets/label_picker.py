@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import replace
 from functools import partial
 from html import escape
 from typing import Any
@@ -16,7 +15,8 @@ from annotations.people import Author
 from annotations.projects import LabelSpec, ProjectInfo, add_labels
 from annotations.team.rights import Right
 from sidu_core.explanation import Prediction
-from sidu_workbench.models.evaluating import Matches
+from sidu_workbench.comparison import with_thresholds
+from sidu_workbench.models.matching import Matches
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_library, app_store
@@ -25,11 +25,7 @@ _NO_LABEL = 0
 
 
 def with_saved_thresholds(prediction: Prediction) -> Prediction:
-    saved = saved_thresholds(prediction)
-    return replace(
-        prediction,
-        thresholds={label: saved.get(label, own) for label, own in prediction.thresholds.items()},
-    )
+    return with_thresholds(prediction, saved_thresholds(prediction))
 
 
 def choose_label(

@@ -9,7 +9,7 @@ import streamlit as st
 from annotations.layers import LayerState
 from annotations.people import GOLD, MODEL_SUGGESTED, Author
 from sidu_core.explanation import UNITS, Unit
-from sidu_core.metrics import MAX_K, MAX_W, Scaling
+from sidu_core.metrics import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W, Scaling
 from sidu_workbench.widgets import user, view
 
 
@@ -41,7 +41,7 @@ def choose_measuring(document_id: int, layers: list[LayerState]) -> Measuring:
         **view.bound_choices("unit", UNITS, unit),
     )
     left, right = st.columns(2, gap="small")
-    k, w = view.get_number("k", 5, 1, MAX_K), view.get_number("w", 200, 0, MAX_W)
+    k, w = view.get_number("k", DEFAULT_K, 1, MAX_K), view.get_number("w", DEFAULT_W, 0, MAX_W)
     left.number_input("Top k", 1, MAX_K, help=HELP["k"], **view.bound("k", k))
     right.number_input(
         "Within w",

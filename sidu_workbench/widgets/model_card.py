@@ -12,13 +12,14 @@ from annotations.team.rights import Right
 from sidu_core.models import sources
 from sidu_core.models.card import Card, Evaluation
 from sidu_core.models.settings import Settings, check_settings
-from sidu_workbench.amounts import count, duration
 from sidu_workbench.jobs import model_jobs
-from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice, reading_seconds
+from sidu_workbench.jobs.plans import reading_seconds
+from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice
 from sidu_workbench.models import tables
 from sidu_workbench.models.evaluating import ProjectEvaluation
 from sidu_workbench.models.library import Made
 from sidu_workbench.models.sharing import delete_model
+from sidu_workbench.phrases import count, duration
 from sidu_workbench.widgets import model_job_list, reading_form, user, view, worker_status
 from sidu_workbench.widgets.loss_plot import show_loss_plot
 from sidu_workbench.widgets.model_forms import describe_again

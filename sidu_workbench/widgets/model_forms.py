@@ -14,10 +14,10 @@ from sidu_core.models.card import Card, ModelLabel
 from sidu_core.models.settings import MAX_SEED
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.presets import DEFAULT_ENCODER, ENCODERS
-from sidu_workbench.amounts import duration
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.models import tables
 from sidu_workbench.models.orders import ModelOrder, labels_alone, parse_descriptions
+from sidu_workbench.phrases import capitalised, duration
 from sidu_workbench.widgets import model_job_list, user, view, worker_status
 from sidu_workbench.widgets.fine_tuning_form import choose_fine_tuning
 from sidu_workbench.widgets.notices import notice, showing_errors
@@ -115,7 +115,7 @@ def train_form(project: ProjectInfo | None) -> None:
         order = _order(place, kind=kind, selection=selection, seed=seed, **fields)
         dataset = order.dataset(app_store(), project)
     except SiduError as error:
-        notice("warning", str(error)[:1].upper() + str(error)[1:])
+        notice("warning", capitalised(str(error)))
         return
     _show_plan(dataset)
     if st.button(f"Train (about {duration(_seconds(order, dataset))})", type="primary"):

@@ -6,10 +6,10 @@ import streamlit as st
 
 from annotations import job_rows
 from annotations.team.rights import Right
-from sidu_workbench.amounts import duration
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.jobs.model_jobs import ModelJob
 from sidu_workbench.jobs.requests import TrainingRequest
+from sidu_workbench.phrases import capitalised, duration
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.loss_plot import show_loss_plot
 from sidu_workbench.widgets.notices import announce, notice
@@ -68,7 +68,7 @@ def _show_job(job: ModelJob) -> None:
                 view.put("model", None)
                 st.rerun()
     if row.state == job_rows.FAILED:
-        notice("error", row.message[:1].upper() + row.message[1:])
+        notice("error", capitalised(row.message))
     if row.state == job_rows.RUNNING:
         st.progress(min(row.progress, 1.0))
     if status and status.curve:

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import streamlit as st
 
 from sidu_core.errors import SiduError
+from sidu_workbench.phrases import capitalised
 
 _Kind: TypeAlias = Literal["error", "warning", "success", "info"]
 
@@ -39,7 +40,7 @@ def entry(title: str, aside: str, text: str) -> None:
 
 def sentence(error: Exception) -> str:
     message = str(error)
-    return message[:1].upper() + message[1:] + "." * (not message.endswith("."))
+    return capitalised(message) + "." * (not message.endswith("."))
 
 
 def facts_list(facts: Mapping[str, str]) -> None:

@@ -13,14 +13,9 @@ from annotations.results import load_prediction
 from annotations.team.rights import Right
 from sidu_core.explainers.contract import Explainer
 from sidu_core.explanation import Prediction
-from sidu_workbench.amounts import duration
-from sidu_workbench.jobs.requests import (
-    ModelChoice,
-    PlannedJob,
-    Request,
-    plan_explanation,
-    plan_prediction,
-)
+from sidu_workbench.jobs.plans import PlannedJob, plan_explanation, plan_prediction
+from sidu_workbench.jobs.requests import ModelChoice, Request
+from sidu_workbench.phrases import duration
 from sidu_workbench.widgets import user
 from sidu_workbench.widgets.explainer_form import Choice
 from sidu_workbench.widgets.job_watch import submit
@@ -137,7 +132,7 @@ def start(project_id: int, panes: Sequence[Pane], only_key: str | None = None) -
 
 
 def _state(job: PlannedJob) -> str | None:
-    status = job_rows.statuses(app_store(), [job.key]).get(job.key)
+    status = job_rows.status(app_store(), job.key)
     return status.state if status else None
 
 

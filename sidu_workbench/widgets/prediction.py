@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from sidu_core.explanation import Prediction
-from sidu_workbench.amounts import count, percent
+from sidu_workbench.phrases import count, percent
 
 _LABELS_SHOWN = 4
 

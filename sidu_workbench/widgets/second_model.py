@@ -11,7 +11,7 @@ from annotations.projects import ProjectInfo
 from annotations.team.rights import Right
 from sidu_core.explanation import Prediction
 from sidu_workbench.jobs.requests import ModelChoice
-from sidu_workbench.models.evaluating import Matches, project_labels
+from sidu_workbench.models.matching import Matches, project_labels
 from sidu_workbench.widgets import label_picker, model_picker, panes, user
 from sidu_workbench.widgets.explainer_form import Choice
 from sidu_workbench.widgets.notices import notice
@@ -22,6 +22,7 @@ from sidu_workbench.workspace import app_store
 
 def beside(
     first: Side,
+    first_name: str,
     project: ProjectInfo,
     document: DocumentInfo,
     model: ModelChoice,
@@ -29,16 +30,17 @@ def beside(
     choices: Sequence[Choice],
 ) -> tuple[list[Side], list[Pane]]:
     """The sides that are ready, and all panes. Each explainer's two are neighbours."""
-    first = replace(first, panes=list(map(_named, first.panes)))
+    title = short_name(model.name, first_name)
+    first = replace(first, panes=_named(first.panes, short_name(first_name, model.name)))
     predicted, waiting = panes.request_prediction(document, model)
     if predicted is None:
-        return [first], [*first.panes, _named(waiting)]
+        return [first], [*first.panes, *_named([waiting], title)]
     predicted = label_picker.with_saved_thresholds(predicted)
     model_picker.remember_name(model.name)
     matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
     label = _counterpart(predicted, matches, first.label, label_ids)
-    show_prediction(predicted, label or predicted.most_likely, short_name(model.name))
-    model_picker.show_caveats(model.name, document.text_hash, (), f"{short_name(model.name)}: ")
+    show_prediction(predicted, label or predicted.most_likely, title)
+    model_picker.show_caveats(model.name, document.text_hash, (), f"{title}: ")
     if label is None:
         notice("info", f"None of the labels of {model.name} is matched to {first.label}.")
         if user.may(Right.REVIEW, project.id):
@@ -46,7 +48,7 @@ def beside(
                 label_picker.ask_for_matches(project, predicted, matches)
         return [first], list(first.panes)
     own = panes.plan_panes(document, model, predicted, label, choices)
-    second = Side(predicted, label, list(map(_named, own)))
+    second = Side(predicted, label, _named(own, title))
     return [first, second], [
         x for both in zip(first.panes, second.panes, strict=True) for x in both
     ]
@@ -61,9 +63,10 @@ def _counterpart(
     return next(matched, None) or next(named, None)
 
 
-def _named(pane: Pane) -> Pane:
-    return replace(pane, model_title=short_name(pane.model.name))
+def _named(own: Sequence[Pane], title: str) -> list[Pane]:
+    return [replace(pane, model_title=title) for pane in own]
 
 
-def short_name(name: str) -> str:
-    return PurePath(name).name
+def short_name(name: str, other: str) -> str:
+    """Without its folder or its owner, unless only that tells the two apart."""
+    return name if PurePath(name).name == PurePath(other).name else PurePath(name).name

@@ -37,4 +37,5 @@ def show_viewer(
         "mayReview": user.may(Right.REVIEW, project.id),
     }
     key = "compare" if comparison else "gold" if gold else "annotate"
+    handlers["changed"] = lambda _: None  # the rerun is all that is wanted
     components.mount("viewer", f"{key}-viewer", data, **handlers)

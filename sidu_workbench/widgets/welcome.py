@@ -1,4 +1,4 @@
-"""The first page: samples, and a contract to drop in."""
+"""Ways to begin: the samples, and a contract to drop in."""
 
 from typing import NoReturn
 

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from annotations import job_rows, study_rows
+from annotations import job_rows, study_rows, worker_rows
 from annotations.store import StoreUnavailableError
 from annotations.team.rights import Right
 from sidu_core.explainers import EXPLAINERS
@@ -37,7 +37,7 @@ def wanted_precision() -> str:
 
 def runs_on_cpu() -> bool:
     wanted = wanted_device()
-    best = next(iter(job_rows.live_devices(app_store())), "cpu")
+    best = next(iter(worker_rows.live_devices(app_store())), "cpu")
     return (best if wanted == "auto" else wanted) == "cpu"
 
 
@@ -52,7 +52,7 @@ def show_worker() -> None:
 def _show_worker() -> None:
     """A job goes on when its pane is left, so it can be seen and cancelled from here too."""
     store = app_store()
-    devices, wanted = job_rows.live_devices(store), wanted_device()
+    devices, wanted = worker_rows.live_devices(store), wanted_device()
     if not devices:
         is_starting = not os.environ.get(NO_WORKER_VARIABLE)
         state = "The worker is starting" if is_starting else "No worker is running"

@@ -10,7 +10,7 @@ import urllib.request
 import psutil
 from playwright.sync_api import expect
 
-from annotations import job_rows
+from annotations import worker_rows
 from annotations.store import Store
 from tests.team import PASSWORD
 
@@ -103,7 +103,7 @@ class Server:
 
     def wait_for_worker(self):
         store = Store(self.workspace, self.database)
-        wait_until(lambda: job_rows.live_devices(store))
+        wait_until(lambda: worker_rows.live_devices(store))
 
     def _answers(self):
         assert self.process.poll() is None, self.log.read_text()

@@ -31,7 +31,9 @@ def test_the_trust_line_counts_what_the_briefs_own_top_passages_hit(store, tiny)
     bench = Bench(store, tiny(labels=("music", "sleep")), lines)
     classifier = load_classifier(bench.model)
     prediction = classifier.predict(SHORT)
-    assert "No study" in trust_lines(store, 1, prediction)[0]
+    assert "No study" in trust_lines(store, bench.project, prediction)[0]
+    bench.start(["passage"], reading="truncate")
+    assert "under the reading auto" in trust_lines(store, bench.project, prediction)[0]
     bench.start(["passage"])
     bench.work()
     hits = []
@@ -42,9 +44,11 @@ def test_the_trust_line_counts_what_the_briefs_own_top_passages_hit(store, tiny)
             start, end = ranges[scores.argmax()]
             hits.append(start < span["end"] + 200 and span["start"] - 200 < end)
     assert 0 < sum(hits) < len(hits)
-    said = trust_lines(store, 1, prediction)
+    said = trust_lines(store, bench.project, prediction)
     assert f"near expert evidence in {sum(hits)} of {len(hits)} cases; chance is" in said[0]
-    assert "No study" in trust_lines(store, 1, replace(prediction, weights="another"))[0]
+    assert (
+        "No study" in trust_lines(store, bench.project, replace(prediction, weights="another"))[0]
+    )
 
 
 def test_evidence_is_finished_work_or_gold_and_never_what_the_model_suggested(team):
@@ -63,6 +67,8 @@ def test_evidence_is_finished_work_or_gold_and_never_what_the_model_suggested(te
     team.send("Rae", team.span(first, "loud", gold=True))
     team.send("Rae", operation("work", first, state="submitted", gold=True))
     assert quotes() == ["loud"]
+    team.finish("Ben", second := team.documents[1], labels=["NEG"])
+    assert Evidence.among(read_layers(team.store, second), matches).applying == {"NEGATIVE"}
 
 
 @pytest.mark.parametrize(
@@ -126,3 +132,21 @@ def test_a_report_that_fails_names_the_cause_and_destroys_nothing(
     assert (status, cause in error) == (2, True)
     assert [(tmp_path / x).read_text() for x in ("r.html", "a.txt")] == ["earlier", SHORT]
     assert list(tmp_path.glob(".*")) == []
+
+
+def test_a_report_claims_nothing_that_it_has_not_checked(sidu, store, tiny, tmp_path):
+    def report(*more):
+        assert sidu("report", *more, "--model", tiny(), "--out", "r.html")[0] == 0
+        return (tmp_path / "r.html").read_text("utf-8")
+
+    add_document(store, SHORT, scheme=[], spans=[{"start": 0, "end": 9, "label": "Good"}])
+    assert "matched to none of the project" in report("a.txt", "--project", "P")
+    alone = report("a.txt")
+    assert ("No project was consulted" in alone, "Nobody has marked" in alone) == (True, False)
+
+
+def test_the_brief_says_what_was_not_read_of_the_file(tiny):
+    prediction = load_classifier(tiny()).predict(SHORT)
+    found = [Finding(label=prediction.most_likely, supporting=())]
+    structure = Structure(notes=("Scanned pages not read (pages 2-3)",))
+    assert "pages 2-3" in render_brief(Brief("", SHORT, structure, "M", prediction, found, {}))

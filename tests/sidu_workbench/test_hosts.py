@@ -9,7 +9,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from annotations import documents, job_rows, study_rows
+from annotations import documents, job_rows, study_rows, worker_rows
 from annotations.store import Store, StoreUnavailableError
 from annotations.tables import Job, ModelPart, Worker, now
 from sidu_workbench.jobs import model_jobs, runner
@@ -53,7 +53,7 @@ def test_two_workers_share_a_study_and_killing_one_changes_no_result(store, url,
     with ExitStack() as stack:
         folders = {name: tmp_path / name if url else store.folder for name in ("doomed", "other")}
         workers = {name: start_worker(stack, folder, url, name) for name, folder in folders.items()}
-        wait_until(lambda: len(job_rows.live_workers(store)) == 2, 120)
+        wait_until(lambda: len(worker_rows.live_workers(store)) == 2, 120)
         study = bench.start(METHODS)
         bench.queue.feed_studies()
 

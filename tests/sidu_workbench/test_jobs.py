@@ -7,7 +7,7 @@ from unittest.mock import DEFAULT, Mock
 import numpy as np
 import pytest
 
-from annotations import job_rows
+from annotations import job_rows, worker_rows
 from annotations.results import load_explanation, load_prediction, load_preview
 from annotations.store import StoreUnavailableError
 from sidu_core import explain, load_classifier
@@ -16,8 +16,9 @@ from sidu_core.models import sources
 from sidu_core.models.settings import Settings
 from sidu_core.text.freezing import text_hash
 from sidu_workbench.jobs import monitor, runner
+from sidu_workbench.jobs.plans import plan_explanation, plan_prediction
 from sidu_workbench.jobs.queue import JobQueue
-from sidu_workbench.jobs.requests import ModelChoice, plan_explanation, plan_prediction
+from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.models.library import Library
 from tests.stored import add_document
 from tests.tiny_models import REVIEW, SHORT
@@ -134,7 +135,7 @@ def test_the_job_of_a_silent_worker_runs_again_and_the_second_time_fails(
     job = plan()
     queue.submit(job)
     for expected in ("queued", "failed"):
-        job_rows.beat(store, "doomed", {})
+        worker_rows.beat(store, "doomed", {})
         claimed = job_rows.claim(store, queue.huey.dequeue().args[0], "doomed")
         queue.recover()
         assert status(store, job).state == "running"
@@ -279,7 +280,7 @@ def test_a_paused_job_is_not_blamed_for_a_crash(store, queue, plan):
     queue.submit(plan())
     for _ in range(3):
         job_rows.report(store, job_rows.claim(store, plan().key, "doomed"), 0.5, job_rows.PAUSED)
-        job_rows.retire(store, "doomed", crashed=True)
+        worker_rows.retire(store, "doomed", crashed=True)
     assert status(store, plan()).state == "queued"
 
 

@@ -9,8 +9,9 @@ from sidu_core.text.freezing import text_hash
 from sidu_core.training import trial
 from sidu_core.training.presets import FineTuning
 from sidu_workbench.jobs import model_jobs, monitor
+from sidu_workbench.jobs.plans import plan_prediction
 from sidu_workbench.jobs.queue import job_queue
-from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice, plan_prediction
+from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice
 from sidu_workbench.jobs.runner import JobRunner
 from sidu_workbench.models.evaluating import ProjectEvaluation
 from sidu_workbench.models.library import Library

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from annotations.projects import LabelSpec
 from sidu_core.text.blocks import block_starts
-from sidu_workbench.amounts import duration
+from sidu_workbench.phrases import duration
 from sidu_workbench.widgets.project_forms import parse_labels
 
 

@@ -59,17 +59,19 @@ def test_a_study_scores_the_adjudicated_gold_and_shows_people_as_the_ceiling(ben
 def test_judged_precision_follows_the_verdicts_and_changes_no_other_figure(bench):
     study, store = finished(bench), bench.store.guarded(lambda _writes: None, "Rae")
     before, queue = bench.lines(study), to_judge(store, study)
-    assert judged_precision(store, study) is None
+    assert judged_precision(store, study, []) is None
     assert len({passage for _, passage in queue}) == len(queue)
     assert [rank for rank, _ in queue] == sorted(rank for rank, _ in queue)
     assert {(x.start, x.end) for _, x in queue} <= set(
         map(tuple, sentences(TEXT.format(0))[1:].tolist())
     )
     judge(store, queue[0][1], True)
-    assert all(row[6] or row[8].value is not None for row in judged_precision(store, study).rows)
+    assert all(
+        row[6] or row[8].value is not None for row in judged_precision(store, study, []).rows
+    )
     for _, passage in queue:
         judge(store, passage, passage.start < 40)
-    rows = {(row[0], row[1]): row for row in judged_precision(store, study).rows}
+    rows = {(row[0], row[1]): row for row in judged_precision(store, study, []).rows}
     for method, title in (("passage", "Passage evidence"), ("random", "Random")):
         starts = [one.passage.start for one in proposals(store, study) if one.method == method]
         *_, precision, judged = rows[title, "Top 3"]

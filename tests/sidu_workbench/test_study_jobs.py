@@ -12,7 +12,7 @@ from annotations.study_rows import IDLE, RUNNING, Tally
 from sidu_core import explain, load_classifier
 from sidu_core.models.settings import Settings
 from sidu_core.text.ranges import as_ranges, touched
-from sidu_workbench.jobs import monitor, requests
+from sidu_workbench.jobs import monitor, plans, requests
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
 from sidu_workbench.models.library import Library
@@ -204,7 +204,7 @@ def test_a_step_makes_way_for_any_other_job(bench, monkeypatch):
     study, seen = bench.start(), []
     model = study.design.arms[0].model.model_copy(update={"settings": Settings(reading="first")})
     [(_, document, _)] = study_rows.documents(bench.store, study.id, 0)
-    slow = requests.plan_prediction(
+    slow = plans.plan_prediction(
         Library(bench.store.folder), document.text_hash, model, 500, on_cpu=True
     )
     yielding = monitor.JobMonitor.yielding
@@ -237,7 +237,7 @@ def test_the_annotation_analysis_by_hand(store, tiny):
     model = requests.ModelChoice(name=str(tiny()), device="cpu")
     request = requests.SurveyRequest(model=model, project="P", scope=Scope(), gold=GoldChoice())
     queue = JobQueue(store, JobRunner(store, "worker").run)
-    queue.submit(requests.PlannedJob("survey", None, request, 1.0))
+    queue.submit(plans.PlannedJob("survey", None, request, 1.0))
     queue.huey.execute(queue.huey.dequeue())
     found = Survey.model_validate(load_record(store, "survey"))
     a, b = found.labels

@@ -13,12 +13,12 @@ from sidu_core.text.ranges import as_ranges, touched
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.studies import exports
 from sidu_workbench.studies.design import Arm, Design, Sample, Scoring
-from sidu_workbench.studies.exports import Figure, Table
 from sidu_workbench.studies.measuring import Measured, Scored, Views, Yardstick
 from sidu_workbench.studies.records import PairScore, StepScore
 from sidu_workbench.studies.results import StepResult
 from sidu_workbench.studies.summary import summarise
 from sidu_workbench.studies.tables import Tables
+from sidu_workbench.tables import Figure, Table
 
 WORDS = as_ranges((5 * place, 5 * place + 4) for place in range(120))
 ARM = Arm(

@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from annotations.exchange.checking import Findings, Glimpse
-from sidu_workbench.amounts import count
+from sidu_workbench.phrases import count
 
 
 def show_glimpses(found: Findings) -> None:

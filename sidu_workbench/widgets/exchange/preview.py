@@ -17,7 +17,7 @@ from annotations.store import Store
 from annotations.team.rights import Right
 from sidu_core.errors import PasswordError
 from sidu_core.readers.blocks import Document
-from sidu_workbench.amounts import count
+from sidu_workbench.phrases import count
 from sidu_workbench.widgets import view
 from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.exchange.column_picker import pick_columns

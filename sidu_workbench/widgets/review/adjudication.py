@@ -24,7 +24,7 @@ def show_adjudication(project: ProjectInfo) -> None:
         st.button("Its history", on_click=_show_history, args=(opened.document.id,))
         hint = "The next most disputed document that has no finished gold."
         st.button("Next disputed", help=hint, on_click=go, args=("to-do",))
-    show_viewer(opened, None, gold=True, go=go, changed=lambda _: None)
+    show_viewer(opened, None, gold=True, go=go)
 
 
 def _go(opened: OpenDocument, where: str) -> None:

@@ -10,7 +10,7 @@ from annotations.team.agreement import Agreement
 from annotations.team.rights import Right
 from sidu_core.corpus.annotators import NOTHING_SHARED
 from sidu_workbench.review import agreement_tables as tables
-from sidu_workbench.studies.exports import Table
+from sidu_workbench.tables import Table
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.widgets.tables import Origin, show_table

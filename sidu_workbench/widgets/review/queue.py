@@ -10,8 +10,8 @@ from annotations.team import progress, work
 from annotations.team.accounts import list_accounts
 from annotations.team.progress import Assignment
 from annotations.team.rights import Right
-from sidu_workbench.amounts import count
-from sidu_workbench.studies.exports import Cell, Table
+from sidu_workbench.phrases import count
+from sidu_workbench.tables import Cell, Table
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import announce, entry, notice, showing_errors
 from sidu_workbench.widgets.studies.choices import choose_split

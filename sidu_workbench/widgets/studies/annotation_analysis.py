@@ -10,8 +10,9 @@ from annotations.gold import GoldChoice, Scope, annotation_revision, count_in_sc
 from annotations.projects import ProjectInfo
 from annotations.results import load_record
 from annotations.team.rights import Right
-from sidu_workbench.amounts import count
-from sidu_workbench.jobs.requests import ModelChoice, PlannedJob, SurveyRequest, job_key
+from sidu_workbench.jobs.plans import PlannedJob, job_key
+from sidu_workbench.jobs.requests import ModelChoice, SurveyRequest
+from sidu_workbench.phrases import count
 from sidu_workbench.studies import survey_tables, wording
 from sidu_workbench.studies.survey import POSITION_BINS, LabelSurvey, Survey
 from sidu_workbench.widgets import job_watch, model_picker, plotting, user, worker_status

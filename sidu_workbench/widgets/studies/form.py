@@ -11,7 +11,8 @@ from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.contract import PRESETS
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.requests import ModelChoice
-from sidu_workbench.models.evaluating import project_labels
+from sidu_workbench.models.matching import project_labels
+from sidu_workbench.phrases import capitalised
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Arm, Design, Scoring, Study
 from sidu_workbench.studies.planning import Forecast, Pilot
@@ -175,4 +176,4 @@ def _offer(project: ProjectInfo, design: Design, pilots: list[Pilot], size: int)
 
 
 def _sentence(message: str) -> str:
-    return message[:1].upper() + message[1:]
+    return capitalised(message)

@@ -5,11 +5,11 @@ from html import escape
 
 import streamlit as st
 
-from annotations import job_rows, study_rows
+from annotations import study_rows, worker_rows
 from annotations.study_rows import IDLE, IN_A_COMMAND, RUNNING, SCORING, Tally
 from annotations.team.rights import Right
-from sidu_workbench.amounts import count, duration
 from sidu_workbench.jobs.queue import job_queue
+from sidu_workbench.phrases import count, duration
 from sidu_workbench.studies.design import Study
 from sidu_workbench.studies.wording import gold_title
 from sidu_workbench.widgets import user
@@ -62,7 +62,7 @@ def _follow(study: Study, shown: Tally, due: float | None) -> None:
     if has_news or not study_rows.is_in_state(app_store(), study.id, study.state):
         st.rerun()
     _draw(study, tally)
-    is_waiting = study.state != IN_A_COMMAND and not job_rows.live_devices(app_store())
+    is_waiting = study.state != IN_A_COMMAND and not worker_rows.live_devices(app_store())
     share = tally.ended / study.step_count
     st.progress(share, "Waiting for the worker to start" if is_waiting else None)
 

@@ -6,7 +6,7 @@ from annotations import study_rows
 from annotations.gold import annotation_revision
 from annotations.projects import ProjectInfo
 from annotations.team.rights import Right
-from sidu_workbench.amounts import count
+from sidu_workbench.phrases import count
 from sidu_workbench.studies.design import Study, list_studies, method_title
 from sidu_workbench.studies.recent import recent_tables
 from sidu_workbench.studies.tables import Tables

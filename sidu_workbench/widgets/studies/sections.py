@@ -1,7 +1,7 @@
 """The tables and figures of each section of a study's results."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from urllib.parse import urlencode
@@ -14,9 +14,9 @@ from annotations.team.rights import Right
 from sidu_workbench.review.judging import judged_precision
 from sidu_workbench.studies import documents, wording
 from sidu_workbench.studies.design import Study
-from sidu_workbench.studies.exports import Table
 from sidu_workbench.studies.results import Point, points
 from sidu_workbench.studies.tables import Tables
+from sidu_workbench.tables import Table
 from sidu_workbench.widgets import plotting, view
 from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.notices import notice
@@ -77,8 +77,8 @@ class Sections:
     def beyond(self) -> None:
         for table in self.tables.beyond():
             self._show(table)
-        if judged := judged_precision(app_store(), self.study):
-            self._show(replace(judged, caveats=self.tables.caveats))
+        if judged := judged_precision(app_store(), self.study, self.tables.caveats):
+            self._show(judged)
         if self.tables.summary.duels:
             arm = self._choose_arm()
             plotting.show(plots.rank_agreement(self.study.design, self.tables.summary, arm))

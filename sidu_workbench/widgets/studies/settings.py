@@ -8,8 +8,8 @@ from annotations.team.rights import Right
 from sidu_workbench.review.judging import judged_precision
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Scoring, Study
-from sidu_workbench.studies.exports import in_one_file
 from sidu_workbench.studies.tables import Tables
+from sidu_workbench.tables import in_one_file
 from sidu_workbench.widgets import user
 from sidu_workbench.widgets.notices import facts_list, showing_errors
 from sidu_workbench.widgets.project_forms import evidence_form
@@ -25,7 +25,11 @@ def show_settings(project: ProjectInfo, study: Study, tables: Tables) -> None:
     offer_files(
         f"study-{study.id}",
         lambda writer: in_one_file(
-            [*tables.every(facts), *filter(None, [judged_precision(app_store(), study)])], writer
+            [
+                *tables.every(facts),
+                *filter(None, [judged_precision(app_store(), study, tables.caveats)]),
+            ],
+            writer,
         ),
         Origin(wording.source(study, project, tables.summary), project.id),
         "All tables as ",

@@ -5,7 +5,7 @@ from annotations.people import Author
 from annotations.team import work
 from annotations.team.agreement import Agreement, Question
 from sidu_workbench.review import agreement_tables
-from sidu_workbench.studies.exports import as_text
+from sidu_workbench.tables import as_text
 from tests.stored import import_lines
 from tests.team import Team
 

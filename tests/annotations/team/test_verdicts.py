@@ -25,6 +25,8 @@ def test_verdicts_on_labels_keep_the_suggested_layer_within_the_scheme(team):
     assert after(quote, True) == ({neg, quote}, {quote: yes, neg: yes})
     assert after(pos, True) == ({pos, quote}, {quote: yes, pos: yes})  # it excludes NEG
     assert after(quote, None) == ({pos}, {pos: yes})
+    with pytest.raises(SiduError, match="someone else"):
+        judge(team.acting("Pia"), Passage(first, 0, 0, (pos,)), None)
     assert len(Verdicts(store, team.id)) == 0  # a study counts passages only
 
 

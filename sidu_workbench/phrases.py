@@ -1,4 +1,8 @@
-"""Say how many there are of something, and how long it takes."""
+"""Put amounts, times and settings into words."""
+
+from collections.abc import Mapping
+
+from sidu_core.explanation import OptionValue, Prediction
 
 
 def count(number: int, noun: str) -> str:
@@ -19,3 +23,16 @@ def percent(probability: float) -> str:
     if probability > 0.999:
         return ">99.9%"
     return "<0.1%" if probability < 0.001 else f"{probability:.1%}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def assignments(options: Mapping[str, OptionValue], equals: str = " = ") -> list[str]:
+    return [f"{name}{equals}{'all' if x is None else x}" for name, x in options.items()]
+
+
+def how_read(prediction: Prediction) -> str:
+    options = assignments(prediction.reading_options)
+    return ", ".join([prediction.reading, *options, f"{prediction.pooling} pooling"])
