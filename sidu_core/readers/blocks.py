@@ -1,7 +1,7 @@
 """What every parser produces, and how that becomes one frozen text."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from sidu_core.errors import SiduError
@@ -44,6 +44,11 @@ class Document:
     structure: Structure = field(default_factory=Structure)
     remarks: Sequence[Remark] = ()
     unlocked: bytes | None = None  # a protected PDF without its password
+
+    @property
+    def noted_structure(self) -> Structure:
+        """The structure as it is stored: with the remarks, for whoever reads the text."""
+        return replace(self.structure, notes=tuple(map(str, self.remarks)))
 
 
 def as_read(text: str) -> str:
