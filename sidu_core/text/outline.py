@@ -73,13 +73,13 @@ def outline(text: str, headings: Sequence[Heading] = ()) -> list[Section]:
 
 def cite_section(sections: Sequence[Section], offset: int) -> str:
     """A numbered paragraph has no title of its own, so it goes by its parent's and its number."""
-    *earlier, own = [section for section in sections if section.start <= offset] or [None]
-    if own is None:
+    if not (begun := [section for section in sections if section.start <= offset]):
         return ""
+    *earlier, own = begun
     number = _OPENING.match(own.title)
     if not number or len(own.title) <= _LONGEST_CITED:
         return own.title
-    parents = [x.title for x in earlier if x and x.level < own.level][-1:]
+    parents = [x.title for x in earlier if x.level < own.level][-1:]
     short = [title for title in parents if len(title) <= _LONGEST_CITED]
     return " › ".join([*short, own.title[: number.start("rest")]])
 

@@ -31,6 +31,10 @@ export class Annotations extends EventTarget {
     return this.outbox.drafts.filter((draft) => draft.author === this.data.me && draft.refusal);
   }
 
+  get isEmpty() {
+    return !this.labels.length && ![...this.spans.values()].some((span) => span.mine);
+  }
+
   get isHandingIn() {
     return this.outbox.waiting.some(({ author, operation }) => author === this.data.me && operation.kind === "work" && this.isOwn(operation));
   }

@@ -57,6 +57,7 @@ class Viewer {
   #focus; // the explained label's strongest sentence
   #opening;
   #telling;
+  #toldStanding;
   #isLeaving = false;
   #scrollTop = 0;
   #plotWatcher = new IntersectionObserver((entries) => {
@@ -268,6 +269,14 @@ class Viewer {
     else this.tellPage();
   }
 
+  /** Without heatmaps, the page around the viewer only counts documents. A rerun per span would slow a team's saves. */
+  #tellPageIfCounted() {
+    const { state, isEmpty } = this.annotations;
+    const standing = JSON.stringify([state, isEmpty]);
+    if (standing !== this.#toldStanding) this.tellPage();
+    this.#toldStanding = standing;
+  }
+
   async #open() {
     const { signal } = this.#closing;
     while (!signal.aborted) {
@@ -314,7 +323,8 @@ class Viewer {
     this.annotations.addEventListener("stored", async () => {
       await this.panes?.measure();
       this.annotations.refresh(); // only now, since it would hold up the metrics
-      this.#tellPageIfSeen();
+      if (this.panes) this.#tellPageIfSeen();
+      else this.#tellPageIfCounted();
     });
     if (this.side && !document.activeElement.closest("input, textarea")) this.grid.node.focus({ preventScroll: true });
   }

@@ -21,8 +21,7 @@ export class WorkBar {
   submit() {
     const { annotations } = this.viewer;
     if (!this.#isShown || annotations.isLocked) return;
-    const isEmpty = !annotations.labels.length && ![...annotations.spans.values()].some((span) => span.mine);
-    if (isEmpty && this.#asking !== "empty") this.#ask("empty");
+    if (annotations.isEmpty && this.#asking !== "empty") this.#ask("empty");
     else this.#handIn("submitted");
   }
 
