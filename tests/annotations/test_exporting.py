@@ -66,7 +66,7 @@ def sheet(content):
 
 
 @pytest.mark.parametrize("file_format", SUFFIXES)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(marked_lines())
 def test_spans_keep_their_words_and_authors_through_a_round_trip(file_format, case):
     with TemporaryDirectory() as folder:

@@ -81,7 +81,7 @@ def test_users_text_stays_text_on_every_page(page, visit, store, project, tiny, 
     page.goto(f"{shared_server.url}/compare?doc={document}&model={tiny(labels=(HOSTILE, 'b'))}")
     expect(page.locator(".sidu-prediction")).to_contain_text(HOSTILE, timeout=90_000)
     visit("settings")
-    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator(".sidu-notice")).to_have_text(f"Saved the label {HOSTILE}.")
     assert exported(store, project)[0]["spans"][0]["note"] == HOSTILE
 

@@ -140,7 +140,7 @@ def test_the_job_of_a_silent_worker_runs_again_and_the_second_time_fails(
         queue.recover()
         assert status(store, job).state == "running"
         with monkeypatch.context() as patch:
-            patch.setattr(job_rows, "SILENCE_BEFORE_DEAD", timedelta(0))
+            patch.setattr(worker_rows, "SILENCE_BEFORE_DEAD", timedelta(0))
             queue.recover()
         job_rows.finish(store, claimed, {}, None)  # a worker that was only asleep has lost its say
         assert status(store, job).state == expected

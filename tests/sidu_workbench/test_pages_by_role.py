@@ -2,11 +2,13 @@
 
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import streamlit as st
 from sqlalchemy import select
 from streamlit import error_util
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from annotations.people import Author
@@ -73,6 +75,8 @@ def scene(store, tiny, monkeypatch):
     monkeypatch.setattr(type(st.context), "cookies", {})
     monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
     monkeypatch.setattr(st, "switch_page", lambda *_: None)
+    # Each AppTest would search all installed packages for components, which is most of its time.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", Mock())
     bench = Bench(store, tiny(labels=("music", "sleep")), records(4))
     store.save_setting("recent_models", json.dumps([bench.model]))
     store.save_setting("model of project 1", bench.model)

@@ -11,14 +11,13 @@ from sklearn.metrics import average_precision_score
 
 from sidu_core.text.ranges import as_ranges, touched
 from sidu_workbench.jobs.requests import ModelChoice
-from sidu_workbench.studies import exports
 from sidu_workbench.studies.design import Arm, Design, Sample, Scoring
 from sidu_workbench.studies.measuring import Measured, Scored, Views, Yardstick
 from sidu_workbench.studies.records import PairScore, StepScore
 from sidu_workbench.studies.results import StepResult
 from sidu_workbench.studies.summary import summarise
 from sidu_workbench.studies.tables import Tables
-from sidu_workbench.tables import Figure, Table
+from sidu_workbench.tables import Figure, Table, as_csv, as_latex, as_markdown
 
 WORDS = as_ranges((5 * place, 5 * place + 4) for place in range(120))
 ARM = Arm(
@@ -174,18 +173,18 @@ def test_matches_count_correct_pairs_only_and_odd_top_tokens_are_flagged():
 def test_exports_keep_users_text_as_text():
     rows = [["=1+1", Figure(-0.5, 2, (-0.75, -0.25))], ["[a|b_$x$]\n<i>\\", Figure(None)]]
     table = Table("T", ["Label", "Mean"], rows, caveats=["50% model-labelled."])
-    assert list(csv.reader(io.StringIO(exports.as_csv(table)))) == [
+    assert list(csv.reader(io.StringIO(as_csv(table)))) == [
         ["Label", "Mean", "Mean low", "Mean high", "Notes"],
         ["'=1+1", "-0.5", "-0.75", "-0.25", "50% model-labelled."],
         ["[a|b_$x$]\n<i>\\", "", "", "", "50% model-labelled."],
     ]
-    assert exports.as_markdown(table).splitlines()[3:] == [
+    assert as_markdown(table).splitlines()[3:] == [
         "|---|--:|",
         "| =1+1 | -0.50 (-0.75 to -0.25) |",
         r"| \[a\|b\_\$x\$\] \<i\>\\ | – |",
         "",
         "50% model-labelled.",
     ]
-    latex = exports.as_latex(table)
+    latex = as_latex(table)
     assert r"{[}a\textbar{}b\_\$x\$] \textless{}i\textgreater{}\textbackslash{} & -- \\" in latex
     assert r"\caption{T. 50\% model-labelled.}" in latex
