@@ -35,6 +35,11 @@ export class Annotations extends EventTarget {
     return !this.labels.length && ![...this.spans.values()].some((span) => span.mine);
   }
 
+  /** What the page counts this document by. */
+  get standing() {
+    return this.state ?? this.isEmpty;
+  }
+
   get isHandingIn() {
     return this.outbox.waiting.some(({ author, operation }) => author === this.data.me && operation.kind === "work" && this.isOwn(operation));
   }

@@ -271,8 +271,7 @@ class Viewer {
 
   /** Without heatmaps, the page around the viewer only counts documents. A rerun per span would slow a team's saves. */
   #tellPageIfCounted() {
-    const { state, isEmpty } = this.annotations;
-    const standing = JSON.stringify([state, isEmpty]);
+    const { standing } = this.annotations;
     if (standing !== this.#toldStanding) this.tellPage();
     this.#toldStanding = standing;
   }
@@ -319,6 +318,7 @@ class Viewer {
     watchKeyboard(this, signal);
     this.grid.addEventListener("filled", () => this.#paint());
     this.grid.node.addEventListener("scroll", () => (this.#scrollTop = this.grid.node.scrollTop), { passive: true });
+    if (!this.annotations.outbox.waiting.length) this.#toldStanding ??= this.annotations.standing;
     this.annotations.addEventListener("change", () => this.#draw());
     this.annotations.addEventListener("stored", async () => {
       await this.panes?.measure();
