@@ -19,6 +19,7 @@ from sidu_workbench.models import tables
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder, carry_out, labels_alone, parse_descriptions
 from sidu_workbench.phrases import duration
+from sidu_workbench.tables import as_text
 from sidu_workbench.workspace import open_library, open_store
 
 _SECONDS_BETWEEN_LINES = 60.0
@@ -107,17 +108,6 @@ def _summary(card: Card, folder: Path) -> str:
     opening = f"Saved {folder}, with {tables.about_labels(len(card.labels), card.multi_label)}."
     if card.evaluation is None:
         return f"{opening}\n{tables.NOT_CALIBRATED}"
-    summary = list(map(list, zip(*tables.summary_table(card.evaluation), strict=True)))
-    by_label = tables.label_table(card.evaluation)
-    parts = [f"{opening}\n{tables.about_sample(card.evaluation)}"]
-    parts += [_aligned(summary), _aligned(by_label)]
-    if tables.has_undefined(summary, by_label):
-        parts.append(tables.WHY_UNDEFINED)
-    return "\n\n".join(parts)
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join(
-        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows
-    )
+        [opening, "", *map(as_text, tables.evaluation_tables(card.evaluation))]
+    ).rstrip()

@@ -2,9 +2,9 @@
 
 from sidu_core.models.card import Evaluation, Quality
 from sidu_core.training.dataset import Dataset
-from sidu_workbench.tables import UNDEFINED, Figure
+from sidu_workbench.tables import UNDEFINED, Cell, Figure, Table
 
-WHY_UNDEFINED = (
+_WHY_UNDEFINED = (
     f"{UNDEFINED} is undefined: precision if the label was never predicted, recall if no test "
     "document has it. Macro averages leave those out."
 )
@@ -16,30 +16,47 @@ _FEW_DOCUMENTS = 30
 _MEASURES = ("precision", "recall", "F1")
 
 
-def summary_table(evaluation: Evaluation) -> list[list[str]]:
-    """The first row is the header."""
+def evaluation_tables(evaluation: Evaluation) -> tuple[Table, Table]:
+    """In all, and by label."""
     averages = [f"{kind} {measure}" for kind in ("Micro", "Macro") for measure in _MEASURES]
-    rows = [["", "Accuracy", "Subset accuracy", *averages]]
-    for name, scores in (
-        ("This model", evaluation.model),
-        ("TF-IDF baseline", evaluation.tfidf),
-        ("Majority baseline", evaluation.majority),
-    ):
-        accuracies = map(_figure, (scores.accuracy, scores.subset_accuracy))
-        rows.append([name, *accuracies, *_figures(scores.micro), *_figures(scores.macro)])
-    return rows
-
-
-def label_table(evaluation: Evaluation) -> list[list[str]]:
-    rows = [["Label", "Documents", "Precision", "Recall", "F1", "TF-IDF F1", "Majority F1"]]
-    for name, support in evaluation.support.items():
-        baselines = (_figure(s.labels[name].f1) for s in (evaluation.tfidf, evaluation.majority))
-        rows.append([name, f"{support:,}", *_figures(evaluation.model.labels[name]), *baselines])
-    return rows
-
-
-def has_undefined(*tables: list[list[str]]) -> bool:
-    return any(UNDEFINED in row[1:] for table in tables for row in table)
+    baselines = {"TF-IDF": evaluation.tfidf, "Majority": evaluation.majority}
+    contenders = {"This model": evaluation.model} | {
+        f"{name} baseline": scores for name, scores in baselines.items()
+    }
+    in_all: list[list[Cell]] = [
+        [
+            name,
+            Figure(x.accuracy),
+            Figure(x.subset_accuracy),
+            *_figures(x.micro),
+            *_figures(x.macro),
+        ]
+        for name, x in contenders.items()
+    ]
+    by_label: list[list[Cell]] = [
+        [
+            name,
+            support,
+            *_figures(evaluation.model.labels[name]),
+            *(Figure(scores.labels[name].f1) for scores in baselines.values()),
+        ]
+        for name, support in evaluation.support.items()
+    ]
+    few = " So few give only a rough idea." * (evaluation.documents < _FEW_DOCUMENTS)
+    return (
+        Table(
+            "Beside two baselines",
+            ["Classifier", "Accuracy", "Subset accuracy", *averages],
+            in_all,
+            [f"Test documents: {evaluation.documents:,}.{few}", *_why_undefined(in_all)],
+        ),
+        Table(
+            "Each label",
+            ["Label", "Documents", "Precision", "Recall", "F1", *(f"{x} F1" for x in baselines)],
+            by_label,
+            _why_undefined(by_label),
+        ),
+    )
 
 
 def about_labels(count: int, multi_label: bool) -> str:
@@ -56,14 +73,9 @@ def about_dataset(dataset: Dataset) -> str:
     )
 
 
-def about_sample(evaluation: Evaluation) -> str:
-    caution = " So few give only a rough idea." if evaluation.documents < _FEW_DOCUMENTS else ""
-    return f"Test documents: {evaluation.documents:,}.{caution}"
+def _figures(quality: Quality) -> list[Figure]:
+    return [Figure(value) for value in (quality.precision, quality.recall, quality.f1)]
 
 
-def _figures(quality: Quality) -> list[str]:
-    return [_figure(value) for value in (quality.precision, quality.recall, quality.f1)]
-
-
-def _figure(value: float | None) -> str:
-    return Figure(value).number
+def _why_undefined(rows: list[list[Cell]]) -> list[str]:
+    return [_WHY_UNDEFINED] * any(Figure(None) in row for row in rows)

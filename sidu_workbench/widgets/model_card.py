@@ -1,8 +1,5 @@
 """What a model is, how well it does, and what can be done with it."""
 
-from collections.abc import Sequence
-from html import escape
-
 import streamlit as st
 
 from annotations import job_rows
@@ -20,11 +17,13 @@ from sidu_workbench.models.evaluating import ProjectEvaluation
 from sidu_workbench.models.library import Made
 from sidu_workbench.models.sharing import delete_model
 from sidu_workbench.phrases import count, duration
+from sidu_workbench.tables import Cell, Table
 from sidu_workbench.widgets import model_job_list, reading_form, user, view, worker_status
 from sidu_workbench.widgets.loss_plot import show_loss_plot
 from sidu_workbench.widgets.model_forms import describe_again
 from sidu_workbench.widgets.model_picker import choose_model_name
 from sidu_workbench.widgets.notices import announce, facts_list, notice, showing_errors
+from sidu_workbench.widgets.tables import show_table
 from sidu_workbench.workspace import app_library, app_store
 
 _TEST_SHARE = 0.1
@@ -32,17 +31,6 @@ _KINDS = {
     "described": "Described labels, without training",
     "passages": "Passage classifier",
     "finetune": "Fine-tuned transformer",
-}
-_MEANINGS = {
-    "Accuracy": "The share of right decisions. Each free label of each document is one.",
-    "Subset accuracy": "The share of documents whose labels are all right.",
-    "Micro": "Over all decisions together, so that frequent labels count more.",
-    "Macro": "The mean over the labels, so that rare ones count as much.",
-    "Precision": "The share of its predictions that are right.",
-    "Recall": "The share of the documents with the label that it finds.",
-    "F1": "The harmonic mean of precision and recall.",
-    "TF-IDF": "A logistic regression on the words of the same training documents.",
-    "Majority": "Always gives the commonest answer among the training documents.",
 }
 
 
@@ -144,7 +132,8 @@ def _show_card(made: Made) -> None:
         st.subheader("On its own test documents")
         _show_evaluation(card.evaluation)
     else:
-        _table([["Label", "Description"], *([x.name, x.description] for x in card.labels)], "text")
+        rows: list[list[Cell]] = [[label.name, label.description] for label in card.labels]
+        show_table(Table("What it looks for", ["Label", "Description"], rows))
     if card.curve:
         show_loss_plot(card.curve, "card")
 
@@ -186,26 +175,7 @@ def _show_evaluation(evaluation: Evaluation) -> None:
             f"The model learnt from, or was tuned on, {known:,} of these {evaluation.documents:,} "
             "documents, so these figures flatter it.",
         )
-    summary, by_label = tables.summary_table(evaluation), tables.label_table(evaluation)
-    _table(summary)
-    st.caption(tables.about_sample(evaluation))
+    in_all, by_label = tables.evaluation_tables(evaluation)
+    show_table(in_all)
     with st.expander("By label"):
-        _table(by_label)
-    if tables.has_undefined(summary, by_label):
-        st.caption(tables.WHY_UNDEFINED)
-
-
-def _table(rows: Sequence[Sequence[str]], kind: str = "figures") -> None:
-    def heading(title: str, scope: str) -> str:
-        words = title.casefold()
-        meanings = (m for term, m in _MEANINGS.items() if term.casefold() in words)
-        hint = _MEANINGS.get(title) or " ".join(meanings)
-        is_ours = scope == "col" or not rows[0][0]
-        return f'<th scope="{scope}" title="{escape(hint * is_ours)}">{escape(title)}</th>'
-
-    head = "".join(heading(title, "col") for title in rows[0])
-    body = "".join(
-        f"<tr>{heading(name, 'row')}{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}</tr>"
-        for name, *cells in rows[1:]
-    )
-    st.html(f'<table class="sidu-table {kind}"><thead><tr>{head}</tr></thead>{body}</table>')
+        show_table(by_label)

@@ -15,6 +15,11 @@ from sidu_workbench.tables import WRITERS, Cell, Figure, Table, shown
 from sidu_workbench.widgets.downloads import download_link
 
 _FILES = {"CSV": ("csv", "csv"), "Markdown": ("markdown", "md"), "LaTeX": ("latex", "tex")}
+_PRECISION = "The share of its predictions that are right."
+_RECALL = "The share of the documents with the label that it finds."
+_F1 = "The harmonic mean of precision and recall."
+_MICRO = "Over all decisions together, so that frequent labels count more."
+_MACRO = "The mean over the labels, so that rare ones count as much."
 _MEANINGS = {
     "Pairs": "A pair is a document and a label that has evidence in it.",
     "Average precision": "How well the ranking puts the evidence first, from 0 to 1.",
@@ -35,6 +40,16 @@ _MEANINGS = {
     "Krippendorff's α": "Like Fleiss' κ, but made for differing numbers of annotators.",
     "Span F1": "The share of two annotators' spans that have a match in the other's.",
     "Rank agreement": "1 if both rank the text alike, and 0 if their rankings are unrelated.",
+    "Accuracy": "The share of right decisions. Each free label of each document is one.",
+    "Subset accuracy": "The share of documents whose labels are all right.",
+    "Classifier": "TF-IDF is a logistic regression on the words of the same training documents. "
+    "Majority always gives the commonest answer among them.",
+    "Micro precision": f"{_PRECISION} {_MICRO}",
+    "Micro recall": f"{_RECALL} {_MICRO}",
+    "Micro F1": f"{_F1} {_MICRO}",
+    "Macro precision": f"{_PRECISION} {_MACRO}",
+    "Macro recall": f"{_RECALL} {_MACRO}",
+    "Macro F1": f"{_F1} {_MACRO}",
 }
 
 
