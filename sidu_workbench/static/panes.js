@@ -129,7 +129,7 @@ export class Panes {
     return [
       element(".sidu-title", {},
         element("h2", { title: pane.summary }, pane.title),
-        heatmap && element("span.sidu-hint", {}, `${heatmap.seconds.toFixed(1)} s`),
+        heatmap && element("span.sidu-hint", {}, heatmap.seconds < 0.05 ? "<0.1 s" : `${heatmap.seconds.toFixed(1)} s`),
         preview && element("span.sidu-preview", { title: "Not the finished heatmap" }, "Preview"),
         pane.method && [button("i", null, { class: "sidu-info", popovertarget: id, "aria-label": `About ${pane.title}` }), about]),
       heatmap
