@@ -108,6 +108,5 @@ def _summary(card: Card, folder: Path) -> str:
     opening = f"Saved {folder}, with {tables.about_labels(len(card.labels), card.multi_label)}."
     if card.evaluation is None:
         return f"{opening}\n{tables.NOT_CALIBRATED}"
-    return "\n".join(
-        [opening, "", *map(as_text, tables.evaluation_tables(card.evaluation))]
-    ).rstrip()
+    shown = map(as_text, tables.evaluation_tables(card.evaluation))
+    return "\n".join([opening, "", *shown]).rstrip()

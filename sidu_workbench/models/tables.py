@@ -24,13 +24,7 @@ def evaluation_tables(evaluation: Evaluation) -> tuple[Table, Table]:
         f"{name} baseline": scores for name, scores in baselines.items()
     }
     in_all: list[list[Cell]] = [
-        [
-            name,
-            Figure(x.accuracy),
-            Figure(x.subset_accuracy),
-            *_figures(x.micro),
-            *_figures(x.macro),
-        ]
+        [name, Figure(x.accuracy), Figure(x.subset_accuracy), *_figures(x.micro, x.macro)]
         for name, x in contenders.items()
     ]
     by_label: list[list[Cell]] = [
@@ -73,8 +67,8 @@ def about_dataset(dataset: Dataset) -> str:
     )
 
 
-def _figures(quality: Quality) -> list[Figure]:
-    return [Figure(value) for value in (quality.precision, quality.recall, quality.f1)]
+def _figures(*qualities: Quality) -> list[Figure]:
+    return [Figure(value) for x in qualities for value in (x.precision, x.recall, x.f1)]
 
 
 def _why_undefined(rows: list[list[Cell]]) -> list[str]:
