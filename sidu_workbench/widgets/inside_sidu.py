@@ -67,9 +67,8 @@ def show_steps(text: str, steps: Steps, label: str, sigma: float, unread: Ranges
 
 
 def _choose_mask(count: int) -> int:
-    number = view.get_number(
-        "mask", (count + 1) // 2, 1, count
-    )  # the first keeps too little to see
+    middle = (count + 1) // 2  # the first keeps too little to see
+    number = view.get_number("mask", middle, 1, count)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.button("Previous", disabled=number == 1, on_click=view.put, args=("mask", number - 1))
         st.button("Next", disabled=number == count, on_click=view.put, args=("mask", number + 1))
