@@ -12,6 +12,7 @@ _LONGEST_TITLE = 100
 _LONGEST_CITED = 70
 _NEIGHBOURS = 3
 _WELL_MARKED = 5  # headings
+_TOP = 1500  # characters
 _WORDS = {
     1: "Part|Teil|Book|Buch|Title|Titel|Annex|Appendix|Schedule|Exhibit|Anhang|Anlage",
     2: "Chapter|Kapitel",
@@ -32,6 +33,7 @@ _GOES_ON_CITING = re.compile(
     r"\s*(?:Abs\b|Absatz|Satz|Nr\.|Nummer|[A-Z]\w*[A-Z]\b\W*$(?<![A-Z]{4}))"
 )
 _CONTENTS_ENTRY = re.compile(r"(?:(?:\. ?){4}|…|\t|\s{3})\s*\d{1,4}\s*$")
+_FILING_NUMBER = re.compile(r"exhibit \d[\d.]\S*")
 _TITLE_END = re.compile(r"(?<=\w\w\w)[.:](?=\s)")
 
 
@@ -50,7 +52,7 @@ class _Numbered(NamedTuple):
 
 def outline(text: str, headings: Sequence[Heading] = ()) -> list[Section]:
     marked = [Section(x.start, x.level, _shortened(text[x.start : x.end])) for x in headings]
-    numbered = _in_sequence(list(_numbered(text)))
+    numbered = _without_filing_number(_in_sequence(list(_numbered(text))))
     if len(marked) >= _WELL_MARKED:  # then what has a plain number, and is not marked, is a list
         starts = {section.start for section in marked}
         numbered = [one for one in numbered if len(one.number) != 1 or one.start in starts]
@@ -128,9 +130,8 @@ def _is_a_title(rest: str) -> bool:
     ):
         return False
     is_run_in = len(title) < len(rest.strip()) - 1
-    if is_run_in:
-        return bool(words) and all(word[0].isupper() for word in words)
-    return title.isupper() or title[-1] not in ".:"
+    is_title_case = bool(words) and all(word[0].isupper() for word in words)
+    return is_title_case or (not is_run_in and (title.isupper() or title[-1] not in ".:"))
 
 
 def _in_sequence(found: list[_Numbered]) -> list[_Numbered]:
@@ -142,6 +143,12 @@ def _in_sequence(found: list[_Numbered]) -> list[_Numbered]:
             if _follows(one.number, later.number):
                 proven |= {one.start, later.start}
     return [one for one in found if not one.number or one.start in proven]
+
+
+def _without_filing_number(found: list[_Numbered]) -> list[_Numbered]:
+    """`Exhibit 10.28` at the top, and on later pages, names the whole text and no part of it."""
+    own = found and found[0].start < _TOP and _FILING_NUMBER.match(found[0].title.casefold())
+    return [x for x in found if not own or x.title.casefold().split()[:2] != own[0].split()]
 
 
 def _follows(earlier: tuple[int, ...], later: tuple[int, ...]) -> bool:

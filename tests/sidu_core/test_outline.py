@@ -32,6 +32,15 @@ def test_a_heading_may_run_into_its_paragraph():
     assert found(*blocks) == [(1, "1. Governing Law"), (1, "2. TERM")]
 
 
+def test_a_filed_contract_is_cited_by_its_own_headings():
+    blocks = ["Exhibit 10.28", "1. Recitals.", BODY, "EXHIBIT 10.28", "2. Grant of License.", BODY]
+    assert found(*blocks, "Exhibit 10.2", BODY) == [
+        (1, "1. Recitals."),
+        (1, "2. Grant of License."),
+        (1, "Exhibit 10.2"),
+    ]
+
+
 @pytest.mark.parametrize(
     "text",
     [
