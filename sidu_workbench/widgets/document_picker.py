@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
@@ -74,12 +75,20 @@ def choose_document(project: ProjectInfo | None, *, needs_sight: bool = False) -
         "Document",
         format_func=lambda i: names[i] if uses[names[i]] == 1 else f"{names[i]} (no. {i})",
         help="Type to search. In a project of thousands, the Documents page searches them all.",
-        **view.bound_select("doc", list(names), document.id, view.open_document),
+        **view.bound_select(
+            f"doc-{document.id}", list(names), document.id, partial(_open_other, document.id)
+        ),
     )
     access = access_to(store, who, document.id)
     if needs_sight and access.is_blind:
         shell.end_page("You have the same text to annotate elsewhere. Submit it there first.")
     return OpenDocument(project, document, access, among, position, list(names))
+
+
+def _open_other(drawn_for: int, chosen: int) -> None:
+    """A rerun that crosses a move brings the old document's box along, which is no choice."""
+    if chosen != drawn_for:
+        view.open_document(chosen)
 
 
 def _why_not(document_id: int, project: ProjectInfo) -> str:

@@ -235,3 +235,31 @@ def test_reading_writes_nothing(page, shared_server, store, project):
     page.get_by_role("link", name="Documents").click()
     expect(page.locator(".sidu-documents")).to_be_visible()
     assert everything_but_heartbeats() == before
+
+
+def test_a_rerun_that_crosses_the_move_to_the_next_document_does_not_undo_it(
+    page, annotate, store, project
+):
+    held, sent, sockets = None, [], []
+
+    def relay(socket):
+        sockets.append(socket)
+        server = socket.connect_to_server()
+        socket.on_message(lambda x: (sent.append(x), server.send(x)))
+        server.on_message(lambda x: socket.send(x) if held is None else held.append(x))
+
+    page.route_web_socket("**/_stcore/stream", relay)
+    add_document(store, "The second one.", project, name="second")
+    annotate("The first one.")
+    held = []
+    page.get_by_role("button", name="Previous").click()
+    wait_until(lambda: page.evaluate("1") and any(b"1 of 2" in x for x in held))
+    asked = len(sent)
+    drag(page, "first")  # which has the page rerun, with the widgets as they were
+    wait_until(lambda: page.evaluate("1") and len(sent) > asked)
+    page.wait_for_timeout(1000)
+    for message in held:
+        sockets[-1].send(message)
+    held = None
+    page.wait_for_timeout(500)
+    expect(page.locator(".sidu-cell")).to_have_text("The second one.")
