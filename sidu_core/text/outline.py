@@ -73,17 +73,19 @@ def outline(text: str, headings: Sequence[Heading] = ()) -> list[Section]:
     return sorted(section._replace(level=section.level - top + 1) for section in sections)
 
 
-def cite_section(sections: Sequence[Section], offset: int) -> str:
+def as_cited(sections: Sequence[Section]) -> list[Section]:
     """A numbered paragraph has no title of its own, so it goes by its parent's and its number."""
-    if not (begun := [section for section in sections if section.start <= offset]):
-        return ""
-    *earlier, own = begun
-    number = _OPENING.match(own.title)
-    if not number or len(own.title) <= _LONGEST_CITED:
-        return own.title
-    parents = [x.title for x in earlier if x.level < own.level][-1:]
-    short = [title for title in parents if len(title) <= _LONGEST_CITED]
-    return " › ".join([*short, own.title[: number.start("rest")]])
+    cited, parents = [], list[Section]()
+    for own in sections:
+        while parents and parents[-1].level >= own.level:
+            parents.pop()
+        title, number = own.title, _OPENING.match(own.title)
+        if number and len(title) > _LONGEST_CITED:
+            short = [x.title for x in parents[-1:] if len(x.title) <= _LONGEST_CITED]
+            title = " › ".join([*short, title[: number.start("rest")]])
+        cited.append(own._replace(title=title))
+        parents.append(own)
+    return cited
 
 
 def section_at(sections: Sequence[Section], offset: int) -> str:

@@ -9,7 +9,7 @@ from annotations.people import GOLD, MODEL_SUGGESTED
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.findings import Finding
 from sidu_core.models.card import Record
-from sidu_core.text.outline import Section, cite_section, outline
+from sidu_core.text.outline import Section, as_cited, outline, section_at
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.structure import Structure
 from sidu_workbench.models.matching import Matches
@@ -76,13 +76,14 @@ class Brief:
     caveats: Sequence[str] = ()
     trust: Sequence[str] = (NO_PROJECT,)  # a line, and what qualifies it
     evidence: Evidence = field(default_factory=Evidence)
+    meanings: Mapping[str, str] = field(default_factory=dict)  # the project's, by label
     # By label, start and end; a label's own is at 0, 0. Each with who gave it.
     verdicts: Mapping[tuple[str, int, int], tuple[bool, str]] = field(default_factory=dict)
 
     @cached_property
     def _sections(self) -> list[Section]:
-        return outline(self.text, self.structure.headings)
+        return as_cited(outline(self.text, self.structure.headings))
 
     def place(self, start: int, end: int) -> str:
-        parts = [cite_section(self._sections, start), self.structure.cite(start, end)]
+        parts = [section_at(self._sections, start), self.structure.cite(start, end)]
         return " · ".join(filter(None, parts))

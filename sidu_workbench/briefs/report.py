@@ -99,7 +99,8 @@ def _heatmaps(brief: Brief, every: Sequence[Explanation], is_whole: bool) -> Ite
             for before, index in zip([-1, *kept], kept, strict=False):
                 start, end = blocks[index].tolist()
                 end = start + len(brief.text[start:end].rstrip())
-                place = "" if index == before + 1 else f"… {brief.place(start, end)}"
+                indented = end - len(brief.text[start:end].lstrip())  # as its heading may be
+                place = "" if index == before + 1 else f"… {brief.place(indented, end)}"
                 rows.append((place, [Markup(painter.html(start, end)) for painter in painters]))
             explainers = [EXPLAINERS[x.method] for x in some]
             signed, has_unread = any(x.signed for x in explainers), bool(brief.prediction.unread)

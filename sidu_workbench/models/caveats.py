@@ -6,6 +6,23 @@ from sidu_workbench.models.library import Library
 from sidu_workbench.models.tables import NOT_CALIBRATED
 from sidu_workbench.phrases import count
 
+ABOUT_SENTIMENT = "DistilBERT, fine-tuned on English film reviews (SST-2) by Hugging Face."
+
+
+def model_record(library: Library, name: str) -> list[str]:
+    """What it was made for and how it did there, for a reader who did not choose it."""
+    if name == "sentiment":
+        return [f"The model is {ABOUT_SENTIMENT} It answers for any text, however unlike those."]
+    made = library.made(name)
+    tested = made and made.card.evaluation
+    if not tested or tested.model.micro.precision is None or tested.model.micro.recall is None:
+        return []
+    return [
+        f"On its own {count(tested.documents, 'test document')}, "
+        f"{tested.model.micro.precision:.0%} of the labels that it gave were right, and it found "
+        f"{tested.model.micro.recall:.0%} of those that applied. It may do worse on yours."
+    ]
+
 
 def model_caveats(
     library: Library, name: str, text_hash: str, rationales: Iterable[tuple[int, int]] = ()

@@ -40,7 +40,7 @@ class Sample(Record):
     model: str
     encoder: str | None = None  # of a model that is described by the labels
     group: str | None = None
-    labels: dict[str, str] = Field(default={})  # and descriptions; without any, the model's
+    labels: dict[str, str] = Field(default={})  # and descriptions; without any, `contracts`'
     documents: tuple[SampleDocument, ...]
 
     @property
@@ -58,7 +58,7 @@ class Sample(Record):
             ]
             labels = {_AUTHOR: list(document.rationales)}
             yield DocumentRecord(
-                name, name, text, None, labels, spans, scheme or _labels_of(self.model)
+                name, name, text, None, labels, spans, scheme or _contract_labels()
             )
 
 
@@ -85,11 +85,12 @@ def import_sample(store: Store, sample: Sample) -> ImportReport:
 
 def with_contract_labels(source: Source) -> Source:
     """Its documents bring the built-in model's labels into their project."""
-    scheme = _labels_of("contracts")
+    scheme = _contract_labels()
     return lambda remarks: (replace(record, scheme=scheme) for record in source(remarks))
 
 
-def _labels_of(built_in: str) -> tuple[LabelSpec, ...]:
-    card = read_card(Path(BUILT_IN[built_in]))
+def _contract_labels() -> tuple[LabelSpec, ...]:
+    card = read_card(Path(BUILT_IN["contracts"]))
     assert card
-    return tuple(LabelSpec(label.name) for label in card.labels)
+    meanings = tomllib.loads((_FOLDER / "clauses.toml").read_text("utf-8"))
+    return tuple(LabelSpec(label.name, None, meanings[label.name]) for label in card.labels)

@@ -35,6 +35,12 @@ export class Annotations extends EventTarget {
     return !this.labels.length && ![...this.spans.values()].some((span) => span.mine);
   }
 
+  /** The exclusive groups from which no label is chosen. */
+  get undecidedGroups() {
+    const groups = Map.groupBy(this.data.labels.filter(({ group }) => group), ({ group }) => group);
+    return [...groups].filter(([, labels]) => !labels.some(({ id }) => this.labels.includes(id))).map(([group]) => group);
+  }
+
   /** What the page counts this document by. */
   get standing() {
     return this.state ?? this.isEmpty;
@@ -110,10 +116,14 @@ export class Annotations extends EventTarget {
     this.#edit(before, { ...before, ...changes });
   }
 
+  excludes(one, other) {
+    const groupOf = (id) => this.data.labels.find((label) => label.id === id)?.group;
+    return Boolean(groupOf(one)) && groupOf(one) === groupOf(other);
+  }
+
   /** Choosing a label of an exclusive group drops the group's other one. */
   toggleLabel(id) {
-    const groupOf = (labelId) => this.data.labels.find((label) => label.id === labelId)?.group;
-    const others = this.labels.filter((other) => other !== id && !(groupOf(id) && groupOf(other) === groupOf(id)));
+    const others = this.labels.filter((other) => other !== id && !this.excludes(id, other));
     const labels = this.labels.includes(id) ? others : [...others, id];
     this.#edit({ kind: LABELS, labels: this.labels }, { kind: LABELS, labels });
   }
@@ -132,6 +142,14 @@ export class Annotations extends EventTarget {
       };
       this.outbox.addEventListener("change", look);
     });
+  }
+
+  /** Makes one step of a span's creation and the change that followed it. */
+  joinWithCreation() {
+    const [creation, change] = this.undoable.slice(-2);
+    if (change && creation.before.deleted && creation.after.span === change.after.span) {
+      this.undoable.splice(-2, 2, { before: creation.before, after: change.after });
+    }
   }
 
   undo() {

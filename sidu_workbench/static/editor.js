@@ -77,6 +77,7 @@ export class Editor {
 
   #hint() {
     if (this.viewer.annotations.isLocked) return "Nothing can be changed here. Click a marked passage to see it.";
+    if (!this.viewer.label) return "This project has no labels yet.";
     if (this.viewer.adjudication) return "Click an annotator's span to accept or merge it, or select text to mark it as gold.";
     return "Select text to mark a rationale. Click a marked passage to see or change it.";
   }

@@ -2,6 +2,7 @@
 
 import { button, element, shortened } from "./dom.js";
 
+const TINY = 0.01; // as chance is for one span in a long text
 const HIT_SIGNS = { inside: "●", near: "◐", far: "○" };
 
 export function metricsOf(viewer, metrics, { k, w, unit }) {
@@ -23,7 +24,7 @@ export function metricsOf(viewer, metrics, { k, w, unit }) {
 }
 
 function table(metrics, k, w, unit) {
-  const number = ({ value, chance, reason }) => (reason ? ["–", "–"] : [value.toFixed(2), chance.toFixed(2)]);
+  const number = ({ value, chance, reason }) => (reason ? ["–", "–"] : [value, chance].map((x) => x.toFixed(chance > 0 && chance < TINY ? 4 : 2)));
   const match = ({ hit, chance, decided_by_tie: tie }) => [`${hit ? "hit" : "miss"}${tie ? "*" : ""}`, percent(chance)];
   const tie = "Equal scores are ranked by position. Chance is that of random picks.";
   const rows = [

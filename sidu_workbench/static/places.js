@@ -5,7 +5,7 @@ import { bisect } from "./text.js";
 export class Places {
   constructor({ pages, sections, notes, hasOriginal }) {
     this.pages = pages.map(([start, page]) => ({ start, page }));
-    this.sections = sections.map(([start, level, title]) => ({ start, level, title }));
+    this.sections = sections.map(([start, level, title, cited]) => ({ start, level, title, cited }));
     Object.assign(this, { notes, hasOriginal });
   }
 
@@ -30,7 +30,7 @@ export class Places {
   }
 
   citeInFull(range) {
-    return [this.cite(range), this.sectionAt(range.start)?.title].filter(Boolean).join(" · ");
+    return [this.sectionAt(range.start)?.cited, this.cite(range)].filter(Boolean).join(" · ");
   }
 }
 

@@ -44,7 +44,10 @@ function followDrag(viewer, down, column, anchor) {
     if (moved) viewer.record(range());
     else if (down.detail === 1) viewer.selectAt(anchor, column);
     else if (down.detail === 2) viewer.record(unitAt(text.word, anchor));
-    else viewer.resizeSelected(unitAt(text.sentence, anchor)); // the double click made a word's span
+    else {
+      viewer.resizeSelected(unitAt(text.sentence, anchor)); // the double click made a word's span
+      viewer.annotations.joinWithCreation();
+    }
   };
   addEventListener("mousemove", follow, { signal: dragging.signal });
   addEventListener("mouseup", finish, { signal: dragging.signal });

@@ -26,7 +26,7 @@ export class SidePanel {
         return element(".sidu-group", { role: "group", "aria-label": title },
           element("span.sidu-hint", {}, title),
           labels.map(({ id, name, description }) =>
-            button(name, () => annotations.toggleLabel(id), { "aria-pressed": String(annotations.labels.includes(id)), title: description || null, disabled: annotations.isLocked })));
+            button(name, () => this.viewer.toggleDocumentLabel(id), { "aria-pressed": String(annotations.labels.includes(id)), title: description || null, disabled: annotations.isLocked })));
       }));
     const described = data.labels.filter((label) => label.description);
     this.#guidelines.hidden = !data.guidelines && !described.length;

@@ -62,7 +62,7 @@ export class Toolbar {
   #labelChooser() {
     const { data, label: chosen } = this.viewer;
     if (!data.mayAnnotate) return element("span.sidu-hint", {}, "You are reading as a guest.");
-    if (!data.labels.length) return element("span.sidu-hint", {}, "Add labels in Settings to mark spans.");
+    if (!data.labels.length) return element("span", {}, "To mark spans, first ", element("a", { href: `settings?project=${data.project}` }, "add labels in Settings"), ".");
     if (data.comparison && data.labels.length > CHIPS_ON_COMPARE) {
       return labelSelect(data.labels, chosen, "Label for new spans", (id) => this.viewer.chooseLabel(id));
     }

@@ -4,6 +4,7 @@ import { Adjudication } from "./adjudication.js";
 import { Annotations } from "./annotations.js";
 import { call } from "./api.js";
 import { element, fill } from "./dom.js";
+import { keepPlace } from "./bookmark.js";
 import { Editor } from "./editor.js";
 import { Grid } from "./grid.js";
 import { Heatmaps } from "./heatmaps.js";
@@ -59,6 +60,7 @@ class Viewer {
   #telling;
   #toldStanding;
   #isLeaving = false;
+  #isPlaced = false;
   #scrollTop = 0;
   #plotWatcher = new IntersectionObserver((entries) => {
     if (entries.at(-1).intersectionRatio < PLOT_SEEN) return;
@@ -102,6 +104,8 @@ class Viewer {
     this.unread = new Units(data.comparison?.unread ?? []);
     this.panes?.update();
     this.#draw();
+    if (!this.#isPlaced) keepPlace(this, this.#closing.signal);
+    this.#isPlaced = true;
     if (this.unread.count && this.unread.flat.join() !== before) this.#showReadText();
     const focus = data.comparison?.focus;
     if (focus && focus.join() !== this.#focus) this.grid.reveal(focus[0]);
@@ -134,6 +138,13 @@ class Viewer {
   chooseLabel(id) {
     preferences.label = id;
     this.#draw();
+  }
+
+  /** Whoever gives a document its class will mark evidence for that class, not for its rival. */
+  toggleDocumentLabel(id) {
+    const { annotations } = this;
+    annotations.toggleLabel(id);
+    if (annotations.labels.includes(id) && annotations.excludes(id, this.label)) this.chooseLabel(id);
   }
 
   stepLabel(by) {

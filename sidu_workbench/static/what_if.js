@@ -3,20 +3,25 @@
 
 import { button, element, fill, shortened } from "./dom.js";
 import { percent } from "./metrics.js";
+import { Places } from "./places.js";
 import { DocumentText } from "./text.js";
 
 const NOTICEABLE = 0.02;
 const MOST_MOVES = 8;
 const MOST_MATCHES = 5;
+const LONGEST_SHOWN = 1000;
 const MAX_REWRITE_LENGTH = 20_000;
 
 export class WhatIf {
   #edits = [];
+  #setAside = []; // the user's own, while a search's are shown
+  #areSearched = false;
   #outcome = null;
   #rewriting = null;
   #asked = 0;
   #running = null; // the key of a job that outlasted the first request
   #text = null;
+  #places = null;
   #answer = element(".sidu-outcome", { role: "status" });
   #list = element("");
   #matches = element("ul");
@@ -59,7 +64,8 @@ export class WhatIf {
     const { outcome, changes_it: changesIt, is_fewest: isFewest } = found;
     const many = outcome.edits.length === 1 ? "this one passage" : `these ${outcome.edits.length} passages`;
     const fewest = isFewest ? "No fewer will do." : "None of them can safely be put back, though another set might be smaller.";
-    [this.#edits, this.#rewriting] = [outcome.edits, null];
+    if (this.#edits.length && !this.#areSearched) this.#setAside = this.#edits;
+    [this.#edits, this.#areSearched] = [outcome.edits, true];
     this.#show(outcome, changesIt
       ? `Without ${many}, the model no longer says ${label}. ${outcome.edits.length > 1 ? fewest : ""}`
       : `Even without ${many}, its strongest, the model still says ${label}.`);
@@ -81,10 +87,16 @@ export class WhatIf {
     fill(this.#list,
       this.#rewriting && this.#form(this.#rewriting, andThen),
       element("ul", {}, this.#edits.map((edit) => element("li", {},
-        element("del", {}, shortened(this.#text.slice(edit), 110)),
-        edit.text && element("ins", {}, shortened(edit.text, 110)),
+        this.#cite(edit),
+        element("del", { dir: "auto" }, shortened(this.#text.slice(edit), LONGEST_SHOWN)),
+        edit.text && element("ins", { dir: "auto" }, shortened(edit.text, LONGEST_SHOWN)),
         button("Put back", andThen(() => this.#change(edit, null)))))),
-      this.#edits.length > 1 && button("Put all back", andThen(() => this.#try([]))));
+      this.#edits.length > 1 && button("Put all back", andThen(() => this.#try([]))),
+      this.#setAside.length > 0 && button("Back to my own changes", andThen(() => this.#try(this.#setAside.splice(0)))));
+  }
+
+  #cite(range) {
+    return element("cite", {}, this.#places.citeInFull(range));
   }
 
   #form(range, andThen) {
@@ -103,7 +115,8 @@ export class WhatIf {
     const found = [...new Set(this.#text.search(this.#search.value).map(({ start }) => sentence.from(start)))];
     fill(this.#matches,
       found.slice(0, MOST_MATCHES).map((index) => element("li", {},
-        element("span", {}, shortened(this.#text.slice(sentence.at(index)), 160)),
+        this.#cite(sentence.at(index)),
+        element("span", { dir: "auto" }, shortened(this.#text.slice(sentence.at(index)), 240)),
         button("Strike out", () => this.#change(sentence.at(index), "")),
         button("Rewrite", () => this.rewrite(sentence.at(index))))),
       this.#search.value.trim() && element("li.sidu-fine", {}, found.length > MOST_MATCHES ? `${MOST_MATCHES} of ${found.length} passages` : !found.length && "No passage has these words."));
@@ -120,7 +133,7 @@ export class WhatIf {
   }
 
   async #try(edits) {
-    this.#edits = edits;
+    [this.#edits, this.#areSearched] = [edits, false];
     const outcome = await this.#ask(edits.length ? { edits } : null, "Asking the model");
     if (outcome) this.#show(outcome);
   }
@@ -155,7 +168,8 @@ export class WhatIf {
 
   async #loadText() {
     try {
-      this.#text ??= new DocumentText(await this.brief.call("document", {}));
+      const answer = !this.#text && (await this.brief.call("document", {}));
+      if (answer) [this.#text, this.#places] = [new DocumentText(answer), new Places(answer)];
     } catch (error) {
       this.#fail(error);
     }

@@ -6,7 +6,7 @@ const MAX_REASON_LENGTH = 1000;
 
 export class WorkBar {
   node = element(".sidu-work", { role: "group", "aria-label": "Hand in" });
-  #asking = null; // "skip", "empty" or "unsaved"
+  #asking = null; // "skip", "lacking" or "unsaved"
 
   constructor(viewer) {
     this.viewer = viewer;
@@ -18,17 +18,24 @@ export class WorkBar {
     return data.gold || !data.mayReview || ![null, "withdrawn"].includes(annotations.state);
   }
 
+  get #lack() {
+    const { isEmpty, undecidedGroups } = this.viewer.annotations;
+    if (isEmpty) return "There is no label and no span.";
+    return undecidedGroups.length ? `No label is chosen for ${undecidedGroups.join(", ")}.` : null;
+  }
+
   submit() {
     const { annotations } = this.viewer;
     if (!this.#isShown || annotations.isLocked) return;
-    if (annotations.isEmpty && this.#asking !== "empty") this.#ask("empty");
+    if (this.#lack && this.#asking !== "lacking") this.#ask("lacking");
     else this.#handIn("submitted");
   }
 
   draw() {
     const { state, reason, isHandingIn } = this.viewer.annotations;
     this.node.hidden = !this.#isShown;
-    redraw(this.node, [state, reason, isHandingIn, this.#asking], () => this.#content());
+    if (this.#asking === "lacking" && !this.#lack) this.#asking = null;
+    redraw(this.node, [state, reason, isHandingIn, this.#asking, this.#asking && this.#lack], () => this.#content());
   }
 
   #content() {
@@ -41,7 +48,7 @@ export class WorkBar {
     if (state === "submitted") return [say(element("b", {}, gold ? "✓ Finished." : "✓ Submitted."), !mayReview && " A reviewer can reopen it."), mayReview && reopen("Reopen")];
     if (state === "skipped") return [say(element("b", {}, "Skipped: "), reason), reopen("Take it up again")];
     if (this.#asking === "unsaved") return [say("A change was not saved. Decide on it below the text first."), cancel];
-    if (this.#asking === "empty") return [say("There is no label and no span."), submit(gold ? "Finish it empty" : "Submit it empty"), cancel];
+    if (this.#asking === "lacking") return [say(this.#lack), submit(gold ? "Finish it anyway" : "Submit it anyway"), cancel];
     if (this.#asking === "skip") return this.#skipForm(cancel);
     return gold ? submit("Finish the gold") : [submit("Submit"), button("Skip…", () => this.#ask("skip"))];
   }

@@ -21,7 +21,8 @@ EVIDENCE_MEANS: dict[Evidence | None, str] = {
     "say. More is marked, so chance is higher than with sufficient evidence.",
     None: "The project does not say whether its evidence is sufficient (enough to justify a "
     "label) or comprehensive (all that supports it). If it is only sufficient, a heatmap is "
-    "punished for finding unmarked evidence: ATA irr is too high and precision too low.",
+    "punished for finding unmarked evidence: its score outside the evidence (ATA irr) is too "
+    "high, and its precision too low.",
 }
 MODEL_LABELLED = "The gold includes model-labelled spans, which are not people's judgements."
 

@@ -19,7 +19,7 @@ from annotations.team.rights import User
 from sidu_core.errors import SiduError
 from sidu_core.readers.reading import page_picture
 from sidu_core.text.blocks import block_starts
-from sidu_core.text.outline import Section, outline
+from sidu_core.text.outline import as_cited, outline
 from sidu_core.text.segments import sentences, words
 from sidu_core.text.structure import Heading
 from sidu_workbench.web.arrays import as_integers
@@ -75,8 +75,11 @@ def page(store: Store, user: User, call: PageCall) -> object:
 
 
 @lru_cache(maxsize=4)
-def _sections(store: Store, text_hash: str, headings: tuple[Heading, ...]) -> list[Section]:
-    return outline(documents.get_text(store, text_hash), headings)
+def _sections(
+    store: Store, text_hash: str, headings: tuple[Heading, ...]
+) -> list[tuple[int, int, str, str]]:
+    found = outline(documents.get_text(store, text_hash), headings)
+    return [(*own, cited.title) for own, cited in zip(found, as_cited(found), strict=True)]
 
 
 def prepare_document(store: Store, text_hash: str) -> None:

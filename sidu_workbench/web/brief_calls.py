@@ -84,7 +84,7 @@ def what_if(store: Store, user: User, call: WhatIfCall) -> object:
         if status.state not in job_rows.ACTIVE:
             break
         if time.monotonic() > deadline:
-            waiting = "Waiting for the worker" * (status.state == job_rows.QUEUED)
+            waiting = "Waiting for the model" * (status.state == job_rows.QUEUED)
             return {
                 "key": job.key,
                 "progress": status.progress,

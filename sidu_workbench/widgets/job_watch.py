@@ -59,5 +59,5 @@ def _progress(keys: list[str], doing: str) -> None:
         st.rerun()
     share = sum(status.progress for status in statuses) / len(keys)
     running = (status.message or doing for status in statuses if status.state == job_rows.RUNNING)
-    words = next(running, "Waiting for the worker")
+    words = next(running, "Waiting for the model")
     st.progress(min(share, 1.0), words)

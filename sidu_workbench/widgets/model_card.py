@@ -13,6 +13,7 @@ from sidu_workbench.jobs import model_jobs
 from sidu_workbench.jobs.plans import reading_seconds
 from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice
 from sidu_workbench.models import tables
+from sidu_workbench.models.caveats import ABOUT_SENTIMENT
 from sidu_workbench.models.evaluating import ProjectEvaluation
 from sidu_workbench.models.library import Made
 from sidu_workbench.models.sharing import delete_model
@@ -57,7 +58,7 @@ def show_model(project: ProjectInfo | None) -> None:
     if made:
         _show_card(made)
     elif name == "sentiment":
-        notice("info", "DistilBERT, fine-tuned on English film reviews (SST-2) by Hugging Face.")
+        notice("info", ABOUT_SENTIMENT)
     else:
         notice("info", "This model was not made here, so what it learnt from is not known.")
 

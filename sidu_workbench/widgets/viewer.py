@@ -26,6 +26,7 @@ def show_viewer(
         st.session_state["prepared"] = opened.document.text_hash
         prepare_document(server_store(), opened.document.text_hash)
     data = components.identity(user.current()) | {
+        "project": project.id,
         "document": opened.document.id,
         "labels": [asdict(label) for label in project.labels],
         "guidelines": "" if comparison else project.guidelines,

@@ -80,6 +80,8 @@ def test_double_click_marks_a_word_and_triple_click_its_sentence(page, annotate,
     page.mouse.click(*point_at(page, "lot falls"), click_count=3)
     expect_saved(page)
     assert quotes(store, document) == ["music", "Then the plot falls apart."]
+    press(page, "Control+z")
+    assert quotes(store, document) == ["music"]
 
 
 def test_by_keyboard_alone(page, annotate, store, project):
@@ -263,3 +265,23 @@ def test_a_rerun_that_crosses_the_move_to_the_next_document_does_not_undo_it(
     held = None
     page.wait_for_timeout(500)
     expect(page.locator(".sidu-cell")).to_have_text("The second one.")
+
+
+def test_new_spans_follow_the_documents_class_but_a_free_label_stays_chosen(page, annotate, store):
+    document, side = annotate("A fine cast, a dull plot."), page.locator(".sidu-side")
+    side.get_by_role("button", name="POS", exact=True).click()
+    drag(page, "fine")
+    page.keyboard.press("3")
+    side.get_by_role("button", name="NEG", exact=True).click()
+    drag(page, "dull")
+    expect_saved(page)
+    expect(page.locator(".sidu-spans b")).to_have_text(["POS", "Quote"])
+    assert quotes(store, document) == ["fine", "dull"]
+
+
+def test_the_place_in_a_long_document_outlasts_a_reload(page, annotate):
+    annotate("\n\n".join(f"Paragraph {number} is here." for number in range(400)))
+    page.get_by_label("Search the text").fill("Paragraph 300 ")
+    page.wait_for_function("Object.values(sessionStorage).some((x) => x > 6000)")
+    page.reload()
+    expect(page.get_by_text("Paragraph 300 is")).to_be_in_viewport()

@@ -24,11 +24,14 @@ def test_an_expert_drops_in_a_contract_questions_it_and_takes_a_report(
     expect(best).to_contain_text("general liability insurance", timeout=SLOW)
     expect(best.locator("cite")).to_contain_text(re.compile("Insurance", re.IGNORECASE))
     expect(page.locator(".sidu-trust")).to_contain_text("No study")
+    expect(page.locator(".sidu-answer")).to_contain_text("On its own 79 test documents")
+    expect(card).to_contain_text("must be insured")
 
     best.get_by_role("button", name="Accept this passage").click()
     expect(best).to_contain_text("Accepted by Ana")
     press(page, "Reject the label Governing Law")
     expect(page.get_by_text("Rejected by Ana")).to_be_visible()
+    expect(page.locator(".sidu-found-labels")).to_contain_text("Governing Law ✗ rejected")
     assert sorted(verdicts_on(store, 1).values()) == [(False, "Ana"), (True, "Ana")]
     assert quotes(store, 1) == [best.locator("strong").text_content()]
 
@@ -40,6 +43,12 @@ def test_an_expert_drops_in_a_contract_questions_it_and_takes_a_report(
     )
     press(page, "Try it")
     expect(answer).to_contain_text(re.compile(r"read 1 of \d+ sentences anew"))
+    card.get_by_role("button", name="What would change its mind?").click()
+    expect(page.locator(".sidu-what-if cite").first).to_have_text(
+        "7. Liability and insurance › 7.2"
+    )
+    press(page, "Back to my own changes")
+    expect(page.locator(".sidu-what-if ins")).to_contain_text("shall carry liability")
     assert get_text(store, get_document(store, 1).text_hash) == text
 
     page.reload()

@@ -41,6 +41,8 @@ def test_two_annotators_and_a_reviewer_from_assignment_to_exported_gold(team, vi
     for phrase in ("plot and", "weak end", "loud"):
         drag(ben, phrase)
     ben.keyboard.press("Control+Enter")
+    expect(ben.get_by_text("No label is chosen for Sentiment.")).to_be_visible()
+    press(ben, "Submit it anyway")
     expect(ben.locator(".sidu-cell")).to_contain_text("Another text")
     press(ben, "Previous")
     expect(ben.get_by_text("✓ Submitted.")).to_be_visible()

@@ -1,6 +1,6 @@
 import pytest
 
-from sidu_core.text.outline import cite_section, outline
+from sidu_core.text.outline import as_cited, outline, section_at
 from sidu_core.text.structure import Heading
 
 BODY = "The rig shall be checked before each use."
@@ -74,5 +74,7 @@ def test_a_numbered_paragraph_is_cited_by_its_parent_and_its_number():
     long = "The Customer shall pay all of the fees within thirty days after it has had an invoice."
     text = f"Preamble\n\n1. Fees\n\n1.1 {long}\n\n1.2 Late Payment\n\n"
     text += "Interest is due.\n\n2. Term\n\nA year."
-    cited = [cite_section(outline(text), text.index(x)) for x in ("Pre", "thirty", "Interest")]
+    cited = [
+        section_at(as_cited(outline(text)), text.index(x)) for x in ("Pre", "thirty", "Interest")
+    ]
     assert cited == ["", "1. Fees › 1.1", "1.2 Late Payment"]

@@ -1,6 +1,8 @@
 import json
+import re
 import shlex
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -16,6 +18,7 @@ from sidu_core.text.ranges import as_ranges
 from sidu_core.text.structure import Structure
 from sidu_workbench.briefs.content import Brief, Evidence
 from sidu_workbench.briefs.rendering import render_brief
+from sidu_workbench.briefs.report import write_report
 from sidu_workbench.briefs.trust import trust_lines
 from tests.planted import records
 from tests.stored import add_document
@@ -150,3 +153,17 @@ def test_the_brief_says_what_was_not_read_of_the_file(tiny):
     found = [Finding(label=prediction.most_likely, supporting=())]
     structure = Structure(notes=("Scanned pages not read (pages 2-3)",))
     assert "pages 2-3" in render_brief(Brief("", SHORT, structure, "M", prediction, found, {}))
+
+
+def test_an_excerpt_of_a_report_is_cited_by_its_own_indented_heading(tiny):
+    text = "\n\n".join(f"    1.{n}. TOPIC {n}. {SHORT * 4}" for n in range(1, 30))
+    classifier = load_classifier(tiny())
+    prediction = classifier.predict(text)
+    maps = {x: explain(classifier, text, "passage", label=x) for x in prediction.probabilities}
+    found = [Finding(label=prediction.most_likely, supporting=())]
+    brief = Brief("", text, Structure(), "M", prediction, found, maps)
+    with patch("sidu_workbench.briefs.report._WHOLE_MAPS", 0):
+        shown = LexborHTMLParser(write_report(brief, list(maps.values()))).body.text()
+    cited = re.findall(r"… 1\.(\d+)\. TOPIC \d+\s+1\.(\d+)\.", shown)
+    assert cited
+    assert all(heading == excerpt for heading, excerpt in cited)
