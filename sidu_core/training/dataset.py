@@ -15,6 +15,10 @@ ReadText: TypeAlias = Callable[[str], str]  # by its hash, so that not all are i
 
 FEWEST_DOCUMENTS = 10
 SPLITS: tuple[Split, ...] = get_args(Split)
+_AS_IF_CLASSES = (
+    "Every document has exactly one label, but the model may give any number. If it is to pick "
+    "one, learn only labels of one group."
+)
 
 
 class Example(Record):
@@ -83,6 +87,8 @@ def prepare(raw: Dataset, seed: int) -> Dataset:
     if not raw.multi_label and (lost := sum(not example.labels for example in examples)):
         notes.append(f"Documents left out with their class: {lost:,}.")
         examples = [example for example in examples if example.labels]
+    if raw.multi_label and len(labels) > 1 and all(len(e.labels) == 1 for e in examples):
+        notes.append(_AS_IF_CLASSES)
     changes = {"labels": labels, "examples": tuple(examples), "split": how, "notes": tuple(notes)}
     dataset = raw.model_copy(update=changes)
     for split, size in dataset.sizes.items():

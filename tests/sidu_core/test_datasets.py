@@ -67,6 +67,12 @@ def test_the_datas_own_split_is_kept_and_completed(given_splits, sizes, words):
     assert words in how
 
 
+@pytest.mark.parametrize(("third", "is_said"), [("a", True), ("ab", False), ("", False)])
+def test_free_labels_that_behave_like_classes_are_pointed_out(third, is_said):
+    ready = prepare(dataset(["a", "b", third] * 10, multi_label=True), 0)
+    assert any("exactly one label" in note for note in ready.notes) == is_said
+
+
 def test_labels_that_are_never_or_always_given_are_left_out_with_a_note():
     ready = prepare(dataset(["a", "ab"] * 10, multi_label=True), 0)
     assert ready.label_names == ["b"]
