@@ -90,7 +90,10 @@ def test_columns_are_picked_and_the_spans_exported_for_brat(page, upload, store,
     choose(page, "Evidence as quotes", HOSTILE)
     expect(page.locator(".sidu-glimpses q")).to_have_text("lang")
     page.keyboard.press("Tab")
+    page.set_viewport_size({"width": 1366, "height": 680})
+    expect(page.get_by_role("button", name="Import", exact=True)).to_be_in_viewport(ratio=1)
     page.get_by_role("button", name="Import", exact=True).click()
+    page.set_viewport_size({"width": 1500, "height": 1000})
     expect(page.locator(".sidu-documents tbody th")).to_have_count(2)
     assert exported(store, project)[1]["columns"] == {"Urteil": "NEG"}
     page.get_by_role("button", name="Other formats").click()

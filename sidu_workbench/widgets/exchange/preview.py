@@ -178,7 +178,7 @@ def _offer(
         if not bad:
             notice("info", "There is no document in it.", *checked.remarks.lines())
         return None
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"import-offer-{place}"):
         skipping = f"Skip the {bad:,} that cannot be imported"
         may_go = not bad or st.checkbox(skipping, key=f"{place}-skip-{id(checked)}")
         leaving = f"Leave out {count(copies, 'duplicate')}"
