@@ -18,6 +18,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / 3600:.1f} h" if seconds < 172_800 else f"{seconds / 86_400:.0f} days"
 
 
+def long_wait(seconds: float) -> str:
+    """Empty where the wait would be over before its estimate is read."""
+    return f"about {duration(seconds)} in all" if seconds >= 10 else ""
+
+
 def percent(probability: float) -> str:
     """Never quite 0 or 100, which would claim certainty."""
     if probability > 0.999:

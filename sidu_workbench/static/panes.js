@@ -138,7 +138,7 @@ export class Panes {
     ];
   }
 
-  #jobControls({ key, estimate, title }, { state, message }) {
+  #jobControls({ key, estimate, wait, title }, { state, message }) {
     const { mayExplain } = this.viewer.data;
     const run = (label) => mayExplain && button(label, () => this.viewer.trigger("run", key));
     const cancel = async () => {
@@ -153,6 +153,7 @@ export class Panes {
     const words = message || (state === "queued" && waiting);
     return [
       words ? element("span.sidu-hint", {}, words) : element("progress", { "aria-label": `Progress of ${title}` }),
+      !words && wait && element("span.sidu-hint", {}, wait),
       mayExplain && button("Cancel", cancel, { "aria-label": `Cancel ${title}` }),
     ];
   }

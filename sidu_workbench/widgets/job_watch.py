@@ -8,7 +8,7 @@ from annotations import job_rows
 from annotations.team.rights import Right
 from sidu_workbench.jobs.plans import PlannedJob
 from sidu_workbench.jobs.queue import job_queue
-from sidu_workbench.phrases import capitalised
+from sidu_workbench.phrases import capitalised, long_wait
 from sidu_workbench.widgets import user
 from sidu_workbench.widgets.notices import notice
 from sidu_workbench.workspace import app_store
@@ -36,7 +36,8 @@ def ensure(project_id: int, job: PlannedJob, doing: str, ask: str = "") -> bool:
             st.button(ask, type="primary", on_click=submit, args=(project_id, [job]))
             return False
         submit(project_id, [job])
-    return watch(project_id, [job], doing)
+    wait = long_wait(job.estimate_seconds)
+    return watch(project_id, [job], f"{doing}: {wait}" if wait else doing)
 
 
 def watch(project_id: int, jobs: Sequence[PlannedJob], doing: str) -> bool:

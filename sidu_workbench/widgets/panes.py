@@ -15,7 +15,7 @@ from sidu_core.explainers.contract import Explainer
 from sidu_core.explanation import Prediction
 from sidu_workbench.jobs.plans import PlannedJob, plan_explanation, plan_prediction
 from sidu_workbench.jobs.requests import ModelChoice, Request
-from sidu_workbench.phrases import duration
+from sidu_workbench.phrases import duration, long_wait
 from sidu_workbench.widgets import user
 from sidu_workbench.widgets.explainer_form import Choice
 from sidu_workbench.widgets.job_watch import submit
@@ -47,6 +47,8 @@ class Pane:
             "key": self.job.key,
             "state": self.state,
             "title": self.title,
+            "estimate": duration(self.job.estimate_seconds),
+            "wait": long_wait(self.job.estimate_seconds),
         }
         if self.explainer is None:
             return described
@@ -55,7 +57,6 @@ class Pane:
             "summary": self.explainer.summary,
             "caveat": self.explainer.caveat,
             "signed": self.explainer.signed,
-            "estimate": duration(self.job.estimate_seconds),
         }
 
 
