@@ -15,7 +15,7 @@ from sidu_core.models.sources import BUILT_IN
 from sidu_core.training.run import public_name
 from sidu_workbench.briefs.content import Brief, Evidence, Findings
 from sidu_workbench.briefs.trust import trust_lines
-from sidu_workbench.models.caveats import model_caveats, model_record
+from sidu_workbench.models.caveats import brief_caveats
 from sidu_workbench.models.library import Library
 from sidu_workbench.models.matching import project_labels
 
@@ -29,7 +29,7 @@ def load_brief(
     prediction: Prediction,
     found: Findings,
 ) -> Brief:
-    text, library = get_text(store, document.text_hash), Library(store.folder)
+    text = get_text(store, document.text_hash)
     explanations = {
         label: results.load_explanation(store, key, document.text_hash)
         for label, key in found.explanations.items()
@@ -42,7 +42,7 @@ def load_brief(
         prediction,
         found.findings,
         explanations,
-        [*model_record(library, model), *model_caveats(library, model, document.text_hash)],
+        brief_caveats(Library(store.folder), model, document.text_hash),
     )
     return with_project(bare, store, project, model, document.id, layers)
 

@@ -21,7 +21,7 @@ from sidu_core.text.freezing import text_hash
 from sidu_workbench.briefs.content import Brief
 from sidu_workbench.briefs.stored import shown_name, with_project
 from sidu_workbench.commands.progress import progress_bar, warning_about
-from sidu_workbench.models.caveats import model_caveats, model_record
+from sidu_workbench.models.caveats import brief_caveats
 from sidu_workbench.models.library import Library
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def make_brief(
             [*labels_worth_showing(prediction), *map(prediction.find_label, labels)]
         )
         findings = find_passages(classifier, text, prediction, list(wanted), explain_label)
-    caveats = [*model_record(library, model), *model_caveats(library, model, text_hash(text))]
+    caveats = brief_caveats(library, model, text_hash(text))
     return Brief(
         file.name,
         text,

@@ -9,8 +9,13 @@ from sidu_workbench.phrases import count
 ABOUT_SENTIMENT = "DistilBERT, fine-tuned on English film reviews (SST-2) by Hugging Face."
 
 
-def model_record(library: Library, name: str) -> list[str]:
-    """What it was made for and how it did there, for a reader who did not choose it."""
+def brief_caveats(library: Library, name: str, text_hash: str) -> list[str]:
+    """For a reader who did not choose the model."""
+    return [*_record(library, name), *model_caveats(library, name, text_hash)]
+
+
+def _record(library: Library, name: str) -> list[str]:
+    """What it was made for and how it did there."""
     if name == "sentiment":
         return [f"The model is {ABOUT_SENTIMENT} It answers for any text, however unlike those."]
     made = library.made(name)

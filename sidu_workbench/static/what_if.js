@@ -167,9 +167,10 @@ export class WhatIf {
   }
 
   async #loadText() {
+    if (this.#text) return this.#text;
     try {
-      const answer = !this.#text && (await this.brief.call("document", {}));
-      if (answer) [this.#text, this.#places] = [new DocumentText(answer), new Places(answer)];
+      const answer = await this.brief.call("document", {});
+      [this.#text, this.#places] = [new DocumentText(answer), new Places(answer)];
     } catch (error) {
       this.#fail(error);
     }
