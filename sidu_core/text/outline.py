@@ -81,11 +81,19 @@ def as_cited(sections: Sequence[Section]) -> list[Section]:
             parents.pop()
         title, number = own.title, _OPENING.match(own.title)
         if number and len(title) > _LONGEST_CITED:
-            short = [x.title for x in parents[-1:] if len(x.title) <= _LONGEST_CITED]
+            short = [x.title for x in parents[-1:] if _may_be_cited_above(x.title, number)]
             title = " › ".join([*short, title[: number.start("rest")]])
         cited.append(own._replace(title=title))
         parents.append(own)
     return cited
+
+
+def _may_be_cited_above(parent: str, own: re.Match[str]) -> bool:
+    """Where heading 21 went unrecognised, 21.4 follows heading 20, and is still no part of it."""
+    above, number = _OPENING.match(parent), own["number"] or ""
+    stem = (above["number"] or (above["rank4"] and above["own"]) or "") if above else ""
+    is_foreign = stem[:1].isdigit() and "." in number and not number.startswith(f"{stem}.")
+    return len(parent) <= _LONGEST_CITED and not is_foreign
 
 
 def section_at(sections: Sequence[Section], offset: int) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from sidu_core.text.outline import as_cited, outline, section_at
+from sidu_core.text.outline import Section, as_cited, outline, section_at
 from sidu_core.text.structure import Heading
 
 BODY = "The rig shall be checked before each use."
@@ -78,3 +78,19 @@ def test_a_numbered_paragraph_is_cited_by_its_parent_and_its_number():
         section_at(as_cited(outline(text)), text.index(x)) for x in ("Pre", "thirty", "Interest")
     ]
     assert cited == ["", "1. Fees › 1.1", "1.2 Late Payment"]
+
+
+@pytest.mark.parametrize(
+    ("parent", "cited"),
+    [
+        ("21. General", "21. General › 21.4"),
+        ("20. Conflicts", "21.4"),
+        ("2. Term", "21.4"),
+        ("Article 20 Conflicts", "21.4"),
+        ("Article XXI General", "Article XXI General › 21.4"),
+        ("Schedule 3 Terms", "Schedule 3 Terms › 21.4"),
+    ],
+)
+def test_a_paragraph_is_not_cited_under_a_heading_with_another_number(parent, cited):
+    sections = [Section(0, 1, parent), Section(50, 2, f"21.4 {BODY} {BODY}")]
+    assert as_cited(sections)[1].title == cited
