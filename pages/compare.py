@@ -89,6 +89,7 @@ show_viewer(
     opened,
     {
         "panes": [pane.for_viewer() for pane in shown],
+        "starts": panes.start_count(),
         "measuring": asdict(measuring) | {"labels": label_ids},
         "focus": focus,
         "prediction": waiting.job.key if unread else None,

@@ -126,7 +126,13 @@ def explain_button(project_id: int, panes: Sequence[Pane]) -> None:
     )
 
 
+def start_count() -> int:
+    """A job that is run again may leave the viewer's data as they were, and would go unnoticed."""
+    return int(st.session_state.get("starts", 0))
+
+
 def start(project_id: int, panes: Sequence[Pane], only_key: str | None = None) -> None:
+    st.session_state["starts"] = start_count() + 1
     for pane in sorted(panes, key=lambda pane: pane.job.estimate_seconds):
         if only_key in (None, pane.job.key):
             submit(project_id, [pane.job])

@@ -1,6 +1,7 @@
 """From an empty workspace to saved spans, through restarts and crashes."""
 
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import psutil
@@ -123,6 +124,21 @@ def test_a_job_survives_a_dead_worker_and_can_be_cancelled(page, own_server, sto
         job_rows.DONE,
         job_rows.DONE,
     ]
+
+
+def test_a_job_that_is_run_again_before_the_page_has_heard_of_its_end_is_followed(
+    team, visit_as, tiny
+):
+    document = add_document(team.store, REVIEW, team.name)
+    page = visit_as("Ada", f"compare?doc={document}&model={tiny()}")
+    pane = page.locator(".sidu-head")
+    expect(pane).to_contain_text("Waiting for the worker")
+    page.clock.install()
+    page.clock.pause_at(datetime.now() + timedelta(seconds=5))
+    pane.get_by_role("button", name="Cancel").click()
+    pane.get_by_role("button", name="Run again").click()
+    page.clock.resume()
+    expect(pane).to_contain_text("Waiting for the worker")
 
 
 def test_streamlit_run_starts_the_worker_too(page, tmp_path, monkeypatch):
