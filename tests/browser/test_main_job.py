@@ -1,7 +1,7 @@
 """From an empty workspace to saved spans, through restarts and crashes."""
 
 import sys
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psutil
@@ -134,7 +134,7 @@ def test_a_job_that_is_run_again_before_the_page_has_heard_of_its_end_is_followe
     pane = page.locator(".sidu-head")
     expect(pane).to_contain_text("Waiting for the worker")
     page.clock.install()
-    page.clock.pause_at(datetime.now() + timedelta(seconds=5))
+    page.clock.pause_at(datetime.now(UTC) + timedelta(seconds=5))
     pane.get_by_role("button", name="Cancel").click()
     pane.get_by_role("button", name="Run again").click()
     page.clock.resume()
