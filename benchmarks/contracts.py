@@ -1,12 +1,14 @@
 """The passage classifier on CUAD: how well it classifies, where it points, and how long it takes.
 
-    python -m benchmarks.contracts --workspace DIR [--split val] [--only quality|speed]
+    python -m benchmarks.contracts --workspace DIR [--split val] [--only folds|quality|speed]
 
 It reads CUAD from `SIDU_DATA`. The workspace keeps the sentence embeddings, which take a quarter
 of an hour on two cores the first time. Tune with `--split val` only.
 """
 
 import argparse
+import json
+import random
 import resource
 import statistics
 import subprocess
@@ -37,6 +39,11 @@ MODELS = {
     "Trained from document labels": ["--kind", "passages"],
 }
 REPEATS = 5
+FOLDS = 5
+VALIDATION_SHARE = 0.1
+SCORES_HEADER = (
+    "| Model | Micro-F1 | Pairs | Top-1 | Proximity top-1 | By chance |\n" + "|---" * 6 + "|"
+)
 
 
 def sidu(workspace: Path, *arguments: object) -> None:
@@ -66,13 +73,58 @@ def ratio(rows: list[Counter], above: str, below: str) -> str:
     return f"{parts[0].sum() / parts[1].sum():.3f} ({low:.2f} to {high:.2f})"
 
 
-def quality(workspace: Path, records: list[DocumentRecord], split: str) -> None:
+def scored_labels(records: list[DocumentRecord]) -> list[str]:
+    """The labels that are neither very rare nor in nearly every contract."""
     uses = Counter(name for r in records for names in r.labels.values() for name in names)
-    labels = [name for name, count in uses.items() if 0.04 <= count / len(records) <= 0.85]
+    return [name for name, count in uses.items() if 0.04 <= count / len(records) <= 0.85]
+
+
+def print_scores(title: str, rows: list[Counter]) -> None:
+    total = sum(rows, Counter())
+    cells = [title, ratio(rows, "right", "decisions"), str(total["pairs"])]
+    cells += [ratio(rows, hit, "pairs") for hit in ("top", "near")]
+    cells.append(f"{total['chance'] / total['pairs']:.3f}")
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def fold_splits(texts: list[str], fold: int) -> dict[str, str]:
+    """Each text's split in one fold: a fifth is tested, and a tenth chooses the threshold."""
+    splits = dict.fromkeys(texts[fold::FOLDS], "test")
+    others = [text for text in texts if text not in splits]
+    validation = random.Random(fold).sample(others, round(VALIDATION_SHARE * len(texts)))
+    return dict.fromkeys(others, "train") | dict.fromkeys(validation, "val") | splits
+
+
+def cross_validate(workspace: Path, records: list[DocumentRecord]) -> None:
+    """Score each contract with a model that is made as `contracts` is, but without it."""
+    contracts = {record.text: record for record in records}  # one text comes twice
+    texts = random.Random(0).sample(sorted(contracts), len(contracts))
+    labels, rows = scored_labels(records), []
+    print(f"{len(texts)} contracts in {FOLDS} folds, {len(labels)} labels.\n\n{SCORES_HEADER}")
+    with TemporaryDirectory() as folder:
+        corpus = Path(folder, "cuad.jsonl")
+        sidu(workspace, "export", "--project", "CUAD", "--out", corpus)
+        lines = [json.loads(line) for line in corpus.read_bytes().splitlines()]
+        for fold in range(FOLDS):
+            splits, name = fold_splits(texts, fold), f"Fold {fold + 1}"
+            resplit = (line | {"split": splits[line["text"]]} for line in lines)
+            corpus.write_text("\n".join(map(json.dumps, resplit)))
+            sidu(workspace, "import", corpus, "--project", name)
+            sidu(workspace, "train", "--project", name, "--spans", "--out", Path(folder, name))
+            classifier = load_classifier(Path(folder, name))
+            tested = [contracts[text] for text in texts if splits[text] == "test"]
+            found = [counts(classifier, contract, labels) for contract in tested]
+            print_scores(name, found)
+            rows += found
+    print_scores("All folds", rows)
+
+
+def quality(workspace: Path, records: list[DocumentRecord], split: str) -> None:
+    labels = scored_labels(records)
     learnt = {record.text for record in records if record.split == "train"}  # one text comes twice
     contracts = [r for r in records if r.split == split and r.text not in learnt]
     print(f"{len(contracts)} {split} contracts of {len(records)}, {len(labels)} labels.\n")
-    print("| Model | Micro-F1 | Pairs | Top-1 | Proximity top-1 | By chance |\n" + "|---" * 6 + "|")
+    print(SCORES_HEADER)
     with TemporaryDirectory() as folder:
         classifiers = {}
         for number, (title, flags) in enumerate(MODELS.items()):
@@ -80,16 +132,7 @@ def quality(workspace: Path, records: list[DocumentRecord], split: str) -> None:
             classifiers[title] = load_classifier(f"{folder}/{number}")
         classifiers["`contracts`, trained with spans"] = load_classifier("contracts")
     for title, classifier in classifiers.items():
-        rows = [counts(classifier, contract, labels) for contract in contracts]
-        total = sum(rows, Counter())
-        cells = [title, ratio(rows, "right", "decisions"), total["pairs"]]
-        cells += [ratio(rows, hit, "pairs") for hit in ("top", "near")]
-        print(
-            "|",
-            " | ".join(map(str, cells)),
-            f"| {total['chance'] / total['pairs']:.3f} |",
-            flush=True,
-        )
+        print_scores(title, [counts(classifier, contract, labels) for contract in contracts])
 
 
 def speed(workspace: Path, records: list[DocumentRecord]) -> None:
@@ -134,13 +177,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--workspace", type=Path, required=True)
     parser.add_argument("--split", default="test", choices=["val", "test"])
-    parser.add_argument("--only", choices=["quality", "speed"])
+    parser.add_argument("--only", choices=["folds", "quality", "speed"])
     arguments = parser.parse_args()
     sidu(arguments.workspace, "import", CORPUS, "--project", "CUAD")
     records = list(path_source(CORPUS)(Remarks()))
-    if arguments.only != "speed":
+    if arguments.only == "folds" or (arguments.only is None and arguments.split == "test"):
+        cross_validate(arguments.workspace, records)
+    if arguments.only in (None, "quality"):
         quality(arguments.workspace, records, arguments.split)
-    if arguments.only != "quality":
+    if arguments.only in (None, "speed"):
         speed(arguments.workspace, records)
 
 
