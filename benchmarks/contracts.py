@@ -27,7 +27,7 @@ from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.exchange.sources import path_source
 from benchmarks.texts import DATA
 from sidu_core import explain, load_classifier
-from sidu_core.metrics import near, top_k
+from sidu_core.metrics.plausibility import near, top_k
 from sidu_core.models import sources
 from sidu_core.text import segments
 from sidu_core.text.ranges import as_ranges

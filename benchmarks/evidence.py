@@ -14,8 +14,8 @@ from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.exchange.sources import path_source
 from benchmarks.texts import DATA
 from sidu_core import Explanation, explain, load_classifier
-from sidu_core.faithfulness import faithfulness
-from sidu_core.metrics import Measure, average_precision
+from sidu_core.metrics.faithfulness import faithfulness
+from sidu_core.metrics.plausibility import Measure, average_precision
 from sidu_core.models.classifier import open_scorer
 from sidu_core.text.ranges import as_ranges, touched
 

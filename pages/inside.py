@@ -8,7 +8,7 @@ from annotations.results import load_record
 from annotations.team.rights import Right
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explainers.sidu import SiduOptions
-from sidu_core.explainers.sidu_steps import METHODS, Steps
+from sidu_core.explainers.sidu_trace import METHODS, MaskTrace
 from sidu_core.text.ranges import as_ranges
 from sidu_workbench.jobs.plans import plan_steps
 from sidu_workbench.jobs.requests import ModelChoice
@@ -65,7 +65,7 @@ if job_watch.ensure(
     project.id, job, "Running the masks", ask * (job.estimate_seconds > SECONDS_UNASKED)
 ):
     record_heatmap_view(user.store_for(Right.OPEN, project.id), user.me(), document.text_hash)
-    steps = Steps.model_validate(load_record(app_store(), job.key))
+    steps = MaskTrace.model_validate(load_record(app_store(), job.key))
     show_steps(
         get_text(app_store(), document.text_hash), steps, label, sigma, as_ranges(predicted.unread)
     )

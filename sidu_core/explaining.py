@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from sidu_core.errors import SiduError
 from sidu_core.explainers import find_explainer
-from sidu_core.explainers.contract import Attribution
+from sidu_core.explainers.interface import Attribution
 from sidu_core.explanation import Explanation, OptionValue
 from sidu_core.models.classifier import Classifier, open_scorer, predict_with
 from sidu_core.models.progress import Progress, Report

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sidu_core.explanation import Explanation, Prediction
-from sidu_core.metrics import top_k
+from sidu_core.metrics.plausibility import top_k
 from sidu_core.models.card import Record
 from sidu_core.models.progress import Progress, Report
 from sidu_core.text.ranges import Flags, Ranges, touched

@@ -84,11 +84,11 @@ class WhatIf:
         """Strikes the strongest sentences until the label is no longer predicted."""
         trials: dict[tuple[tuple[int, ...], bool], Outcome] = {}
 
-        def tell(_share: float) -> None:
+        def report_progress(_share: float) -> None:
             if self._report:
                 self._report(len(trials) / (len(trials) + _USUAL_TRIALS))
 
-        if label not in self._outcome([], Progress(tell), keeps_windows=True).predicted:
+        if label not in self._outcome([], Progress(report_progress), keeps_windows=True).predicted:
             raise SiduError(f"the model does not predict {label}, so there is nothing to overturn")
         ranked = self._strongest_first(label)
         if len(ranked) < 2:
@@ -97,7 +97,9 @@ class WhatIf:
         def without(places: Sequence[int], keeps_windows: bool = True) -> Outcome:
             if (key := (tuple(places), keeps_windows)) not in trials:
                 edits = [Edit(start=start, end=end) for start, end in ranked[[*places]].tolist()]
-                trials[key] = self._outcome(edits, Progress(tell), keeps_windows=keeps_windows)
+                trials[key] = self._outcome(
+                    edits, Progress(report_progress), keeps_windows=keeps_windows
+                )
             return trials[key]
 
         def works(places: Sequence[int]) -> bool:

@@ -89,7 +89,7 @@ class Collection:
                 pairs = _BratPairs(standoffs, files, self.options, remarks)
                 for index, (path, stream) in enumerate(self.members()):
                     name = f"{self.name}/{path}" if self.is_archive else str(path)
-                    tick = partial(self._tell, index, len(paths))
+                    tick = partial(self._report_progress, index, len(paths))
                     tick(0, path.name)
                     if is_project and not webanno.is_annotation_of_a_project(path):
                         remarks.add(
@@ -111,7 +111,7 @@ class Collection:
                 SiduError(f"{path}: its text {path.with_suffix('.txt').name} is missing")
             )
 
-    def _tell(self, index: int, total: int, share: float, file: str) -> None:
+    def _report_progress(self, index: int, total: int, share: float, file: str) -> None:
         self.options.progress((index + share) / total, file)
 
     def _member(

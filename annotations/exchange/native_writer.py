@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import IO, Any
 
-from annotations.exchange.records import (
-    Remarks,
-)
+from annotations.exchange.records import Remarks
 from annotations.exchange.stored import StoredDocument
 from annotations.exchange.typed_first import write_typed_first
 from annotations.people import Author

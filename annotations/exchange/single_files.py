@@ -16,9 +16,9 @@ from annotations.exchange.tools import doccano, label_studio, webanno
 from annotations.names import document_name
 from annotations.originals import original_hash
 from sidu_core.errors import SiduError
+from sidu_core.readers.any_document import read_document
 from sidu_core.readers.blocks import Document, Tick
 from sidu_core.readers.kinds import Kind, kind_of
-from sidu_core.readers.reading import read_document
 from sidu_core.text.files import decode
 from sidu_core.text.freezing import freeze
 

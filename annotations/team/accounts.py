@@ -10,15 +10,7 @@ from annotations.layers import has_revisions
 from annotations.names import login_of
 from annotations.people import GOLD, Author, ensure_person, find_person, person_name
 from annotations.store import Store
-from annotations.tables import (
-    Account,
-    Document,
-    HeatmapView,
-    Layer,
-    Membership,
-    Person,
-    Project,
-)
+from annotations.tables import Account, Document, HeatmapView, Layer, Membership, Person, Project
 from annotations.team import passwords, sign_ins, work
 from annotations.team.rights import RIGHTS, Right, Role, User
 from sidu_core.errors import SiduError

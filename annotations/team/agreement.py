@@ -17,7 +17,7 @@ from annotations.people import GOLD, Author
 from annotations.projects import ProjectInfo
 from annotations.store import Store
 from annotations.tables import Document, FrozenText, Layer, Person
-from sidu_core.corpus.annotators import GroupTally, PairTally
+from sidu_core.metrics.annotator_agreement import GroupTally, PairTally
 from sidu_core.text.ranges import Flags, as_ranges, touched
 from sidu_core.text.segments import words
 

@@ -20,13 +20,7 @@ from annotations.layers import (
 )
 from annotations.people import GOLD, Author, ensure_person
 from annotations.store import Store
-from annotations.tables import (
-    Account,
-    Document,
-    Layer,
-    Person,
-    Project,
-)
+from annotations.tables import Account, Document, Layer, Person, Project
 from sidu_core.errors import SiduError
 
 _DOCUMENTS_PER_WRITE = 100

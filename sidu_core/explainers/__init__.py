@@ -3,8 +3,8 @@
 from typing import Any
 
 from sidu_core.errors import SiduError
-from sidu_core.explainers.contract import Explainer
 from sidu_core.explainers.integrated_gradients import INTEGRATED_GRADIENTS
+from sidu_core.explainers.interface import Explainer
 from sidu_core.explainers.kernel_shap import KERNEL_SHAP
 from sidu_core.explainers.lime_surrogate import LIME
 from sidu_core.explainers.partition_shap import SHAP

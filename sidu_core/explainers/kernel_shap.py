@@ -8,7 +8,7 @@ from warnings import catch_warnings, filterwarnings
 import numpy as np
 from pydantic import Field
 
-from sidu_core.explainers.contract import Attribution, Explainer
+from sidu_core.explainers.interface import Attribution, Explainer
 from sidu_core.explainers.removal import FeatureOptions, choose_features, refine, sample_warnings
 
 if TYPE_CHECKING:

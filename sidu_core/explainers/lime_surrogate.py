@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pydantic import Field
 
-from sidu_core.explainers.contract import Attribution, Explainer
+from sidu_core.explainers.interface import Attribution, Explainer
 from sidu_core.explainers.removal import FeatureOptions, choose_features, refine, sample_warnings
 from sidu_core.text.ranges import Flags, Floats
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import Field
 
-from sidu_core.explainers.contract import Attribution, Explainer
+from sidu_core.explainers.interface import Attribution, Explainer
 from sidu_core.explainers.removal import FeatureOptions, choose_features, refine
 from sidu_core.explanation import Prediction
 from sidu_core.text.ranges import Flags, Floats, Indices

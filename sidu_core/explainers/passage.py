@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sidu_core.explainers.contract import Attribution, Explainer, Options
+from sidu_core.explainers.interface import Attribution, Explainer, Options
 from sidu_core.text.ranges import Floats, Indices
 
 if TYPE_CHECKING:

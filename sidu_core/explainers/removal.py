@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from sidu_core.explainers.contract import Attribution, Options
+from sidu_core.explainers.interface import Attribution, Options
 
 if TYPE_CHECKING:
     from sidu_core.models.features import Features

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from sidu_core.explainers.contract import Attribution
+from sidu_core.explainers.interface import Attribution
 from sidu_core.explainers.removal import MaskingOptions
 from sidu_core.explanation import Prediction
 from sidu_core.text.ranges import Floats

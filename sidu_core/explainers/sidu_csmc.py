@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sidu_core.explainers import sidu
-from sidu_core.explainers.contract import Attribution, Explainer
+from sidu_core.explainers.interface import Attribution, Explainer
 from sidu_core.text.ranges import Floats
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from sidu_core.errors import SiduError, describe_invalid
+from sidu_core.networks.sentence_pooling import SentencePooling
 
 FORMAT = 1
 CARD_FILE = "sidu_model.json"
@@ -18,7 +19,6 @@ HEAD_FILE = "head.safetensors"
 ENCODER_FOLDER = "encoder"
 
 Kind: TypeAlias = Literal["described", "passages", "finetune"]
-SentencePooling: TypeAlias = Literal["mean", "cls"]
 Split: TypeAlias = Literal["train", "val", "test"]
 _DIGEST_LENGTH = 12
 

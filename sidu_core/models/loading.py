@@ -13,12 +13,13 @@ from transformers.utils import logging
 
 from sidu_core.errors import SiduError, first_line
 from sidu_core.models import sources
-from sidu_core.models.card import HEAD_FILE, Card, SentencePooling, read_card
+from sidu_core.models.card import HEAD_FILE, Card, read_card
 from sidu_core.models.devices import choose_device, free_bytes, is_out_of_memory
 from sidu_core.models.model import Model
-from sidu_core.models.tokens import TextEncoder
 from sidu_core.networks.classifier_network import ClassifierNetwork
 from sidu_core.networks.passage_network import PassageHead, PassageNetwork
+from sidu_core.networks.sentence_pooling import SentencePooling
+from sidu_core.networks.tokens import TextEncoder
 
 _TRIAL_TEXT = "The first part of this trial run is good, and the second one is not so good at all."
 

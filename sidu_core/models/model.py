@@ -7,9 +7,9 @@ from sidu_core.errors import SiduError
 from sidu_core.explanation import check_thresholds
 from sidu_core.models.reading import ReadDocument, read
 from sidu_core.models.settings import Settings
-from sidu_core.models.tokens import TextEncoder
 from sidu_core.models.window_cache import WindowCache, digest
 from sidu_core.networks.network import Network
+from sidu_core.networks.tokens import TextEncoder
 
 DEFAULT_THRESHOLD = 0.5
 

@@ -12,8 +12,8 @@ from sidu_core.errors import SiduError
 from sidu_core.models.features import Features, group, slices
 from sidu_core.models.selection import select
 from sidu_core.models.settings import Settings
-from sidu_core.models.tokens import TextEncoder, Tokens
 from sidu_core.models.windows import cut_into_windows
+from sidu_core.networks.tokens import TextEncoder, Tokens
 from sidu_core.text.cleaning import clean
 from sidu_core.text.ranges import Flags, Ranges, as_ranges, runs
 from sidu_core.text.segments import sentences, words

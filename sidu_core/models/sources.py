@@ -8,15 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from sidu_core.errors import SiduError, first_line
-from sidu_core.models.card import (
-    CARD_FILE,
-    ENCODER_FOLDER,
-    HEAD_FILE,
-    Encoder,
-    SentencePooling,
-    read_card,
-)
+from sidu_core.models.card import CARD_FILE, ENCODER_FOLDER, HEAD_FILE, Encoder, read_card
 from sidu_core.models.transfers import progress_class
+from sidu_core.networks.sentence_pooling import SentencePooling
 
 BUILT_IN = {
     "sentiment": "distilbert/distilbert-base-uncased-finetuned-sst-2-english",

@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from sidu_core.models.tokens import Frame
+from sidu_core.networks.tokens import Frame
 from sidu_core.text.ranges import Flags, Floats, Indices
 
 # Fading moves each word embedding from the padding token's (0) to its own (1).

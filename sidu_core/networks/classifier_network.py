@@ -6,12 +6,12 @@ import torch
 from torch import Tensor
 
 from sidu_core.errors import SiduError
-from sidu_core.models.tokens import Frame
 from sidu_core.networks.batch import Batch, BatchBuilder, Row, trial_batches
 from sidu_core.networks.direct import DIRECT_ENCODERS, DirectEncoder
 from sidu_core.networks.layer_steps import LayerSteps
 from sidu_core.networks.network import Inspected, Network
 from sidu_core.networks.token_head import agree, find_token_head
+from sidu_core.networks.tokens import Frame
 from sidu_core.text.ranges import Indices
 
 
@@ -25,25 +25,25 @@ class ClassifierNetwork(Network):
         builder = BatchBuilder(trial, frame, self.device, drops=False)
         with torch.no_grad():
             batch = builder.build([half], "attention")
-            logits, _, summary = self._library.inspect(batch, LayerSteps())
+            logits, _, summary = self._transformers.inspect(batch, LayerSteps())
             if not logits.isfinite().all():
                 raise SiduError("the model's output is not a number; its weights may be damaged")
             self._head = find_token_head(model, summary, logits)
             self._direct = self._checked_direct(model, trial)
             self.pads_exactly = self._direct is not None or (
-                not self._library.reads_last_token
+                not self._transformers.reads_last_token
                 and agree(
                     self.logits(builder.build([whole, half], "attention"), LayerSteps())[1:], logits
                 )
             )
         self.is_direct = self._direct is not None
         # A head that reads the last token would see that token however attention is masked.
-        self.drops_tokens = self.is_direct or self._library.reads_last_token
+        self.drops_tokens = self.is_direct or self._transformers.reads_last_token
         self.has_token_head = self._head is not None
 
     def logits(self, batch: Batch, steps: LayerSteps) -> Tensor:
         if self._direct is None or self._head is None:
-            return self._library.logits(batch, steps)
+            return self._transformers.logits(batch, steps)
         return self._head(self._direct.encode(batch, steps, summary_only=True).summary)
 
     def inspect(self, batch: Batch, steps: LayerSteps) -> Inspected:
@@ -52,7 +52,7 @@ class ClassifierNetwork(Network):
         """
         attention = None
         if self._direct is None or self._head is None:
-            logits, states, summary = self._library.inspect(batch, steps)
+            logits, states, summary = self._transformers.inspect(batch, steps)
             by_token = self._head(states) if self._head else logits[:, None]
         else:
             encoded = self._direct.encode(batch, steps, summary_only=False)
@@ -68,7 +68,7 @@ class ClassifierNetwork(Network):
 
     def _checked_direct(self, model: Any, trial: Indices) -> DirectEncoder | None:
         kind = DIRECT_ENCODERS.get(self._config.model_type)
-        if kind is None or self._head is None or self._library.reads_last_token:
+        if kind is None or self._head is None or self._transformers.reads_last_token:
             return None
         masked, dropped = trial_batches(trial, self.frame, self.device)
         try:
@@ -76,4 +76,4 @@ class ClassifierNetwork(Network):
             logits = self._head(direct.encode(dropped, LayerSteps(), summary_only=True).summary)
         except (AttributeError, ImportError, TypeError):  # another release of transformers
             return None
-        return direct if agree(logits, self._library.logits(masked, LayerSteps())) else None
+        return direct if agree(logits, self._transformers.logits(masked, LayerSteps())) else None

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from sidu_core.models.tokens import Frame
 from sidu_core.networks.batch import Batch
 from sidu_core.networks.direct import first_position
 from sidu_core.networks.layer_steps import CHECKPOINT_ABOVE_TOKENS, LayerSteps
-from sidu_core.networks.library import LibraryModel
+from sidu_core.networks.tokens import Frame
+from sidu_core.networks.transformers_pass import TransformersPass
 
 _UNDECLARED_LENGTH = 512
 
@@ -38,7 +38,7 @@ class Network(ABC):
         self.capacity = window_capacity(model, frame, declared_length)
         padding_id = torch.tensor([frame.padding], device=self.device)
         self._padding: Tensor = model.get_input_embeddings()(padding_id)
-        self._library = LibraryModel(model, self._padding)
+        self._transformers = TransformersPass(model, self._padding)
 
     @abstractmethod
     def logits(self, batch: Batch, steps: LayerSteps) -> Tensor: ...

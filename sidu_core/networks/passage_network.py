@@ -9,14 +9,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import linear, normalize
 
-from sidu_core.models.card import SentencePooling
-from sidu_core.models.tokens import Frame
 from sidu_core.networks.batch import Batch, trial_batches
 from sidu_core.networks.direct import DIRECT_ENCODERS, BertEncoder
 from sidu_core.networks.layer_steps import LayerSteps
 from sidu_core.networks.network import Inspected, Network
 from sidu_core.networks.precision import computing_in
+from sidu_core.networks.sentence_pooling import SentencePooling
 from sidu_core.networks.token_head import agree
+from sidu_core.networks.tokens import Frame
 from sidu_core.text.ranges import Indices
 
 LAYERS_READ = 3  # the embeddings, the middle layer and the last: words count beside their sense
@@ -79,7 +79,7 @@ class PassageNetwork(Network):
         return Inspected(logits, cosines, torch.stack(shares).sum(dim=0), torch.ones_like(cosines))
 
     def _states(self, batch: Batch, steps: LayerSteps) -> list[Tensor]:
-        layers = (self._direct or self._library).hidden_states(batch, steps)
+        layers = (self._direct or self._transformers).hidden_states(batch, steps)
         return [layers[depth].float() for depth in (0, len(layers) // 2, -1)]
 
     def _summaries(self, batch: Batch, states: list[Tensor]) -> list[Tensor]:

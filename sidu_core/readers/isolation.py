@@ -25,7 +25,7 @@ def run_isolated(
     parser: str, *arguments: object, tick: Callable[[float], None] | None = None
 ) -> Any:
     """`parser` is `module:function`, and is given a `tick` after its arguments."""
-    process = _take_process()
+    process = _free_process()
     try:
         outcome = process.run(parser, arguments, tick)
     except BaseException:
@@ -42,10 +42,10 @@ def run_isolated(
 
 def prepare() -> None:
     """Have a process start while the caller does something else."""
-    _idle.put(_take_process())
+    _idle.put(_free_process())
 
 
-def _take_process() -> "_Process":
+def _free_process() -> "_Process":
     with suppress(Empty):
         while not (process := _idle.get_nowait()).is_alive:
             process.end()

@@ -14,7 +14,7 @@ from transformers.modeling_layers import GradientCheckpointingLayer
 
 from sidu_core.models.head import Head
 from sidu_core.models.reading import ReadDocument
-from sidu_core.models.tokens import Frame
+from sidu_core.networks.tokens import Frame
 from sidu_core.text.ranges import Flags
 
 # Beyond this a batch runs in pieces, which are computed again for the gradient.

@@ -15,8 +15,8 @@ from sidu_core.models.head import Head
 from sidu_core.models.loading import loading, pretrained, quiet_transformers
 from sidu_core.models.reading import read
 from sidu_core.models.settings import Settings
-from sidu_core.models.tokens import TextEncoder
 from sidu_core.networks.network import window_capacity
+from sidu_core.networks.tokens import TextEncoder
 from sidu_core.training.document_model import Item, pause_between_layers
 from sidu_core.training.evaluation import choose_threshold, decide, evaluate
 from sidu_core.training.presets import FineTuning
@@ -169,7 +169,7 @@ class _FineTuner:
         finished: dict[Path, Outcome] = {}
         earlier: list[CurvePoint] = []
 
-        def tell(share: float, so_far: Outcome) -> None:
+        def report_progress(share: float, so_far: Outcome) -> None:
             report.curve = (*earlier, *thinned(so_far.curve))
             report("Training", (len(finished) + share) / len(rates))
 
@@ -178,7 +178,7 @@ class _FineTuner:
             record = folder / "outcome.json"
             if not record.exists():
                 folder.mkdir(parents=True, exist_ok=True)
-                outcome = run_trial(task, self._load_base()[1], rate, folder, tell)
+                outcome = run_trial(task, self._load_base()[1], rate, folder, report_progress)
                 record.with_suffix(".new").write_text(outcome.model_dump_json(), "utf-8")
                 record.with_suffix(".new").replace(record)
             finished[folder] = outcome = Outcome.model_validate_json(record.read_bytes())

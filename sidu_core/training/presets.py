@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationError, field_validator
 
 from sidu_core.errors import SiduError, describe_invalid
-from sidu_core.explainers.contract import Options
+from sidu_core.explainers.interface import Options
 from sidu_core.models.settings import Settings, check_settings
 
 ENCODERS = {

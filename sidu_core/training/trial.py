@@ -174,7 +174,7 @@ class _Overseer(TrainerCallback):
         )
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
-        self._tell(state)
+        self._report_progress(state)
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         epoch, into_next = divmod(state.global_step, state.max_steps // self._task.options.epochs)
@@ -188,7 +188,7 @@ class _Overseer(TrainerCallback):
 
     def on_log(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         if not control.should_save:  # a cancel must not cost the checkpoint that is due
-            self._tell(state)
+            self._report_progress(state)
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         latest = self._folder / f"checkpoint-{state.global_step}"
@@ -198,11 +198,11 @@ class _Overseer(TrainerCallback):
         now = time.monotonic()
         pause = (now - self._saving_since) / _SHARE_OF_TIME_FOR_CHECKPOINTS
         self._next_checkpoint = now + max(SECONDS_BETWEEN_CHECKPOINTS, pause)
-        self._tell(state)
+        self._report_progress(state)
 
     def _validate(self, state: Any, epoch: int) -> None:
         task = self._task
-        logits = task.logits(self._module, task.validation, lambda: self._tell(state))
+        logits = task.logits(self._module, task.validation, lambda: self._report_progress(state))
         truth = torch.stack([item.truth for item in task.validation]).bool().numpy()
         f1 = micro_f1(truth, decide(logits.numpy(), 0.5 if task.head.multi_label else None))
         loss = float(label_loss(logits, task.validation, task.head))
@@ -216,7 +216,7 @@ class _Overseer(TrainerCallback):
                 kept.append(best_folder(self._folder, self.outcome(log).best_epoch or 0))
             tidy(self._folder, *kept)
 
-    def _tell(self, state: Any) -> None:
+    def _report_progress(self, state: Any) -> None:
         if time.monotonic() >= self._next_curve:  # it takes longer the more steps there are
             self._so_far = self.outcome(state.log_history)
             self._next_curve = time.monotonic() + _SECONDS_BETWEEN_CURVES

@@ -7,10 +7,10 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from sidu_core import metrics
 from sidu_core.findings import Finding, labels_worth_showing
+from sidu_core.metrics import plausibility
 from sidu_core.painting import Painter
-from sidu_core.text.blocks import context_of
+from sidu_core.text.display_rows import context_of
 from sidu_core.text.ranges import as_ranges
 from sidu_workbench.briefs.content import Brief
 from sidu_workbench.phrases import count, percent
@@ -129,9 +129,9 @@ def _agreement(brief: Brief, finding: Finding) -> tuple[str, str] | None:
             return "none", "The document has this label, but no evidence is marked for it."
         return "none", f"Nothing in {whose} is for this label."
     best = as_ranges(finding.supporting[:1])
-    if metrics.near(best, spans, 0).any():
+    if plausibility.near(best, spans, 0).any():
         return "agrees", f"The best passage agrees with {whose}."
-    if metrics.near(best, spans, metrics.DEFAULT_W).any():
+    if plausibility.near(best, spans, plausibility.DEFAULT_W).any():
         return "near", f"The best passage lies next to {whose}."
     return "differs", f"The best passage differs from {whose}."
 

@@ -11,10 +11,11 @@ from itertools import groupby
 import numpy as np
 from markupsafe import Markup
 
-from sidu_core import metrics, painting
+from sidu_core import painting
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import Explanation
-from sidu_core.text.blocks import block_starts
+from sidu_core.metrics import plausibility
+from sidu_core.text.display_rows import block_starts
 from sidu_core.text.freezing import text_hash
 from sidu_core.text.ranges import Indices, Ranges, as_ranges, touched
 from sidu_workbench.briefs.content import Brief
@@ -79,9 +80,9 @@ def write_report(brief: Brief, further: Sequence[Explanation] = ()) -> str:
             ],
             methods=list(_methods(brief, every)),
             facts=_facts(brief),
-            near=metrics.DEFAULT_W,
-            top_k=metrics.DEFAULT_K,
-            significance=metrics.SIGNIFICANCE,
+            near=plausibility.DEFAULT_W,
+            top_k=plausibility.DEFAULT_K,
+            significance=plausibility.SIGNIFICANCE,
         )
     )
 
@@ -117,7 +118,7 @@ def _worth_showing(blocks: Ranges, some: Sequence[Explanation], underlined: Rang
         peaks = np.zeros(len(blocks))
         owners = np.searchsorted(blocks[:, 0], units[:, 0], side="right") - 1
         np.maximum.at(peaks, owners, np.abs(np.nan_to_num(scores)))
-        top = metrics.top_k(peaks, _STRONGEST_BLOCKS)
+        top = plausibility.top_k(peaks, _STRONGEST_BLOCKS)
         wanted[top[peaks[top] >= _FAINT * peaks.max()]] = True
     return np.flatnonzero(wanted)
 
@@ -126,8 +127,8 @@ def _measures(brief: Brief, explanation: Explanation) -> dict[str, object]:
     if (spans := brief.evidence.spans.get(explanation.label)) is None:
         return {}
     return vars(
-        metrics.agreement(
-            *explanation.view("word"), spans, k=metrics.DEFAULT_K, w=metrics.DEFAULT_W
+        plausibility.agreement(
+            *explanation.view("word"), spans, k=plausibility.DEFAULT_K, w=plausibility.DEFAULT_W
         )
     )
 

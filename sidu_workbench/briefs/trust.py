@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from annotations import study_rows
 from annotations.projects import ProjectInfo
 from annotations.store import Store
-from sidu_core.corpus.inference import FEWEST_DOCUMENTS
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Prediction
+from sidu_core.metrics.significance import FEWEST_DOCUMENTS
 from sidu_workbench.phrases import count
 from sidu_workbench.studies.design import Study, list_studies
 from sidu_workbench.studies.recent import recent_tables

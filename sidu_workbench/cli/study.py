@@ -6,7 +6,7 @@ import typer
 
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
-from sidu_core.metrics import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W
+from sidu_core.metrics.plausibility import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W
 from sidu_core.models.settings import READINGS, settings_for_each
 from sidu_workbench.cli.flags import (
     Clean,

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from sidu_core import Explanation, SiduError, explain
 from sidu_core.explainers import find_explainer
 from sidu_core.explanation import OptionValue
-from sidu_core.metrics import top_k
+from sidu_core.metrics.plausibility import top_k
 from sidu_core.models.settings import Settings
 from sidu_core.readers.blocks import Document
 from sidu_core.text.files import naming

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from sidu_core.readers.any_document import read_document
 from sidu_core.readers.blocks import Document
 from sidu_core.readers.kinds import kind_of
-from sidu_core.readers.reading import read_document
 from sidu_core.text.files import check_size, naming, read_bytes
 from sidu_workbench.commands.progress import progress_bar, progress_paused, warning_about
 

@@ -14,9 +14,9 @@ from annotations.documents import get_text
 from annotations.store import Store
 from sidu_core.errors import SiduError, first_line
 from sidu_core.explainers.sidu import SiduOptions
-from sidu_core.explainers.sidu_steps import take_steps
+from sidu_core.explainers.sidu_trace import trace_masks
 from sidu_core.explanation import Explanation
-from sidu_core.faithfulness import faithfulness
+from sidu_core.metrics.faithfulness import faithfulness
 from sidu_core.models.progress import Progress, Report
 from sidu_core.text.ranges import inside
 from sidu_core.text.segments import words
@@ -66,7 +66,7 @@ def compute(
         return found.model_dump(mode="json"), None
     scorer = open_scorer(classifier, text, Progress(report))
     if isinstance(order, StepsRequest):
-        steps = take_steps(scorer, model.labels, order.method, SiduOptions(masks=order.masks))
+        steps = trace_masks(scorer, model.labels, order.method, SiduOptions(masks=order.masks))
         return steps.model_dump(mode="json"), None
 
     units = words(text)

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sidu_core import faithfulness, findings, what_if
-from sidu_core.explainers import EXPLAINERS, sidu_steps
-from sidu_core.explainers.contract import Explainer, Options
+from sidu_core import findings, what_if
+from sidu_core.explainers import EXPLAINERS, sidu_trace
+from sidu_core.explainers.interface import Explainer, Options
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Prediction
+from sidu_core.metrics import faithfulness
 from sidu_core.models.settings import PARAGRAPH_READINGS
 from sidu_core.models.sources import stamp
 from sidu_core.text.segments import SPLITTER_VERSION
@@ -133,7 +134,7 @@ def plan_steps(
 ) -> PlannedJob:
     request = StepsRequest(model=model, weights=prediction.weights, method=method, masks=masks)
     explainer, asked = EXPLAINERS[method], request.model_dump(exclude={"model"})
-    key = job_key(text_hash, asked, _how_read(prediction), explainer.version, sidu_steps.VERSION)
+    key = job_key(text_hash, asked, _how_read(prediction), explainer.version, sidu_trace.VERSION)
     options = explainer.choose_options("paper", {"masks": masks})
     return PlannedJob(key, text_hash, request, explainer.estimate_seconds(options, prediction))
 

@@ -8,9 +8,9 @@ from statistics import fmean
 from annotations.people import Author
 from annotations.projects import ProjectInfo
 from annotations.team.agreement import Agreement, Dispute, Question, Tallies
-from sidu_core.corpus.annotators import NOTHING_SHARED, PairTally
-from sidu_core.corpus.inference import FEWEST_DOCUMENTS
-from sidu_core.metrics import Undefined
+from sidu_core.metrics.annotator_agreement import NOTHING_SHARED, PairTally
+from sidu_core.metrics.plausibility import Undefined
+from sidu_core.metrics.significance import FEWEST_DOCUMENTS
 from sidu_workbench.tables import UNDEFINED, Cell, Figure, Table
 
 _COEFFICIENTS = ["Cohen's κ", "Fleiss' κ", "Krippendorff's α"]

@@ -9,10 +9,10 @@ from annotations import job_rows, results
 from annotations.documents import DocumentInfo, get_text
 from annotations.gold import Gold
 from annotations.store import Store
-from sidu_core import metrics
-from sidu_core.corpus.annotators import ceiling
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import Explanation, Prediction
+from sidu_core.metrics import plausibility
+from sidu_core.metrics.annotator_agreement import ceiling
 from sidu_core.text import segments
 from sidu_core.text.ranges import Ranges, as_ranges, inside
 from sidu_workbench.jobs import plans, requests
@@ -175,7 +175,7 @@ class CaseScorer:
         measured.values |= {
             f"people_{x}": y for x, y in ceiling(read, people, case.design.scoring.w).items()
         }
-        share = metrics.unread_evidence(words, unread, yardstick.rationales)
-        if not isinstance(share, metrics.Undefined):
+        share = plausibility.unread_evidence(words, unread, yardstick.rationales)
+        if not isinstance(share, plausibility.Undefined):
             measured.values["unread_evidence"] = share
         return measured

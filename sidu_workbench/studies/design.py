@@ -11,7 +11,7 @@ from annotations.gold import GoldChoice, Scope
 from annotations.store import Store
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import OptionValue
-from sidu_core.metrics import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W, Scaling
+from sidu_core.metrics.plausibility import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W, Scaling
 from sidu_core.models.card import Record
 from sidu_workbench.jobs.requests import ModelChoice
 

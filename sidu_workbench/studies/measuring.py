@@ -6,9 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sidu_core import metrics
-from sidu_core.corpus import eraser, shape
 from sidu_core.explanation import Explanation
+from sidu_core.metrics import complexity, eraser, plausibility
 from sidu_core.text import segments
 from sidu_core.text.ranges import Floats, Ranges, touched
 from sidu_workbench.studies.design import Scoring
@@ -38,7 +37,7 @@ class Scored:
 
     @cached_property
     def ranks(self) -> Floats:
-        return shape.standard_ranks(self.scores)
+        return complexity.standard_ranks(self.scores)
 
     def agreement(self, other: "Scored") -> float | None:
         """Spearman's correlation, over the units that both have scored."""
@@ -98,7 +97,7 @@ class Yardstick:
     def passages(self, sentences: Scored) -> tuple[tuple[int, int, bool], ...]:
         if sentences.is_flat:
             return ()
-        top = metrics.top_k(sentences.scores, TOP_PASSAGES)
+        top = plausibility.top_k(sentences.scores, TOP_PASSAGES)
         is_marked = touched(sentences.units, self.rationales)[top].tolist()
         return tuple(
             (*place, x) for place, x in zip(sentences.units[top].tolist(), is_marked, strict=True)
@@ -118,9 +117,9 @@ class Yardstick:
             [random.choice(count, min(ks[-1], count), replace=False) for _ in range(_SHUFFLES)]
         )
         for prefix, w in (("top", 0), ("prox_top", self.scoring.w)):
-            is_near = metrics.near(view.units, self.rationales, w)
+            is_near = plausibility.near(view.units, self.rationales, w)
             for k in ks:
-                match = metrics.match_among(is_near, view.scores, k)
+                match = plausibility.match_among(is_near, view.scores, k)
                 # A flat map has no top, and so hits only where nothing could miss.
                 found[f"{prefix}{k}"] = float(is_near.all() if view.is_flat else match.hit)
                 found[f"{prefix}{k}_chance"] = match.chance
@@ -130,35 +129,35 @@ class Yardstick:
 
     def _plausibility(self, view: Scored, words: Scored, shift_count: int = _SHIFTS) -> Measured:
         scores, gold = view.scores, touched(view.units, self.rationales)
-        if undefined := metrics.nothing_to_compare(scores, gold):
+        if undefined := plausibility.nothing_to_compare(scores, gold):
             return Measured(undefined=undefined.reason)
         # The same shifts for every label, since a document's heatmaps move together.
         shifts = np.append(0, self._random().integers(len(scores), size=shift_count))
-        precisions = metrics.shifted_precisions(scores, gold, shifts)
+        precisions = plausibility.shifted_precisions(scores, gold, shifts)
         found = Measured(self._by_word(words))
         found.values |= {"average_precision": precisions[0], "auprc": eraser.auprc(scores, gold)}
         if shift_count:
             found.precisions = precisions
             found.values["average_precision_chance"] = precisions[1:].mean()
-        inside, outside = metrics.ata(metrics.scale(scores, self.scoring.scaling), gold)
-        if isinstance(inside, metrics.Undefined):
+        inside, outside = plausibility.ata(plausibility.scale(scores, self.scoring.scaling), gold)
+        if isinstance(inside, plausibility.Undefined):
             found.undefined = inside.reason
-        elif isinstance(outside, metrics.Measure):
+        elif isinstance(outside, plausibility.Measure):
             ata = {"ata_rel": inside.value, "ata_irr": outside.value, "ata_chance": inside.chance}
             found.values |= ata
         return found
 
     def _by_word(self, words: Scored) -> dict[str, float]:
         gold = touched(words.units, self.rationales)
-        if metrics.nothing_to_compare(words.scores, gold):
+        if plausibility.nothing_to_compare(words.scores, gold):
             return {}
         top = np.zeros(len(gold), dtype=bool)
-        top[metrics.top_k(words.scores, self.rationale_words)] = True
+        top[plausibility.top_k(words.scores, self.rationale_words)] = True
         return {
             "token_f1": eraser.token_f1(top, gold),
             "iou_f1": eraser.iou_f1(words.units, top, self.rationales),
-            "entropy": shape.entropy(words.scores),
-            "gini": shape.gini(words.scores),
+            "entropy": complexity.entropy(words.scores),
+            "gini": complexity.gini(words.scores),
             "fragments": len(eraser.fragments(top)),
         }
 
@@ -169,7 +168,7 @@ def top_tokens(explanation: Explanation) -> tuple[tuple[str, TokenKind], ...]:
     if explanation.options.get("unit") == "sentence" or tokens.is_flat:
         return ()
     words, found = segments.words(explanation.text), []
-    for start, end in tokens.units[metrics.top_k(tokens.scores, _TOP_TOKENS)].tolist():
+    for start, end in tokens.units[plausibility.top_k(tokens.scores, _TOP_TOKENS)].tolist():
         text = explanation.text[start:end]
         is_whole = start in words[:, 0] and end in words[:, 1]
         kind: TokenKind = "word" if is_whole else "piece"

@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from sidu_core.corpus.inference import (
+from sidu_core.metrics.plausibility import SIGNIFICANCE
+from sidu_core.metrics.significance import (
     FEWEST_DOCUMENTS,
     ChanceTest,
     Estimate,
@@ -16,7 +17,6 @@ from sidu_core.corpus.inference import (
     SignFlipTests,
     holm,
 )
-from sidu_core.metrics import SIGNIFICANCE
 from sidu_workbench.studies.design import RANDOM, Design
 from sidu_workbench.studies.records import PairScore, TokenKind
 from sidu_workbench.studies.results import StepResult

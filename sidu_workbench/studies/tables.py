@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from annotations import study_rows
 from annotations.store import Store
-from sidu_core.corpus.inference import FEWEST_DOCUMENTS, Estimate
-from sidu_core.metrics import SIGNIFICANCE
+from sidu_core.metrics.plausibility import SIGNIFICANCE
+from sidu_core.metrics.significance import FEWEST_DOCUMENTS, Estimate
 from sidu_workbench.studies.design import RANDOM, Design, Sample, Study, method_title
 from sidu_workbench.studies.results import arm_results
 from sidu_workbench.studies.summary import (

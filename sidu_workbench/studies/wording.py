@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from annotations.gold import GoldChoice
 from annotations.people import GOLD
 from annotations.projects import Evidence, ProjectInfo
-from sidu_core.corpus.inference import FEWEST_DOCUMENTS
 from sidu_core.explainers import EXPLAINERS
+from sidu_core.metrics.significance import FEWEST_DOCUMENTS
 from sidu_workbench.phrases import assignments, count, duration
 from sidu_workbench.studies.design import Arm, Design, Sample, Study, method_title
 from sidu_workbench.studies.planning import Forecast

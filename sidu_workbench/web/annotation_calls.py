@@ -17,8 +17,8 @@ from annotations.store import Store
 from annotations.team.access import Access, access_to
 from annotations.team.rights import User
 from sidu_core.errors import SiduError
-from sidu_core.readers.reading import page_picture
-from sidu_core.text.blocks import block_starts
+from sidu_core.readers.any_document import page_picture
+from sidu_core.text.display_rows import block_starts
 from sidu_core.text.outline import as_cited, outline
 from sidu_core.text.segments import sentences, words
 from sidu_core.text.structure import Heading

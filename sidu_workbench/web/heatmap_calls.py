@@ -14,10 +14,10 @@ from annotations.results import load_prediction, load_preview
 from annotations.store import Store
 from annotations.team.access import Access
 from annotations.team.rights import Right, User
-from sidu_core import metrics
-from sidu_core.corpus.annotators import ceiling
 from sidu_core.explanation import Unit
-from sidu_core.metrics import MAX_K, MAX_W
+from sidu_core.metrics import plausibility
+from sidu_core.metrics.annotator_agreement import ceiling
+from sidu_core.metrics.plausibility import MAX_K, MAX_W
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.segments import words
 from sidu_workbench.comparison import Heatmap, load_heatmap, rationale_ranges
@@ -50,7 +50,7 @@ class MetricsCall(JobsCall):
     authors: list[Author]
     k: int = Field(ge=1, le=MAX_K)
     w: int = Field(ge=0, le=MAX_W)
-    scaling: metrics.Scaling
+    scaling: plausibility.Scaling
 
 
 def jobs(store: Store, user: User, call: JobsCall) -> object:
@@ -118,19 +118,21 @@ def _left_out(store: Store, key: str, text_hash: str, gold: Ranges) -> object:
     if prediction is None or not job_rows.keys_about(store, text_hash, [key]):
         return None
     units = words(get_text(store, text_hash))
-    evidence = metrics.unread_evidence(units, as_ranges(prediction.unread), gold)
-    is_known = not isinstance(evidence, metrics.Undefined)
+    evidence = plausibility.unread_evidence(units, as_ranges(prediction.unread), gold)
+    is_known = not isinstance(evidence, plausibility.Undefined)
     return {"words": prediction.unread_share, "evidence": evidence if is_known else None}
 
 
 def _measures(found: Heatmap, gold: Ranges, call: MetricsCall) -> object:
-    result = metrics.agreement(
+    result = plausibility.agreement(
         found.units, found.scores, gold, k=call.k, w=call.w, scaling=call.scaling
     )
     if not call.labels:
-        result = metrics.Undefined("The explained label is not matched to one of this project's.")
+        result = plausibility.Undefined(
+            "The explained label is not matched to one of this project's."
+        )
     return asdict(result) | {
-        "significance": metrics.SIGNIFICANCE,
+        "significance": plausibility.SIGNIFICANCE,
         "hits": _top_hits(found, gold, call.k, call.w),
     }
 
@@ -138,14 +140,14 @@ def _measures(found: Heatmap, gold: Ranges, call: MetricsCall) -> object:
 def _top_hits(found: Heatmap, gold: Ranges, k: int, w: int) -> list[object]:
     if np.nanmax(found.scores) == np.nanmin(found.scores):
         return []
-    inside, close = (metrics.near(found.units, gold, reach) for reach in (0, w))
+    inside, close = (plausibility.near(found.units, gold, reach) for reach in (0, w))
     return [
         {
             "start": int(found.units[index, 0]),
             "end": int(found.units[index, 1]),
             "match": "inside" if inside[index] else "near" if close[index] else "far",
         }
-        for index in metrics.top_k(found.scores, k)
+        for index in plausibility.top_k(found.scores, k)
     ]
 
 

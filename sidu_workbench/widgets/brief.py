@@ -15,7 +15,7 @@ from annotations.team.access import access_to
 from annotations.team.rights import Right
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers import EXPLAINERS
-from sidu_core.explainers.contract import PRESETS
+from sidu_core.explainers.interface import PRESETS
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Explanation
 from sidu_workbench.briefs.content import Brief, Findings

@@ -10,7 +10,7 @@ import streamlit as st
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
 from sidu_core.explainers import EXPLAINERS
-from sidu_core.explainers.contract import PRESETS, Explainer, Options
+from sidu_core.explainers.interface import PRESETS, Explainer, Options
 from sidu_core.explanation import OptionValue
 from sidu_core.models.settings import MAX_SEED
 from sidu_workbench.widgets import view

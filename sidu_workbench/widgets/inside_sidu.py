@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from sidu_core.explainers import sidu
-from sidu_core.explainers.sidu_steps import Steps
+from sidu_core.explainers.sidu_trace import MaskTrace
 from sidu_core.painting import Painter
 from sidu_core.text.ranges import Flags, Floats, Ranges, as_ranges, merge_overlapping, project
 from sidu_workbench.phrases import percent
@@ -27,7 +27,7 @@ _MEANINGS = {
 }
 
 
-def show_steps(text: str, steps: Steps, label: str, sigma: float, unread: Ranges) -> None:
+def show_steps(text: str, steps: MaskTrace, label: str, sigma: float, unread: Ranges) -> None:
     masked, original = np.array(steps.masked[label]), steps.original[label]
     figures = {
         "Probability": masked,
@@ -77,7 +77,7 @@ def _choose_mask(count: int) -> int:
 
 
 def _show_text(
-    text: str, steps: Steps, unread: Ranges, kept: Flags, scores: Floats, mask: int
+    text: str, steps: MaskTrace, unread: Ranges, kept: Flags, scores: Floats, mask: int
 ) -> None:
     tokens = as_ranges(steps.tokens)
     parts = range(0, len(tokens), _TOKENS_SHOWN)

@@ -9,7 +9,7 @@ import streamlit as st
 from annotations.layers import LayerState
 from annotations.people import GOLD, MODEL_SUGGESTED, Author
 from sidu_core.explanation import UNITS, Unit
-from sidu_core.metrics import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W, Scaling
+from sidu_core.metrics.plausibility import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W, Scaling
 from sidu_workbench.widgets import user, view
 
 

@@ -11,7 +11,7 @@ from annotations import job_rows
 from annotations.documents import DocumentInfo
 from annotations.results import load_prediction
 from annotations.team.rights import Right
-from sidu_core.explainers.contract import Explainer
+from sidu_core.explainers.interface import Explainer
 from sidu_core.explanation import Prediction
 from sidu_workbench.jobs.plans import PlannedJob, plan_explanation, plan_prediction
 from sidu_workbench.jobs.requests import ModelChoice, Request

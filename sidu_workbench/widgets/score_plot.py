@@ -10,7 +10,7 @@ import streamlit as st
 from annotations import job_rows
 from annotations.documents import DocumentInfo
 from sidu_core.explanation import Unit
-from sidu_core.metrics import Scaling, scale
+from sidu_core.metrics.plausibility import Scaling, scale
 from sidu_core.text.ranges import Floats, Ranges, touched
 from sidu_workbench.comparison import load_heatmap
 from sidu_workbench.widgets import plotting

@@ -6,8 +6,8 @@ import pytest
 from sklearn.metrics import average_precision_score, cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
-from sidu_core.corpus import annotators
-from sidu_core.corpus.annotators import GroupTally, PairTally, ceiling
+from sidu_core.metrics import annotator_agreement
+from sidu_core.metrics.annotator_agreement import GroupTally, PairTally, ceiling
 from sidu_core.text.ranges import as_ranges
 
 
@@ -63,11 +63,11 @@ def test_what_is_undefined_says_why():
     pair, group = PairTally(), GroupTally()
     group.add({"a": 1})
     every = (pair.cohen_kappa, group.fleiss_kappa, group.krippendorff_alpha)
-    assert {measure() for measure in (*every, pair.span_f1)} == {annotators.NOTHING_SHARED}
+    assert {measure() for measure in (*every, pair.span_f1)} == {annotator_agreement.NOTHING_SHARED}
     pair.add_words(*np.zeros((2, 5), dtype=bool))
     group.add({"a": 3})
-    assert {measure() for measure in every} == {annotators.NO_VARIATION}
-    assert pair.span_f1() == annotators.NO_SPANS
+    assert {measure() for measure in every} == {annotator_agreement.NO_VARIATION}
+    assert pair.span_f1() == annotator_agreement.NO_SPANS
 
 
 def test_the_ceiling_scores_each_annotator_against_the_others():

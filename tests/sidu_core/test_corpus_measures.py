@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import auc, f1_score, precision_recall_curve
 
-from sidu_core.corpus import eraser, shape
-from sidu_core.corpus.inference import ChanceTest, Estimate, Means, SignFlipTests, holm
+from sidu_core.metrics import complexity, eraser
+from sidu_core.metrics.significance import ChanceTest, Estimate, Means, SignFlipTests, holm
 from sidu_core.text.ranges import as_ranges
 
 TEN_WORDS = as_ranges((3 * place, 3 * place + 2) for place in range(10))
@@ -23,7 +23,7 @@ def test_auprc_token_f1_and_rank_agreement_equal_the_libraries(levels):
         precision, recall, _ = precision_recall_curve(gold, scores)
         assert eraser.auprc(scores, gold) == pytest.approx(auc(recall, precision))
         assert eraser.token_f1(chosen, gold) == pytest.approx(f1_score(gold, chosen))
-        agreement = shape.standard_ranks(scores) @ shape.standard_ranks(other)
+        agreement = complexity.standard_ranks(scores) @ complexity.standard_ranks(other)
         assert agreement == pytest.approx(stats.spearmanr(scores, other).statistic)
 
 
@@ -46,8 +46,8 @@ def test_iou_f1_by_hand(chosen, rationales, expected):
 def test_complexity_by_hand():
     assert eraser.fragments(flags(0, 1, 4, 9)).tolist() == [[0, 2], [4, 5], [9, 10]]
     flat, peak, mixed = np.ones(4), np.array([0.0, 0, -3, 0]), np.array([1.0, -1, 2, 4])
-    assert [shape.entropy(x) for x in (flat, peak, mixed)] == pytest.approx([1, 0, 1.75 / 2])
-    assert [shape.gini(x) for x in (flat, peak, mixed)] == pytest.approx([0, 0.75, 20 / 64])
+    assert [complexity.entropy(x) for x in (flat, peak, mixed)] == pytest.approx([1, 0, 1.75 / 2])
+    assert [complexity.gini(x) for x in (flat, peak, mixed)] == pytest.approx([0, 0.75, 20 / 64])
 
 
 def test_intervals_are_those_of_scipys_bootstrap_over_documents():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sidu_core import load_classifier
-from sidu_core.faithfulness import faithfulness
+from sidu_core.metrics.faithfulness import faithfulness
 from sidu_core.models.classifier import open_scorer
 from sidu_core.text.segments import words
 from tests.plain_model import PlainModel

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import hypergeom
 from sklearn.metrics import average_precision_score
 
-from sidu_core import metrics
+from sidu_core.metrics import plausibility
 from sidu_core.text.ranges import as_ranges
 
 
@@ -18,13 +18,13 @@ def units(count):
 
 def agreement(scores, spans, k=1, w=0, **more):
     scores = np.array(scores, dtype=float)
-    return metrics.agreement(units(len(scores)), scores, as_ranges(spans), k=k, w=w, **more)
+    return plausibility.agreement(units(len(scores)), scores, as_ranges(spans), k=k, w=w, **more)
 
 
 def test_ata_by_hand():
     # Scaled by max(s, 0) / 4: 1, 0.5, 0, 0.25, 0. The span touches the first two words.
     result = agreement([4, 2, -4, 1, 0], [(2, 11)])
-    assert result.ata_rel == metrics.Measure(0.75, 0.35)
+    assert result.ata_rel == plausibility.Measure(0.75, 0.35)
     assert result.ata_irr.value == pytest.approx(0.25 / 3)
 
 
@@ -42,11 +42,11 @@ def test_ata_is_undefined_without_a_positive_score():
 
 def test_unread_words_are_never_top_hits():
     scores = np.array([np.nan, 1, 2, 1])
-    assert [metrics.top_k(scores, k).tolist() for k in (2, 9)] == [[2, 1], [2, 1, 3]]
+    assert [plausibility.top_k(scores, k).tolist() for k in (2, 9)] == [[2, 1], [2, 1, 3]]
 
 
 def test_unread_words_are_left_out():
-    assert agreement([4, np.nan, 1, np.nan], [(0, 14)]).ata_rel == metrics.Measure(1.0, 0.625)
+    assert agreement([4, np.nan, 1, np.nan], [(0, 14)]).ata_rel == plausibility.Measure(1.0, 0.625)
 
 
 @pytest.mark.parametrize(
@@ -107,22 +107,22 @@ def test_ties_break_by_position_and_say_when_that_decides(scores, k, hit, tie):
 def test_average_precision_agrees_with_scikit_learn(pairs):
     scores, gold = (np.array(column) for column in zip(*pairs, strict=True))
     assume(gold.any())
-    ours = metrics.average_precision(scores.astype(float), gold).value
+    ours = plausibility.average_precision(scores.astype(float), gold).value
     assert ours == pytest.approx(average_precision_score(gold, scores))
 
 
 def test_chance_precision_is_the_mean_over_all_orderings():
     gold = np.array([True, False, True, False, False])
     mean = np.mean([average_precision_score(gold, order) for order in permutations(range(5))])
-    assert metrics.average_precision(np.arange(5.0), gold).chance == pytest.approx(mean)
+    assert plausibility.average_precision(np.arange(5.0), gold).chance == pytest.approx(mean)
 
 
 def test_the_shift_test_against_rolling_the_map():
     random = np.random.default_rng(0)
     scores, gold = random.normal(size=40).round(1), random.random(40) < 0.3
     rolled = [average_precision_score(gold, np.roll(scores, shift)) for shift in range(40)]
-    assert metrics.shift_test(scores, gold) == np.mean(np.array(rolled) >= rolled[0] - 1e-12)
-    assert metrics.shift_test(scores[:19], gold[:19]) is None
+    assert plausibility.shift_test(scores, gold) == np.mean(np.array(rolled) >= rolled[0] - 1e-12)
+    assert plausibility.shift_test(scores[:19], gold[:19]) is None
 
 
 def test_smooth_noise_rarely_beats_chance_and_gold_always_does():
@@ -130,5 +130,5 @@ def test_smooth_noise_rarely_beats_chance_and_gold_always_does():
     gold = np.zeros(400, dtype=bool)
     gold[50:80] = gold[300:320] = True
     noise = (np.convolve(random.normal(size=424), np.ones(25), "valid") for _ in range(200))
-    assert np.mean([metrics.shift_test(scores, gold) <= 0.05 for scores in noise]) < 0.09
-    assert metrics.shift_test(gold.astype(float), gold) == 0.005
+    assert np.mean([plausibility.shift_test(scores, gold) <= 0.05 for scores in noise]) < 0.09
+    assert plausibility.shift_test(gold.astype(float), gold) == 0.005

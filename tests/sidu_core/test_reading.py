@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidu_core import SiduError, load_classifier
-from sidu_core.metrics import Undefined, unread_evidence
+from sidu_core.metrics.plausibility import Undefined, unread_evidence
 from sidu_core.models.reading import read
 from sidu_core.models.settings import PARAGRAPH_READINGS, Settings
 from sidu_core.text.cleaning import clean

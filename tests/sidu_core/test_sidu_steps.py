@@ -4,7 +4,7 @@ from scipy.cluster.hierarchy import linkage
 
 from sidu_core import explain, load_classifier
 from sidu_core.explainers import sidu
-from sidu_core.explainers.sidu_steps import METHODS, take_steps
+from sidu_core.explainers.sidu_trace import METHODS, trace_masks
 from sidu_core.models.classifier import open_scorer
 from tests.plain_model import PlainModel
 from tests.tiny_models import SHORT
@@ -14,7 +14,7 @@ from tests.tiny_models import SHORT
 def test_the_steps_are_the_plain_models_and_add_up_to_the_heatmap(tiny, method):
     classifier, plain = load_classifier(tiny()), PlainModel(tiny(), SHORT)
     options = sidu.SiduOptions(masks=5)
-    steps = take_steps(open_scorer(classifier, SHORT), classifier.labels, method, options)
+    steps = trace_masks(open_scorer(classifier, SHORT), classifier.labels, method, options)
     strengths, thresholds = np.array(steps.strengths), np.array(steps.thresholds)
     masked = np.array([plain.probability(strengths >= level, 1) for level in thresholds])
     assert steps.masked["POSITIVE"] == pytest.approx(masked, abs=1e-5)

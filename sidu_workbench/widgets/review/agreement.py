@@ -8,7 +8,7 @@ from annotations.people import Author
 from annotations.projects import ProjectInfo
 from annotations.team.agreement import Agreement
 from annotations.team.rights import Right
-from sidu_core.corpus.annotators import NOTHING_SHARED
+from sidu_core.metrics.annotator_agreement import NOTHING_SHARED
 from sidu_workbench.review import agreement_tables as tables
 from sidu_workbench.tables import Table
 from sidu_workbench.widgets import user, view

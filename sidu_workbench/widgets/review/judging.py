@@ -11,7 +11,7 @@ from annotations.originals import layout_of
 from annotations.projects import ProjectInfo
 from annotations.team.judgements import Passage, Verdicts, judge
 from annotations.team.rights import Right
-from sidu_core.text.blocks import context_of
+from sidu_core.text.display_rows import context_of
 from sidu_workbench.phrases import count
 from sidu_workbench.review.judging import to_judge
 from sidu_workbench.studies.design import Study, list_studies

@@ -8,7 +8,7 @@ from annotations.documents import splits
 from annotations.gold import GoldChoice, span_authors
 from annotations.people import GOLD, Author
 from annotations.projects import ProjectInfo
-from sidu_core.metrics import MAX_K, MAX_W, Scaling
+from sidu_core.metrics.plausibility import MAX_K, MAX_W, Scaling
 from sidu_workbench.studies.design import Scoring
 from sidu_workbench.widgets import view
 from sidu_workbench.widgets.metric_form import HELP

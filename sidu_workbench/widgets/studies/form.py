@@ -8,7 +8,7 @@ from annotations.projects import ProjectInfo
 from annotations.results import load_prediction
 from annotations.team.rights import Right
 from sidu_core.api import DEFAULT_SEED
-from sidu_core.explainers.contract import PRESETS
+from sidu_core.explainers.interface import PRESETS
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.models.matching import project_labels

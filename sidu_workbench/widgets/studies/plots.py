@@ -7,8 +7,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from sidu_core.corpus.inference import Estimate
 from sidu_core.explainers import EXPLAINERS
+from sidu_core.metrics.significance import Estimate
 from sidu_workbench.studies.design import RANDOM, Design, method_title
 from sidu_workbench.studies.results import Point
 from sidu_workbench.studies.summary import ATTENTION_SECONDS, Row, Summary

@@ -5,7 +5,7 @@ import pytest
 
 from sidu_core import SiduError
 from sidu_core.readers.pdf import ocr
-from sidu_core.readers.pdf.reading import read_pdf
+from sidu_core.readers.pdf.reader import read_pdf
 from tests.made_files import at, column, pdf, with_scanned_pages
 
 FIRST = (

@@ -3,8 +3,8 @@
 import pytest
 
 from sidu_core.errors import PasswordError
+from sidu_core.readers.any_document import page_picture, read_document
 from sidu_core.readers.kinds import kind_of
-from sidu_core.readers.reading import page_picture, read_document
 from sidu_core.text.outline import outline
 
 

@@ -21,7 +21,7 @@ class _Call(threading.local):
     steps = LayerSteps()
 
 
-class LibraryModel:
+class TransformersPass:
     def __init__(self, model: Any, padding: Tensor) -> None:
         self._model = model
         self._padding = padding

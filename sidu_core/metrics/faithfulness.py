@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sidu_core.metrics import top_k
+from sidu_core.metrics.plausibility import top_k
 from sidu_core.text.ranges import Floats, Ranges, touched
 
 if TYPE_CHECKING:

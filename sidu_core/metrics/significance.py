@@ -55,14 +55,14 @@ class _WeightedSums(Generic[KeyT]):
     def add(self, document: Mapping[KeyT, float]) -> None:
         self._waiting.append(document)
         if len(self._waiting) == _DOCUMENTS_AT_ONCE:
-            self._take_in()
+            self._add_waiting()
 
     def of(self, key: KeyT) -> Floats:
         if self._waiting:
-            self._take_in()
+            self._add_waiting()
         return self._sums[key]
 
-    def _take_in(self) -> None:
+    def _add_waiting(self) -> None:
         keys = list(dict.fromkeys(key for document in self._waiting for key in document))
         values = [[document.get(key, 0.0) for document in self._waiting] for key in keys]
         weights = self._draw(len(self._waiting))

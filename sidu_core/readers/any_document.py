@@ -11,7 +11,7 @@ from sidu_core.text.files import decode
 from sidu_core.text.freezing import freeze
 
 _PARSERS = {
-    "pdf": "sidu_core.readers.pdf.reading:read_pdf",
+    "pdf": "sidu_core.readers.pdf.reader:read_pdf",
     "docx": "sidu_core.readers.word:read_word",
     "html": "sidu_core.readers.web_page:read_web_page",
     "markdown": "sidu_core.readers.markdown:read_markdown",
@@ -50,5 +50,5 @@ def read_document(
 
 def page_picture(pdf: bytes, page: int) -> tuple[bytes, int]:
     """A page as a PNG, and how many pages there are."""
-    drawn: tuple[bytes, int] = run_isolated("sidu_core.readers.pdf.reading:draw_page", pdf, page)
+    drawn: tuple[bytes, int] = run_isolated("sidu_core.readers.pdf.reader:draw_page", pdf, page)
     return drawn

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sidu_core import metrics
-from sidu_core.corpus import eraser
-from sidu_core.metrics import Undefined
+from sidu_core.metrics import eraser, plausibility
+from sidu_core.metrics.plausibility import Undefined
 from sidu_core.text.ranges import Flags, Ranges, touched
 
 NOTHING_SHARED = Undefined("No document was finished by two annotators.")
@@ -101,12 +100,12 @@ def ceiling(units: Ranges, people: Sequence[Ranges], w: int) -> dict[str, float]
             picks = marked if marked.any() else ~marked
             scores.append(
                 {
-                    "average_precision": metrics.average_precision(
+                    "average_precision": plausibility.average_precision(
                         marked.astype(float), gold
                     ).value,
                     "token_f1": eraser.token_f1(marked, gold),
                     "top1": gold[picks].mean(),
-                    "prox_top1": metrics.near(units, others, w)[picks].mean(),
+                    "prox_top1": plausibility.near(units, others, w)[picks].mean(),
                 }
             )
     return {name: float(np.mean([x[name] for x in scores])) for name in next(iter(scores), ())}

@@ -20,7 +20,7 @@ METHODS = {
 }
 
 
-class Steps(Record):
+class MaskTrace(Record):
     """Mask j keeps the tokens whose strength reaches threshold j."""
 
     tokens: tuple[tuple[int, int], ...]
@@ -31,14 +31,16 @@ class Steps(Record):
     deaths: tuple[float, ...]  # PHMC's: the angle at which each component joins another
 
 
-def take_steps(scorer: Scorer, labels: tuple[str, ...], method: str, options: SiduOptions) -> Steps:
+def trace_masks(
+    scorer: Scorer, labels: tuple[str, ...], method: str, options: SiduOptions
+) -> MaskTrace:
     strengths, thresholds = METHODS[method](scorer, options)
     scorer.expect(len(thresholds))
     logits = scorer.logits(strengths >= thresholds[:, None], options.masking, full_precision=True)
     masked, original = map(scorer.head.probabilities, (logits, scorer.unmasked_logits()))
     is_phmc = method == sidu_phmc.SIDU_PHMC.name
     deaths = [death for death, _ in sidu_phmc.merges(scorer.similarities())] if is_phmc else []
-    return Steps(
+    return MaskTrace(
         tokens=scorer.document.tokens.ranges.tolist(),
         strengths=strengths.tolist(),
         thresholds=thresholds.tolist(),

@@ -1,1 +1,0 @@
-"""What only a corpus can tell: ERASER's measures, complexity, intervals and tests."""

@@ -1,0 +1,1 @@
+"""Measure heatmaps: against rationales, against the model, and over a corpus."""
