@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.web.gate import Gate
 from sidu_workbench.web.lifespan import lifespan
 from sidu_workbench.web.routes import own_routes

@@ -13,11 +13,11 @@ from sqlalchemy import Executable, Row, bindparam, exc, select
 from sqlalchemy.orm import Session
 
 from annotations.database.archive import new_backup_path, write_archive
-from annotations.database.contract import DamagedStoreError, Database, StoreUnavailableError
+from annotations.database.interface import DamagedStoreError, Database, StoreUnavailableError
 from annotations.database.migrating import known_revisions, revision_of, upgrade
 from annotations.database.postgres import Postgres
 from annotations.database.sqlite import DATABASE_FILE, MOVED_FILE, Sqlite
-from annotations.tables import Setting
+from annotations.schema import Setting
 from sidu_core.errors import SiduError, first_line
 
 __all__ = ["Store", "StoreUnavailableError"]

@@ -17,9 +17,9 @@ from tempfile import TemporaryDirectory
 import psutil
 from playwright.sync_api import Page, sync_playwright
 
-from annotations import job_rows
+from annotations.runs import job_rows
+from annotations.schema import Import, Job
 from annotations.store import Store
-from annotations.tables import Import, Job
 from benchmarks.random_models import save_random_model
 from benchmarks.texts import long_text
 from sidu_core.text.freezing import text_hash

@@ -15,9 +15,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from annotations import study_rows
-from annotations.gold import GoldChoice, Scope
-from annotations.projects import find_project
+from annotations.projects.projects import find_project
+from annotations.runs import study_rows
+from annotations.spans.gold import GoldChoice, Scope
 from annotations.store import Store
 from benchmarks.texts import long_text
 from sidu_core.models.settings import Settings

@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from annotations import job_rows
-from annotations.people import Author
+from annotations.projects.people import Author
+from annotations.runs import job_rows
 from annotations.store import Store
 from annotations.team import accounts, work
 from benchmarks.app import Row

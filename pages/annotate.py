@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from annotations.documents import count_documents
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
+from annotations.spans.document_search import count_documents
 from sidu_workbench.widgets import notices, view
 from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
 from sidu_workbench.widgets.own_queue import OwnQueue

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_core.models.settings import check_settings
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.phrases import count

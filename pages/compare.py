@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from annotations.layers import read_layers
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
+from annotations.spans.layers import read_layers
 from sidu_workbench.comparison import rationale_ranges
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.models.matching import project_labels

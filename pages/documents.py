@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.widgets import document_list, notices, shell, user, view, welcome, worker_status
 from sidu_workbench.widgets.exchange import adding, export
 

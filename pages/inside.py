@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from annotations.documents import get_text
-from annotations.people import record_heatmap_view
-from annotations.results import load_record
-from annotations.team.rights import Right
+from annotations.projects.documents import get_text
+from annotations.projects.people import record_heatmap_view
+from annotations.projects.rights import Right
+from annotations.runs.results import load_record
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explainers.sidu import SiduOptions
 from sidu_core.explainers.sidu_trace import METHODS, MaskTrace

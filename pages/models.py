@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.widgets import model_forms, notices, shell, view, worker_status
 from sidu_workbench.widgets.model_card import show_model
 from sidu_workbench.widgets.model_job_list import show_jobs

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.widgets import notices, shell, view
 from sidu_workbench.widgets.document_picker import choose_project_of_link
 from sidu_workbench.widgets.exchange.export import export_dialog

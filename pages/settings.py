@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.widgets import notices, shell, user, view, worker_status
 from sidu_workbench.widgets.settings.people import show_people
 from sidu_workbench.widgets.settings.project import show_project_settings

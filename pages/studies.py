@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.studies.design import list_studies
 from sidu_workbench.widgets import notices, shell, user, view, worker_status
 from sidu_workbench.widgets.studies.annotation_analysis import show_annotation_analysis

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from annotations.layers import LayerState
-from annotations.people import Author
-from annotations.results import load_explanation
+from annotations.projects.people import Author
+from annotations.runs.results import load_explanation
+from annotations.spans.layers import LayerState
 from annotations.store import Store
 from sidu_core.explanation import Explanation, Prediction, Unit, check_thresholds
 from sidu_core.text.ranges import Floats, Ranges, as_ranges

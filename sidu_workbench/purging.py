@@ -1,7 +1,7 @@
 """A purge, which reaches beyond the store into each host's cache of embeddings."""
 
-from annotations import purging
 from annotations.store import Store
+from annotations.upkeep import purging
 from sidu_workbench.models.library import Library
 
 

@@ -3,7 +3,7 @@
 import json
 from http.client import HTTPConnection
 
-from annotations.people import Author
+from annotations.projects.people import Author
 from annotations.team.sign_ins import sign_in
 from sidu_workbench.web.tokens import make_token
 from tests.team import PASSWORD

@@ -10,10 +10,10 @@ from http.client import HTTPException
 
 from sqlalchemy import select
 
-from annotations.layers import read_layers
-from annotations.people import Author
+from annotations.projects.people import Author
+from annotations.schema import SpanRevision
+from annotations.spans.layers import read_layers
 from annotations.store import Store
-from annotations.tables import SpanRevision
 from annotations.team import accounts, work
 from tests.browser.harness import Server, wait_until
 from tests.client import Client

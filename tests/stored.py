@@ -4,15 +4,16 @@ import io
 import json
 import uuid
 
-from annotations.documents import Query, around, get_document, get_text
 from annotations.exchange.exporting import EXPORTS, export_project
 from annotations.exchange.importing import import_sources
 from annotations.exchange.options import Options
 from annotations.exchange.sources import files_source
-from annotations.layers import read_layers
-from annotations.people import Author
-from annotations.projects import find_project
-from annotations.team.rights import User
+from annotations.projects.documents import get_document, get_text
+from annotations.projects.people import Author
+from annotations.projects.projects import find_project
+from annotations.projects.rights import User
+from annotations.spans.document_search import Query, around
+from annotations.spans.layers import read_layers
 
 SCHEME = [
     {"name": "NEG", "group": "Sentiment"},

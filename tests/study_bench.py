@@ -1,9 +1,9 @@
 """Run a study's jobs in the test's own process."""
 
-from annotations import study_rows
-from annotations.gold import Scope
-from annotations.projects import find_project
-from annotations.study_rows import RUNNING
+from annotations.projects.projects import find_project
+from annotations.runs import study_rows
+from annotations.runs.study_rows import RUNNING
+from annotations.spans.gold import Scope
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.models.settings import Settings
 from sidu_workbench.jobs.queue import JobQueue

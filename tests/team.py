@@ -4,9 +4,9 @@ import uuid
 from functools import cache
 from unittest.mock import patch
 
-from annotations.operations import apply_operations
-from annotations.people import Author
-from annotations.projects import find_project
+from annotations.projects.people import Author
+from annotations.projects.projects import find_project
+from annotations.spans.operations import apply_operations
 from annotations.team import accounts, passwords, work
 from tests.stored import SCHEME, document_names, import_lines, span_operation
 

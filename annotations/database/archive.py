@@ -10,11 +10,11 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from annotations.database.contract import Database
 from annotations.database.copying import replace_rows
+from annotations.database.interface import Database
 from annotations.database.migrating import revision_of, upgrade
 from annotations.database.sqlite import DATABASE_FILE, Sqlite
-from annotations.tables import now
+from annotations.schema import now
 from sidu_core.errors import SiduError, first_line
 
 _MANIFEST = "sidu-backup.json"

@@ -7,7 +7,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from annotations.database.contract import Database
+from annotations.database.interface import Database
 from sidu_core.errors import SiduError
 
 

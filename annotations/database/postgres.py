@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 
-from annotations.database.contract import LOCK_WAIT_SECONDS
+from annotations.database.interface import LOCK_WAIT_SECONDS
 from sidu_core.errors import SiduError
 
 # A host that vanishes must free its locks and its waiting threads within seconds, not hours.

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DisconnectionError
 
-from annotations.database.contract import (
+from annotations.database.interface import (
     LOCK_WAIT_SECONDS,
     DamagedStoreError,
     StoreUnavailableError,

@@ -9,11 +9,10 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord, VerdictRecord
-from annotations.layers import SUBMITTED, ensure_layer, has_revisions
-from annotations.originals import original_hash
-from annotations.people import Author, ensure_person
-from annotations.projects import ProjectInfo
-from annotations.tables import (
+from annotations.projects.originals import original_hash
+from annotations.projects.people import Author, ensure_person
+from annotations.projects.projects import ProjectInfo
+from annotations.schema import (
     Base,
     Document,
     FrozenText,
@@ -24,6 +23,7 @@ from annotations.tables import (
     SpanRevision,
     now,
 )
+from annotations.spans.layers import SUBMITTED, ensure_layer, has_revisions
 from sidu_core.text.freezing import text_hash
 from sidu_core.text.segments import count_words
 

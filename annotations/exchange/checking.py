@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from annotations.documents import in_project
 from annotations.exchange.label_survey import LabelSurvey
 from annotations.exchange.owners import Owners
 from annotations.exchange.records import DocumentRecord, Remarks, Source
-from annotations.people import Author
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import in_project
+from annotations.projects.people import Author
+from annotations.projects.projects import ProjectInfo
+from annotations.schema import Document
 from annotations.store import Store
-from annotations.tables import Document
 from sidu_core.text.freezing import text_hash
 from sidu_core.text.segments import count_words
 

@@ -9,9 +9,9 @@ from pydantic import BaseModel, StrictInt, ValidationError
 
 from annotations.exchange.archives import Members
 from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
-from annotations.names import clean_name
-from annotations.people import Author
-from annotations.projects import LabelSpec
+from annotations.projects.names import clean_name
+from annotations.projects.people import Author
+from annotations.projects.projects import LabelSpec
 from sidu_core.errors import SiduError, describe_invalid
 from sidu_core.text.files import naming, read_text
 from sidu_core.text.freezing import OffsetMap, freeze

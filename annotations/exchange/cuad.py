@@ -14,9 +14,9 @@ from annotations.exchange.csv_tables import listed, read_rows
 from annotations.exchange.quotes import QuoteFinder
 from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.exchange.spool import spooled
-from annotations.names import clean_name
-from annotations.people import Author
-from annotations.projects import LabelSpec
+from annotations.projects.names import clean_name
+from annotations.projects.people import Author
+from annotations.projects.projects import LabelSpec
 from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
 from sidu_core.text.freezing import freeze

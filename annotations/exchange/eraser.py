@@ -24,9 +24,9 @@ from annotations.exchange.records import (
 from annotations.exchange.spool import Spool, spooled
 from annotations.exchange.stored import StoredDocument
 from annotations.exchange.zaidan import AUTHOR as ZAIDAN
-from annotations.names import clean_name
-from annotations.people import Author
-from annotations.projects import ProjectInfo
+from annotations.projects.names import clean_name
+from annotations.projects.people import Author
+from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
 from sidu_core.text.freezing import freeze

@@ -8,8 +8,8 @@ from annotations.exchange import eraser, native_writer, spreadsheets
 from annotations.exchange.records import Remarks
 from annotations.exchange.stored import StoredDocument, stored_documents
 from annotations.exchange.tools import brat, doccano, label_studio
-from annotations.layers import SUBMITTED
-from annotations.projects import ProjectInfo, get_project
+from annotations.projects.projects import ProjectInfo, get_project
+from annotations.spans.layers import SUBMITTED
 from annotations.store import Store
 from sidu_core.errors import SiduError
 

@@ -7,13 +7,13 @@ transactions, so that people can go on saving, and one last transaction makes th
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from annotations import projects
 from annotations.exchange.batch_writer import Counts
 from annotations.exchange.checking import CheckedImport
 from annotations.exchange.label_survey import describe_labels
 from annotations.exchange.records import DocumentRecord, Remarks, Source
 from annotations.exchange.staging import stage
-from annotations.projects import ProjectInfo
+from annotations.projects import projects
+from annotations.projects.projects import ProjectInfo
 from annotations.store import Store
 from sidu_core.errors import SiduError
 

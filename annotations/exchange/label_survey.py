@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
-from annotations import projects
 from annotations.exchange.records import DocumentRecord
-from annotations.projects import LabelSpec, check_exclusive
+from annotations.projects import projects
+from annotations.projects.projects import LabelSpec, check_exclusive
 from sidu_core.text.files import naming
 
 _INFERRED_GROUP = "Class"

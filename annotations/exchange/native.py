@@ -15,11 +15,11 @@ from annotations.exchange.records import (
     VerdictRecord,
 )
 from annotations.exchange.typed_first import in_own_order
-from annotations.names import clean_name, document_name
-from annotations.operations import MAX_NOTE_LENGTH
-from annotations.people import Author
-from annotations.projects import MAX_GUIDELINES_LENGTH, Evidence, LabelSpec
-from annotations.provenance import Provenance
+from annotations.projects.names import clean_name, document_name
+from annotations.projects.people import Author
+from annotations.projects.projects import MAX_GUIDELINES_LENGTH, Evidence, LabelSpec
+from annotations.spans.operations import MAX_NOTE_LENGTH
+from annotations.spans.provenance import Provenance
 from sidu_core.errors import SiduError
 from sidu_core.text.freezing import OffsetMap, freeze
 from sidu_core.text.structure import Heading, PageStart, Structure

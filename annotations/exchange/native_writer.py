@@ -6,8 +6,8 @@ from typing import IO, Any
 from annotations.exchange.records import Remarks
 from annotations.exchange.stored import StoredDocument
 from annotations.exchange.typed_first import write_typed_first
-from annotations.people import Author
-from annotations.projects import ProjectInfo
+from annotations.projects.people import Author
+from annotations.projects.projects import ProjectInfo
 
 
 def write_native(

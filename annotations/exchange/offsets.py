@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from unicodedata import normalize
 
 from annotations.exchange.records import Remarks, SpanRecord
-from annotations.operations import MAX_NOTE_LENGTH
+from annotations.spans.operations import MAX_NOTE_LENGTH
 from sidu_core.errors import SiduError
 from sidu_core.text.freezing import OffsetMap, freeze
 

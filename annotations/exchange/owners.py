@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from annotations.exchange.records import SPLIT_NAMES, UNNAMED_AUTHOR, DocumentRecord
-from annotations.people import Author
+from annotations.projects.people import Author
 
 _Path = tuple[str, ...]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from annotations.exchange.records import Remarks, SpanRecord
-from annotations.people import Author
+from annotations.projects.people import Author
 
 _Place = tuple[int, int]
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Protocol
 
-from annotations.names import clean_name
-from annotations.people import MODEL_SUFFIX, Author
-from annotations.projects import Evidence, LabelSpec
-from annotations.provenance import Provenance
+from annotations.projects.names import clean_name
+from annotations.projects.people import MODEL_SUFFIX, Author
+from annotations.projects.projects import Evidence, LabelSpec
+from annotations.spans.provenance import Provenance
 from sidu_core.errors import SiduError
 from sidu_core.readers.blocks import Remark
 from sidu_core.text.files import Warn, naming

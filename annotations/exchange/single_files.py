@@ -13,8 +13,8 @@ from annotations.exchange.options import Options
 from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.exchange.tables.reading import read_csv, read_json_table, read_workbook
 from annotations.exchange.tools import doccano, label_studio, webanno
-from annotations.names import document_name
-from annotations.originals import original_hash
+from annotations.projects.names import document_name
+from annotations.projects.originals import original_hash
 from sidu_core.errors import SiduError
 from sidu_core.readers.any_document import read_document
 from sidu_core.readers.blocks import Document, Tick

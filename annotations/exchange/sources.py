@@ -9,7 +9,7 @@ from annotations.exchange.many_files import FORMATS, Collection
 from annotations.exchange.options import Options
 from annotations.exchange.owners import naming_as, recredited
 from annotations.exchange.records import UNNAMED_AUTHOR, DocumentRecord, Remarks, Source
-from annotations.names import clean_name, document_name
+from annotations.projects.names import clean_name, document_name
 from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
 from sidu_core.text.freezing import freeze

@@ -8,7 +8,7 @@ from typing import IO
 
 from annotations.exchange.records import Remarks
 from annotations.exchange.stored import StoredDocument
-from annotations.projects import ProjectInfo
+from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
 from sidu_core.text.outline import outline, section_at
 

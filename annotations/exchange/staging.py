@@ -6,13 +6,12 @@ from contextlib import suppress
 
 from sqlalchemy import delete, exists, select, update
 
-from annotations.events import record_event
 from annotations.exchange.batch_writer import BatchWriter, Counts
 from annotations.exchange.records import DocumentRecord, Remarks
-from annotations.originals import save_original
-from annotations.projects import ProjectInfo
-from annotations.store import Store, StoreUnavailableError
-from annotations.tables import (
+from annotations.projects.events import record_event
+from annotations.projects.originals import save_original
+from annotations.projects.projects import ProjectInfo
+from annotations.schema import (
     Document,
     FrozenText,
     Import,
@@ -21,6 +20,7 @@ from annotations.tables import (
     OriginalPart,
     SpanRevision,
 )
+from annotations.store import Store, StoreUnavailableError
 
 _BATCH_DOCUMENTS = 50
 _BATCH_CHARACTERS = 1_000_000

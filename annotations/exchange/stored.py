@@ -7,13 +7,13 @@ from dataclasses import astuple, dataclass, replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from annotations.documents import in_project
 from annotations.exchange.records import DocumentRecord, SpanRecord, VerdictRecord
-from annotations.layers import LayerState, layers_by_document
-from annotations.people import GOLD, Author
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import in_project
+from annotations.projects.people import GOLD, Author
+from annotations.projects.projects import ProjectInfo
+from annotations.schema import Document, FrozenText, Judgement, Person
+from annotations.spans.layers import LayerState, layers_by_document
 from annotations.store import Store
-from annotations.tables import Document, FrozenText, Judgement, Person
 from sidu_core.text.structure import Structure
 
 _BATCH = 100

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from annotations.exchange.archives import Members
 from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord
-from annotations.people import Author
-from annotations.schemes import SENTIMENT
+from annotations.projects.people import Author
+from annotations.projects.schemes import SENTIMENT
 from sidu_core.errors import SiduError
 from sidu_core.text.files import read_text
 from sidu_core.text.freezing import freeze

@@ -1,1 +1,1 @@
-"""Several people on one server: accounts, rights, the work queue and review."""
+"""Several people on one server: accounts, sign-in, the work queue and agreement."""

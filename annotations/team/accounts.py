@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from annotations.events import record_event
-from annotations.layers import has_revisions
-from annotations.names import login_of
-from annotations.people import GOLD, Author, ensure_person, find_person, person_name
+from annotations.projects.events import record_event
+from annotations.projects.names import login_of
+from annotations.projects.people import GOLD, Author, ensure_person, find_person, person_name
+from annotations.projects.rights import RIGHTS, Right, Role, User
+from annotations.schema import Account, Document, HeatmapView, Layer, Membership, Person, Project
+from annotations.spans.layers import has_revisions
 from annotations.store import Store
-from annotations.tables import Account, Document, HeatmapView, Layer, Membership, Person, Project
 from annotations.team import passwords, sign_ins, work
-from annotations.team.rights import RIGHTS, Right, Role, User
 from sidu_core.errors import SiduError
 
 

@@ -10,13 +10,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from sqlalchemy import func, select
 
-from annotations.documents import in_project
-from annotations.gold import marking_people
-from annotations.layers import SUBMITTED, LayerState, layers_by_document
-from annotations.people import GOLD, Author
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import in_project
+from annotations.projects.people import GOLD, Author
+from annotations.projects.projects import ProjectInfo
+from annotations.schema import Document, FrozenText, Layer, Person
+from annotations.spans.gold import marking_people
+from annotations.spans.layers import SUBMITTED, LayerState, layers_by_document
 from annotations.store import Store
-from annotations.tables import Document, FrozenText, Layer, Person
 from sidu_core.metrics.annotator_agreement import GroupTally, PairTally
 from sidu_core.text.ranges import Flags, as_ranges, touched
 from sidu_core.text.segments import words

@@ -8,12 +8,12 @@ from datetime import timedelta
 from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from annotations.names import login_of
-from annotations.people import Author
+from annotations.projects.names import login_of
+from annotations.projects.people import Author
+from annotations.projects.rights import NotAllowedError, User
+from annotations.schema import Account, Membership, Person, SignIn, SignInAttempt, now
 from annotations.store import Store
-from annotations.tables import Account, Membership, Person, SignIn, SignInAttempt, now
 from annotations.team import passwords
-from annotations.team.rights import NotAllowedError, User
 
 HOURS_SETTING = "sign_in_hours"
 _USUAL_HOURS = 24

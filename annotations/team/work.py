@@ -7,53 +7,17 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Select, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from annotations.documents import in_project
-from annotations.events import record_event
-from annotations.layers import (
-    OPEN,
-    SKIPPED,
-    SUBMITTED,
-    WITHDRAWN,
-    ensure_layer,
-    has_revisions,
-    is_by,
-)
-from annotations.people import GOLD, Author, ensure_person
+from annotations.projects.documents import in_project
+from annotations.projects.events import record_event
+from annotations.projects.people import GOLD, Author, ensure_person
+from annotations.schema import Document, Layer, Project
+from annotations.spans.layer_states import change_state, is_done
+from annotations.spans.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, ensure_layer, is_by
 from annotations.store import Store
-from annotations.tables import Account, Document, Layer, Person, Project
 from sidu_core.errors import SiduError
 
 _DOCUMENTS_PER_WRITE = 100
 _PAUSE_SECONDS = 0.005  # lets a waiting save in
-
-
-def change_state(
-    session: Session, layer: Layer, state: str, reason: str = "", operation: str | None = None
-) -> None:
-    owner = session.get_one(Person, layer.person_id).name
-    is_own = owner == session.info.get("actor")
-    whose = "the gold" if owner == GOLD.name else "their work" if is_own else f"the work of {owner}"
-    if state == OPEN and layer.state in (None, WITHDRAWN):
-        what = "took this document" if is_own else f"assigned this document to {owner}"
-    else:
-        what = {
-            OPEN: f"reopened {whose}",
-            SUBMITTED: f"{'finished' if owner == GOLD.name else 'submitted'} {whose}",
-            SKIPPED: f"skipped this document: {reason}",
-            WITHDRAWN: f"withdrew this document from {owner}",
-        }[state]
-    # The first two count as revisions, since they change which work is finished.
-    is_handed_in = SUBMITTED in (layer.state, state) or (
-        layer.state is None and _has_work(session, layer)
-    )
-    kind = "gold" if owner == GOLD.name else "submission" if is_handed_in else "work"
-    layer.state, layer.reason = state, reason if state == SKIPPED else ""
-    project_id = session.get_one(Document, layer.document_id).project_id
-    record_event(session, kind, what, project_id, layer.document_id, operation=operation)
-
-
-def _has_work(session: Session, layer: Layer) -> bool:
-    return bool(session.scalar(select(Layer.id).filter_by(id=layer.id).where(is_done())))
 
 
 def set_state(store: Store, document_id: int, author: Author, state: str) -> None:
@@ -163,13 +127,6 @@ class _Dealer:
 
 def _holds_a_place() -> ColumnElement[bool]:
     return ((Layer.state == OPEN) & ~is_by(GOLD)) | is_done()
-
-
-def is_done() -> ColumnElement[bool]:
-    """Submitted, or done outside the queue by someone who has an account now."""
-    has_account = Layer.person_id.in_(select(Account.person_id))
-    earlier = Layer.state.is_(None) & has_account & has_revisions(Layer.id)
-    return ((Layer.state == SUBMITTED) & ~is_by(GOLD)) | earlier
 
 
 def _lacking(project_id: int, wanted: int) -> Select[int]:

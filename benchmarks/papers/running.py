@@ -4,12 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from annotations import study_rows
-from annotations.documents import get_text
 from annotations.exchange.importing import import_sources
 from annotations.exchange.sources import path_source
-from annotations.gold import GoldChoice, GoldScan, Scope
-from annotations.projects import find_project
+from annotations.projects.documents import get_text
+from annotations.projects.projects import find_project
+from annotations.runs import study_rows
+from annotations.spans.gold import GoldChoice, GoldScan, Scope
 from annotations.store import Store
 from benchmarks.papers.ledger import Ledger, without_quotes
 from benchmarks.papers.stages import Stage

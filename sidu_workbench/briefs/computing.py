@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from annotations import results
-from annotations.documents import get_text
+from annotations.projects.documents import get_text
+from annotations.runs import results
 from annotations.store import Store
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.passage import PASSAGE

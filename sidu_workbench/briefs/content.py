@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from annotations.layers import LayerState
-from annotations.people import GOLD, MODEL_SUGGESTED
+from annotations.projects.people import GOLD, MODEL_SUGGESTED
+from annotations.spans.layers import LayerState
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.findings import Finding
 from sidu_core.models.card import Record

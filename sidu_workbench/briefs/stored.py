@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from annotations import results
-from annotations.documents import DocumentInfo, get_text
-from annotations.layers import LayerState
-from annotations.originals import layout_of
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import DocumentInfo, get_text
+from annotations.projects.originals import layout_of
+from annotations.projects.projects import ProjectInfo
+from annotations.runs import results
+from annotations.spans.layers import LayerState
+from annotations.spans.verdicts import verdicts_on
 from annotations.store import Store
-from annotations.team.judgements import verdicts_on
 from sidu_core.explanation import Prediction
 from sidu_core.models.sources import BUILT_IN
 from sidu_core.training.run import public_name

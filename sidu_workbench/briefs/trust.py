@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from annotations import study_rows
-from annotations.projects import ProjectInfo
+from annotations.projects.projects import ProjectInfo
+from annotations.runs import study_rows
 from annotations.store import Store
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Prediction

@@ -68,7 +68,7 @@ def role(
 @account.command("list")
 def list_(workspace: Workspace = None) -> None:
     """List the accounts and their roles."""
-    from annotations.projects import list_projects
+    from annotations.projects.projects import list_projects
     from annotations.team import accounts
 
     store = open_store(workspace)

@@ -12,7 +12,7 @@ from sidu_workbench.workspace import DATABASE_VARIABLE, database_url, open_libra
 
 def backup(file: Path, workspace: Workspace = None) -> None:
     """Write the whole workspace, with its models, into one file. The app may be running."""
-    from annotations.backups import back_up
+    from annotations.upkeep.backups import back_up
     from sidu_workbench.commands.opening import existing_store
 
     back_up(existing_store(workspace), file)
@@ -21,7 +21,7 @@ def backup(file: Path, workspace: Workspace = None) -> None:
 
 def restore(file: Path, workspace: Workspace = None) -> None:
     """Put a backup back, after backing up what the workspace holds. The app may be running."""
-    from annotations import backups
+    from annotations.upkeep import backups
     from sidu_workbench.models.sharing import share_model
     from sidu_workbench.purging import drop_stray_embeddings
 
@@ -42,7 +42,7 @@ def copy(
     workspace: Workspace = None,
 ) -> None:
     """Copy a SQLite workspace into PostgreSQL."""
-    from annotations.backups import move_to_postgres
+    from annotations.upkeep.backups import move_to_postgres
     from sidu_workbench.models.sharing import sync_models
 
     if not (url := url or database_url()):

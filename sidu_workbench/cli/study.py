@@ -84,8 +84,8 @@ def study(
     workspace: Workspace = None,
 ) -> None:
     """Score explainers against a project's evidence, and say whether they beat chance."""
-    from annotations.gold import GoldChoice
-    from annotations.people import GOLD
+    from annotations.projects.people import GOLD
+    from annotations.spans.gold import GoldChoice
     from sidu_workbench.commands import study as command
     from sidu_workbench.commands.explain import options_by_method
     from sidu_workbench.commands.opening import open_project

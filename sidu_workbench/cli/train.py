@@ -74,7 +74,7 @@ def train(
     workspace: Workspace = None,
 ) -> None:
     """Make a classifier for a project's labels, and evaluate it."""
-    from annotations.training_data import Selection
+    from annotations.spans.training_data import Selection
     from sidu_core.training.presets import DEFAULT_ENCODER, find_preset
     from sidu_workbench.commands.train import model_folder, refuse_unused, train_model
     from sidu_workbench.models.orders import ModelOrder

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from annotations.projects import ProjectInfo, find_project, list_projects
+from annotations.projects.projects import ProjectInfo, find_project, list_projects
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_workbench.models.sharing import sync_models

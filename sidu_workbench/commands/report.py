@@ -7,9 +7,9 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from annotations.documents import find_by_text
-from annotations.layers import read_layers
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import find_by_text
+from annotations.projects.projects import ProjectInfo
+from annotations.spans.layers import read_layers
 from annotations.store import Store
 from sidu_core import Explanation, explain
 from sidu_core.explainers.passage import PASSAGE

@@ -5,11 +5,11 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 
-from annotations import study_rows
-from annotations.documents import splits
-from annotations.gold import Scope, span_authors
-from annotations.people import Author
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import splits
+from annotations.projects.people import Author
+from annotations.projects.projects import ProjectInfo
+from annotations.runs import study_rows
+from annotations.spans.gold import Scope, span_authors
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.explanation import check_thresholds

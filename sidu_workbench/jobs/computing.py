@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from annotations import job_rows, results
-from annotations.documents import get_text
+from annotations.projects.documents import get_text
+from annotations.runs import job_rows, results
 from annotations.store import Store
 from sidu_core.errors import SiduError, first_line
 from sidu_core.explainers.sidu import SiduOptions

@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import dataclass
 
-from annotations import job_rows
+from annotations.runs import job_rows
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.training.dataset import Dataset

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from annotations import job_rows, results
-from annotations.job_rows import ClaimedJob
+from annotations.runs import job_rows, results
+from annotations.runs.job_rows import ClaimedJob
 from annotations.store import Store
 from sidu_core import Explanation
 from sidu_core.models.sources import is_at_hand

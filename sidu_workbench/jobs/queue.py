@@ -6,8 +6,8 @@ from functools import cache
 
 from huey import Huey, PostgresHuey, SqliteHuey
 
-from annotations import job_rows, study_feed, worker_rows
 from annotations.database.postgres import Postgres
+from annotations.runs import job_rows, study_feed, worker_rows
 from annotations.store import Store
 from sidu_workbench.jobs.plans import PlannedJob
 

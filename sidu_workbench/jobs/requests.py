@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from pydantic import BaseModel
 
-from annotations.gold import GoldChoice, Scope
+from annotations.spans.gold import GoldChoice, Scope
 from sidu_core import what_if
 from sidu_core.explanation import OptionValue
 from sidu_core.models.settings import Settings

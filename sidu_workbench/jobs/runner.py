@@ -6,9 +6,9 @@ import threading
 import time
 from typing import TYPE_CHECKING, Any
 
-from annotations import job_rows
-from annotations.job_rows import ClaimedJob
-from annotations.projects import find_project
+from annotations.projects.projects import find_project
+from annotations.runs import job_rows
+from annotations.runs.job_rows import ClaimedJob
 from annotations.store import Store, StoreUnavailableError
 from sidu_core.errors import SiduError
 from sidu_core.models.sources import locate_base

@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 
-from annotations import worker_rows
+from annotations.runs import worker_rows
 from annotations.store import Store
 from sidu_workbench.jobs.queue import job_queue
 

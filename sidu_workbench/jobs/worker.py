@@ -8,9 +8,9 @@ import threading
 import time
 from typing import NoReturn
 
-from annotations import worker_rows
-from annotations.purging import PURGE_SETTING
+from annotations.runs import worker_rows
 from annotations.store import Store, StoreUnavailableError
+from annotations.upkeep.purging import PURGE_SETTING
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
 from sidu_workbench.purging import drop_stray_embeddings

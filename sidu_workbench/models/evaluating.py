@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from annotations.documents import get_text
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import get_text
+from annotations.projects.projects import ProjectInfo
+from annotations.spans.training_data import Selection, project_dataset
 from annotations.store import Store
-from annotations.training_data import Selection, project_dataset
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Evaluation, Record

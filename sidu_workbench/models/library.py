@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from annotations.names import clean_name
+from annotations.projects.names import clean_name
 from sidu_core.errors import SiduError
 from sidu_core.models import sources
 from sidu_core.models.card import CARD_FILE, Card, LearntFrom, read_card, read_learnt_from

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from annotations.label_mapping import map_labels
-from annotations.projects import LabelInfo, ProjectInfo
+from annotations.projects.label_mapping import map_labels
+from annotations.projects.projects import LabelInfo, ProjectInfo
 from annotations.store import Store
 from sidu_workbench.models.library import Library
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
-from annotations.documents import get_text
-from annotations.names import clean_name
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import get_text
+from annotations.projects.names import clean_name
+from annotations.projects.projects import ProjectInfo
+from annotations.spans.training_data import Selection, Targets, project_dataset
 from annotations.store import Store
-from annotations.training_data import Selection, Targets, project_dataset
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Card, Kind, ModelLabel, Record
 from sidu_core.models.settings import Settings

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory, TemporaryFile
 
 from filelock import FileLock
 
-from annotations import shared_models
-from annotations.shared_models import Shared
+from annotations.runs import shared_models
+from annotations.runs.shared_models import Shared
 from annotations.store import Store
 from sidu_core.models.card import CARD_FILE
 from sidu_core.training.saving import writing

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from statistics import fmean
 
-from annotations.people import Author
-from annotations.projects import ProjectInfo
+from annotations.projects.people import Author
+from annotations.projects.projects import ProjectInfo
 from annotations.team.agreement import Agreement, Dispute, Question, Tallies
 from sidu_core.metrics.annotator_agreement import NOTHING_SHARED, PairTally
 from sidu_core.metrics.plausibility import Undefined

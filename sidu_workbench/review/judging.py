@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from annotations.spans.verdicts import Passage, Verdicts
 from annotations.store import Store
-from annotations.team.judgements import Passage, Verdicts
 from sidu_workbench.studies.design import Study, method_title
 from sidu_workbench.studies.measuring import TOP_PASSAGES
 from sidu_workbench.studies.results import arm_results

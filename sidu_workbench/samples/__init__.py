@@ -14,8 +14,8 @@ from pydantic import Field
 
 from annotations.exchange.importing import ImportReport, import_sources
 from annotations.exchange.records import DocumentRecord, Remarks, Source, SpanRecord
-from annotations.people import Author
-from annotations.projects import LabelSpec
+from annotations.projects.people import Author
+from annotations.projects.projects import LabelSpec
 from annotations.store import Store
 from sidu_core.models.card import Record, read_card
 from sidu_core.models.sources import BUILT_IN

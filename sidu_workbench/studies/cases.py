@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from annotations import job_rows, results
-from annotations.documents import DocumentInfo, get_text
-from annotations.gold import Gold
+from annotations.projects.documents import DocumentInfo, get_text
+from annotations.runs import job_rows, results
+from annotations.spans.gold import Gold
 from annotations.store import Store
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import Explanation, Prediction

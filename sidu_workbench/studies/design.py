@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from annotations import study_rows
-from annotations.gold import GoldChoice, Scope
+from annotations.runs import study_rows
+from annotations.spans.gold import GoldChoice, Scope
 from annotations.store import Store
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import OptionValue

@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from annotations import results, study_rows
-from annotations.gold import Scope
-from annotations.projects import ProjectInfo
+from annotations.projects.projects import ProjectInfo
+from annotations.runs import results, study_rows
+from annotations.spans.gold import Scope
 from annotations.store import Store, StoreUnavailableError
 from sidu_core.errors import SiduError
 from sidu_core.models import sources

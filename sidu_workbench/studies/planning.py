@@ -7,10 +7,10 @@ from itertools import islice
 
 import numpy as np
 
-from annotations import results, study_rows
-from annotations.documents import DocumentInfo, get_text
-from annotations.gold import Gold, GoldChoice, GoldScan, Scope
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import DocumentInfo, get_text
+from annotations.projects.projects import ProjectInfo
+from annotations.runs import results, study_rows
+from annotations.spans.gold import Gold, GoldChoice, GoldScan, Scope
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.explainers import EXPLAINERS

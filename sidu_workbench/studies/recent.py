@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from annotations import study_rows
+from annotations.runs import study_rows
 from annotations.store import Store
 from sidu_workbench.studies.design import Study
 from sidu_workbench.studies.tables import Tables, tables_of

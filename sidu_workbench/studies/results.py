@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from annotations import study_rows
+from annotations.runs import study_rows
 from annotations.store import Store
 from sidu_workbench.studies.design import RANDOM, Study
 from sidu_workbench.studies.records import PairScore, StepScore

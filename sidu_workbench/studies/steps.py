@@ -7,10 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from annotations import results, study_rows
-from annotations.documents import get_text
+from annotations.projects.documents import get_text
+from annotations.runs import results, study_rows
+from annotations.runs.study_rows import StepRow
 from annotations.store import Store, StoreUnavailableError
-from annotations.study_rows import StepRow
 from sidu_core.errors import SiduError
 from sidu_core.explanation import Prediction
 from sidu_core.models.progress import Report

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from annotations.documents import get_text
-from annotations.gold import GoldScan
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import get_text
+from annotations.projects.projects import ProjectInfo
+from annotations.spans.gold import GoldScan
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Record

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from annotations import study_rows
+from annotations.runs import study_rows
 from annotations.store import Store
 from sidu_core.metrics.plausibility import SIGNIFICANCE
 from sidu_core.metrics.significance import FEWEST_DOCUMENTS, Estimate

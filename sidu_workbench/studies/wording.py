@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from annotations.gold import GoldChoice
-from annotations.people import GOLD
-from annotations.projects import Evidence, ProjectInfo
+from annotations.projects.people import GOLD
+from annotations.projects.projects import Evidence, ProjectInfo
+from annotations.spans.gold import GoldChoice
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.metrics.significance import FEWEST_DOCUMENTS
 from sidu_workbench.phrases import assignments, count, duration

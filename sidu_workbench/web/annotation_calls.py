@@ -8,14 +8,14 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from annotations import documents
-from annotations.layers import read_layers
-from annotations.operations import apply_operations
-from annotations.originals import layout_of, load_original
-from annotations.people import GOLD
+from annotations.projects import documents
+from annotations.projects.originals import layout_of, load_original
+from annotations.projects.people import GOLD
+from annotations.projects.rights import User
+from annotations.spans.access import Access, access_to
+from annotations.spans.layers import read_layers
+from annotations.spans.operations import apply_operations
 from annotations.store import Store
-from annotations.team.access import Access, access_to
-from annotations.team.rights import User
 from sidu_core.errors import SiduError
 from sidu_core.readers.any_document import page_picture
 from sidu_core.text.display_rows import block_starts

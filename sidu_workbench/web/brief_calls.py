@@ -4,13 +4,13 @@ import time
 
 from pydantic import Field
 
-from annotations import job_rows
-from annotations.projects import get_project
-from annotations.results import load_prediction, load_record
+from annotations.projects.projects import get_project
+from annotations.projects.rights import Right, User
+from annotations.runs import job_rows
+from annotations.runs.results import load_prediction, load_record
+from annotations.spans.access import Access
+from annotations.spans.verdicts import Passage, judge
 from annotations.store import Store
-from annotations.team.access import Access
-from annotations.team.judgements import Passage, judge
-from annotations.team.rights import Right, User
 from sidu_core.errors import SiduError
 from sidu_core.what_if import Edit
 from sidu_workbench.briefs.content import Findings

@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from annotations.team.rights import NotAllowedError, Right
+from annotations.projects.rights import NotAllowedError, Right
 from sidu_core.errors import SiduError
 from sidu_workbench.web.paths import call_path
 from sidu_workbench.web.sign_in_page import message_page

@@ -10,8 +10,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from annotations.projects.rights import SignedOutError, User
 from annotations.store import StoreUnavailableError
-from annotations.team.rights import SignedOutError, User
 from annotations.team.sign_ins import has_accounts, signed_in_user
 from sidu_workbench.web.paths import path_of, public_url, scripts_path
 from sidu_workbench.web.sign_in_page import message_page

@@ -5,15 +5,15 @@ from dataclasses import asdict
 import numpy as np
 from pydantic import Field
 
-from annotations import job_rows, worker_rows
-from annotations.documents import get_text
-from annotations.gold import marking_people
-from annotations.layers import LayerState, read_layers
-from annotations.people import Author, record_heatmap_view
-from annotations.results import load_prediction, load_preview
+from annotations.projects.documents import get_text
+from annotations.projects.people import Author, record_heatmap_view
+from annotations.projects.rights import Right, User
+from annotations.runs import job_rows, worker_rows
+from annotations.runs.results import load_prediction, load_preview
+from annotations.spans.access import Access
+from annotations.spans.gold import marking_people
+from annotations.spans.layers import LayerState, read_layers
 from annotations.store import Store
-from annotations.team.access import Access
-from annotations.team.rights import Right, User
 from sidu_core.explanation import Unit
 from sidu_core.metrics import plausibility
 from sidu_core.metrics.annotator_agreement import ceiling

@@ -10,8 +10,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from annotations.projects.rights import NotAllowedError, SignedOutError, User
 from annotations.store import Store, StoreUnavailableError
-from annotations.team.rights import NotAllowedError, SignedOutError, User
 from sidu_core.errors import SiduError, describe_invalid
 from sidu_workbench.web import annotation_calls, brief_calls, heatmap_calls
 from sidu_workbench.web.downloads import download_route

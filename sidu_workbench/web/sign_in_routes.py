@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from annotations.projects.rights import NotAllowedError, SignedOutError
 from annotations.store import StoreUnavailableError
 from annotations.team import sign_ins
-from annotations.team.rights import NotAllowedError, SignedOutError
 from sidu_workbench.web.gate import COOKIE, identify_caller, is_from_own_page
 from sidu_workbench.web.paths import path_of, public_url
 from sidu_workbench.web.sign_in_page import message_page, sign_in_page

@@ -2,7 +2,7 @@
 
 from itsdangerous import BadSignature, URLSafeSerializer
 
-from annotations.people import Author
+from annotations.projects.people import Author
 from annotations.store import Store
 
 

@@ -4,8 +4,8 @@ from html import escape
 
 import streamlit as st
 
+from annotations.projects.rights import Role
 from annotations.team import accounts, passwords, sign_ins
-from annotations.team.rights import Role
 from sidu_core.errors import SiduError
 from sidu_workbench.web.paths import path_of
 from sidu_workbench.widgets import user

@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from annotations import results
-from annotations.layers import read_layers
-from annotations.people import record_heatmap_view
+from annotations.projects.people import record_heatmap_view
+from annotations.projects.rights import Right
+from annotations.runs import results
+from annotations.spans.access import access_to
+from annotations.spans.layers import read_layers
 from annotations.store import Store
-from annotations.team.access import access_to
-from annotations.team.rights import Right
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.explainers.interface import PRESETS

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.team.rights import User
+from annotations.projects.rights import User
 from sidu_core import painting
 from sidu_workbench.web.paths import scripts_path
 from sidu_workbench.web.tokens import make_token

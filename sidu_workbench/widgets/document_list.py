@@ -7,12 +7,14 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from annotations import documents
-from annotations.documents import DocumentInfo, Query, Status
-from annotations.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, LayerState
-from annotations.projects import ProjectInfo
-from annotations.team.access import access_to
-from annotations.team.rights import Right
+from annotations.projects import documents
+from annotations.projects.documents import DocumentInfo
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.spans import document_search
+from annotations.spans.access import access_to
+from annotations.spans.document_search import Query, Status
+from annotations.spans.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, LayerState
 from sidu_workbench.phrases import count
 from sidu_workbench.purging import purge_document
 from sidu_workbench.widgets import components, user, view
@@ -48,7 +50,7 @@ def show_documents(project: ProjectInfo) -> None:
         _purge_dialog(doomed)
     store = app_store()
     query = _choose_query(project)
-    total = documents.count_documents(store, query)
+    total = document_search.count_documents(store, query)
     if not total:
         if query != Query(project.id, query.user):
             notice("info", "No document matches.")
@@ -60,7 +62,7 @@ def show_documents(project: ProjectInfo) -> None:
         return
     last_page = (total - 1) // _PAGE_SIZE + 1
     number = view.get_number("page", 1, 1, last_page)
-    listed = documents.list_documents(store, query, (number - 1) * _PAGE_SIZE, _PAGE_SIZE)
+    listed = document_search.list_documents(store, query, (number - 1) * _PAGE_SIZE, _PAGE_SIZE)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"{count(total, 'document')}, page {number:,} of {last_page:,}")
         for title, target in (("Previous", number - 1), ("Next", number + 1)):

@@ -7,11 +7,12 @@ from typing import NoReturn
 
 import streamlit as st
 
-from annotations import documents
-from annotations.documents import DocumentInfo, Query, get_document
-from annotations.projects import ProjectInfo
-from annotations.team.access import Access, access_to
-from annotations.team.rights import NotAllowedError, Right
+from annotations.projects.documents import DocumentInfo, get_document
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import NotAllowedError, Right
+from annotations.spans import document_search
+from annotations.spans.access import Access, access_to
+from annotations.spans.document_search import Query
 from sidu_workbench.widgets import shell, user, view
 from sidu_workbench.widgets.notices import notice, sentence
 from sidu_workbench.workspace import app_store
@@ -33,7 +34,7 @@ class OpenDocument:
         """`previous`, `next`, or `to-do`: the next one that the user has not annotated."""
         if where == "to-do":
             to_do = replace(self.among, status="not mine")
-            return documents.next_document(app_store(), to_do, self.document.id)
+            return document_search.next_document(app_store(), to_do, self.document.id)
         place = self.nearby.index(self.document.id) + (1 if where == "next" else -1)
         return self.nearby[place] if 0 <= place < len(self.nearby) else None
 
@@ -56,12 +57,12 @@ def choose_document(project: ProjectInfo | None, *, needs_sight: bool = False) -
         _end_without_document()
     is_limited = needs_sight and not who.may(Right.SEE_ALL, project.id)
     among = Query(project.id, who, status="submitted" if is_limited else "all")
-    position, names = documents.around(store, among, wanted, _LISTED_EACH_WAY)
+    position, names = document_search.around(store, among, wanted, _LISTED_EACH_WAY)
     with st.container():
         if wanted and wanted not in names:
             notice("warning", _why_not(wanted, project))
     if wanted not in names:
-        position, names = documents.around(store, among, 0, _LISTED_EACH_WAY)
+        position, names = document_search.around(store, among, 0, _LISTED_EACH_WAY)
     document = get_document(store, wanted if wanted in names else next(iter(names), 0))
     if document is None:
         if is_limited:

@@ -8,7 +8,7 @@ from typing import IO, Literal
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.web.downloads import Offer, offer
 from sidu_workbench.widgets import user
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from annotations import job_rows
-from annotations.documents import DocumentInfo
-from annotations.results import load_record
-from annotations.team.rights import Right
+from annotations.projects.documents import DocumentInfo
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
+from annotations.runs.results import load_record
 from sidu_core.api import DEFAULT_SEED
 from sidu_workbench.jobs.plans import PlannedJob, plan_faithfulness
 from sidu_workbench.phrases import duration

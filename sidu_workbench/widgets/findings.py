@@ -5,8 +5,8 @@ from textwrap import shorten
 
 import streamlit as st
 
-from annotations.documents import DocumentInfo, get_text
-from annotations.originals import layout_of
+from annotations.projects.documents import DocumentInfo, get_text
+from annotations.projects.originals import layout_of
 from sidu_core.explanation import Prediction
 from sidu_workbench.phrases import count, percent
 from sidu_workbench.widgets import view

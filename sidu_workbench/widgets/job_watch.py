@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from annotations import job_rows
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
 from sidu_workbench.jobs.plans import PlannedJob
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.phrases import capitalised, long_wait

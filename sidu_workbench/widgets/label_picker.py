@@ -9,11 +9,11 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from annotations.label_mapping import save_mapping
-from annotations.layers import LayerState
-from annotations.people import Author
-from annotations.projects import LabelSpec, ProjectInfo, add_labels
-from annotations.team.rights import Right
+from annotations.projects.label_mapping import save_mapping
+from annotations.projects.people import Author
+from annotations.projects.projects import LabelSpec, ProjectInfo, add_labels
+from annotations.projects.rights import Right
+from annotations.spans.layers import LayerState
 from sidu_core.explanation import Prediction
 from sidu_workbench.comparison import with_thresholds
 from sidu_workbench.models.matching import Matches

@@ -6,8 +6,8 @@ from typing import get_args
 
 import streamlit as st
 
-from annotations.layers import LayerState
-from annotations.people import GOLD, MODEL_SUGGESTED, Author
+from annotations.projects.people import GOLD, MODEL_SUGGESTED, Author
+from annotations.spans.layers import LayerState
 from sidu_core.explanation import UNITS, Unit
 from sidu_core.metrics.plausibility import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W, Scaling
 from sidu_workbench.widgets import user, view

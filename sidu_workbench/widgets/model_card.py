@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from annotations import job_rows
-from annotations.documents import count_words
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.documents import count_words
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
 from sidu_core.models import sources
 from sidu_core.models.card import Card, Evaluation
 from sidu_core.models.settings import Settings, check_settings

@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import streamlit as st
 
-from annotations.projects import LabelInfo, ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.projects import LabelInfo, ProjectInfo
+from annotations.projects.rights import Right
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Card, ModelLabel

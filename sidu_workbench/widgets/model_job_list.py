@@ -4,8 +4,8 @@ from html import escape
 
 import streamlit as st
 
-from annotations import job_rows
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
 from sidu_workbench.jobs import model_jobs
 from sidu_workbench.jobs.model_jobs import ModelJob
 from sidu_workbench.jobs.requests import TrainingRequest

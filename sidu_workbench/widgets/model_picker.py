@@ -6,8 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
 from sidu_core.models.sources import BUILT_IN
 from sidu_workbench.models.caveats import model_caveats
 from sidu_workbench.models.library import usual_model_setting

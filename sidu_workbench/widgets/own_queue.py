@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from annotations.documents import Query, count_documents, next_document
-from annotations.layers import OPEN, SKIPPED, SUBMITTED
-from annotations.projects import ProjectInfo
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.spans.document_search import Query, count_documents, next_document
+from annotations.spans.layers import OPEN, SKIPPED, SUBMITTED
 from annotations.team import work
-from annotations.team.progress import own_progress
-from annotations.team.rights import Right
+from annotations.team.work_progress import own_progress
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.document_picker import OpenDocument
 from sidu_workbench.widgets.notices import announce, notice

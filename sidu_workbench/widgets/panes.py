@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from annotations import job_rows
-from annotations.documents import DocumentInfo
-from annotations.results import load_prediction
-from annotations.team.rights import Right
+from annotations.projects.documents import DocumentInfo
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
+from annotations.runs.results import load_prediction
 from sidu_core.explainers.interface import Explainer
 from sidu_core.explanation import Prediction
 from sidu_workbench.jobs.plans import PlannedJob, plan_explanation, plan_prediction

@@ -4,18 +4,18 @@ from typing import Literal, get_args
 
 import streamlit as st
 
-from annotations.projects import (
+from annotations.projects.projects import (
     Evidence,
     LabelInfo,
     LabelSpec,
     ProjectInfo,
     add_labels,
-    change_label,
     create_project,
     set_evidence,
 )
-from annotations.schemes import SCHEMES
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
+from annotations.projects.schemes import SCHEMES
+from annotations.spans.label_changes import change_label
 from sidu_workbench.studies.wording import EVIDENCE_MEANS
 from sidu_workbench.widgets import shell, user, view
 from sidu_workbench.widgets.notices import announce, showing_errors

@@ -7,8 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from annotations import job_rows
-from annotations.documents import DocumentInfo
+from annotations.projects.documents import DocumentInfo
+from annotations.runs import job_rows
 from sidu_core.explanation import Unit
 from sidu_core.metrics.plausibility import Scaling, scale
 from sidu_core.text.ranges import Floats, Ranges, touched

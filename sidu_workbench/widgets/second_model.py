@@ -6,9 +6,9 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from annotations.documents import DocumentInfo
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.documents import DocumentInfo
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
 from sidu_core.explanation import Prediction
 from sidu_workbench.jobs.requests import ModelChoice
 from sidu_workbench.models.matching import Matches, project_labels

@@ -5,8 +5,8 @@ from typing import Literal
 
 import streamlit as st
 
-from annotations.projects import ProjectInfo
-from annotations.training_data import Selection
+from annotations.projects.projects import ProjectInfo
+from annotations.spans.training_data import Selection
 from sidu_core.errors import SiduError
 
 _UNLABELLED: dict[Literal["auto", "skip", "negative"], str] = {

@@ -6,10 +6,10 @@ from typing import NoReturn
 
 import streamlit as st
 
-from annotations.names import MAX_NAME_LENGTH
-from annotations.projects import ProjectInfo, list_projects
+from annotations.projects.names import MAX_NAME_LENGTH
+from annotations.projects.projects import ProjectInfo, list_projects
+from annotations.projects.rights import Right
 from annotations.store import StoreUnavailableError
-from annotations.team.rights import Right
 from sidu_core.errors import SiduError
 from sidu_workbench.web.paths import path_of
 from sidu_workbench.web.sign_in_page import ICON

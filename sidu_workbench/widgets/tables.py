@@ -9,7 +9,7 @@ from typing import IO, get_args
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.studies.summary import Verdict
 from sidu_workbench.tables import WRITERS, Cell, Figure, Table, shown
 from sidu_workbench.widgets.downloads import download_link

@@ -5,9 +5,9 @@ from urllib.parse import unquote
 
 import streamlit as st
 
-from annotations.people import Author, person_name
+from annotations.projects.people import Author, person_name
+from annotations.projects.rights import Right, SignedOutError, User
 from annotations.store import Store
-from annotations.team.rights import Right, SignedOutError, User
 from sidu_core.errors import SiduError
 from sidu_workbench.web.gate import COOKIE, identify
 from sidu_workbench.workspace import server_store

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
 from sidu_workbench.web.annotation_calls import prepare_document
 from sidu_workbench.widgets import components, user
 from sidu_workbench.widgets.document_picker import OpenDocument

@@ -8,8 +8,8 @@ from annotations.exchange.importing import ImportReport, import_sources
 from annotations.exchange.options import Options
 from annotations.exchange.single_files import DOCUMENT
 from annotations.exchange.sources import files_source
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
 from sidu_workbench.models.library import usual_model_setting
 from sidu_workbench.samples import import_sample, samples, with_contract_labels
 from sidu_workbench.widgets import shell, user, view

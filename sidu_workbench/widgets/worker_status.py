@@ -6,9 +6,9 @@ from functools import partial
 
 import streamlit as st
 
-from annotations import job_rows, study_rows, worker_rows
+from annotations.projects.rights import Right
+from annotations.runs import job_rows, study_rows, worker_rows
 from annotations.store import StoreUnavailableError
-from annotations.team.rights import Right
 from sidu_core.explainers import EXPLAINERS
 from sidu_workbench.jobs import requests
 from sidu_workbench.jobs.requests import AnyRequest, Request, parse_request

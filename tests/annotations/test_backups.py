@@ -4,12 +4,13 @@ import zipfile
 import pytest
 from sqlalchemy import text
 
-from annotations import backups, job_rows
 from annotations.database.migrating import upgrade
 from annotations.database.postgres import Postgres
 from annotations.database.sqlite import Sqlite
+from annotations.runs import job_rows
 from annotations.store import Store, StoreUnavailableError
 from annotations.team.sign_ins import sign_in, signed_in_user
+from annotations.upkeep import backups
 from sidu_core import SiduError
 from tests.made_files import zipped
 from tests.stored import add_document, exported, names, quotes, spans

@@ -1,9 +1,9 @@
 import pytest
 
-from annotations.documents import set_removed
-from annotations.gold import GoldChoice, GoldScan, Scope, annotation_revision, span_authors
-from annotations.people import Author
-from annotations.projects import find_project, set_evidence
+from annotations.projects.documents import set_removed
+from annotations.projects.people import Author
+from annotations.projects.projects import find_project, set_evidence
+from annotations.spans.gold import GoldChoice, GoldScan, Scope, annotation_revision, span_authors
 from tests.stored import add_document, exported, import_lines
 
 pytestmark = pytest.mark.both_databases

@@ -1,14 +1,16 @@
 import pytest
 
-from annotations import documents, history, job_rows, projects
-from annotations.history import Search
-from annotations.layers import read_layers
-from annotations.originals import layout_of, load_original
-from annotations.people import Author, record_heatmap_view
-from annotations.projects import LabelSpec
-from annotations.purging import purge
-from annotations.results import load_record
-from annotations.team.judgements import Passage, judge
+from annotations.projects import documents, projects
+from annotations.projects.originals import layout_of, load_original
+from annotations.projects.people import Author, record_heatmap_view
+from annotations.projects.projects import LabelSpec
+from annotations.runs import job_rows
+from annotations.runs.results import load_record
+from annotations.spans import history, label_changes
+from annotations.spans.history import Search
+from annotations.spans.layers import read_layers
+from annotations.spans.verdicts import Passage, judge
+from annotations.upkeep.purging import purge
 from sidu_core import SiduError
 from sidu_core.text.freezing import text_hash
 from tests.made_files import at, pdf
@@ -56,7 +58,7 @@ def test_it_says_who_changed_what_and_restoring_adds_to_it(team):
 def test_a_removal_a_label_and_the_guidelines_can_be_undone(team):
     store, before = team.acting("Pia"), team.project
     documents.set_removed(store, team.documents[:1], removed=True)
-    projects.change_label(store, team.labels["Quote"], LabelSpec("Citation"))
+    label_changes.change_label(store, team.labels["Quote"], LabelSpec("Citation"))
     projects.set_guidelines(store, team.id, "Mark all.")
     found = changes(team, person="Pia")
     assert told(found) == [

@@ -7,9 +7,9 @@ from sqlalchemy import func, select
 from annotations.exchange import staging
 from annotations.exchange.importing import import_sources
 from annotations.exchange.sources import files_source, text_source
-from annotations.operations import apply_operations
+from annotations.schema import Document, FrozenText
+from annotations.spans.operations import apply_operations
 from annotations.store import Store
-from annotations.tables import Document, FrozenText
 from sidu_core import SiduError
 from tests.stored import (
     add_document,

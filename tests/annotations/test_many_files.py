@@ -6,13 +6,13 @@ import tarfile
 import pytest
 from sqlalchemy import func, select
 
-from annotations import originals
 from annotations.exchange.importing import check_import, finish_import, import_sources
 from annotations.exchange.options import Options
 from annotations.exchange.sources import files_source, path_source
-from annotations.originals import layout_of, load_original
-from annotations.projects import list_projects
-from annotations.tables import OriginalPart
+from annotations.projects import originals
+from annotations.projects.originals import layout_of, load_original
+from annotations.projects.projects import list_projects
+from annotations.schema import OriginalPart
 from sidu_core import SiduError
 from tests.made_files import at, docx, paragraph, pdf, zipped
 from tests.stored import add_document, exported, import_bytes, import_lines, names

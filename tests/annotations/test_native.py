@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotations.operations import apply_operations
-from annotations.projects import list_projects
+from annotations.projects.projects import list_projects
+from annotations.spans.operations import apply_operations
 from annotations.store import Store
 from sidu_core import SiduError
 from sidu_core.text.freezing import freeze

@@ -5,13 +5,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import event, select
 
-from annotations.documents import get_document
-from annotations.layers import read_layers
-from annotations.operations import apply_operations
-from annotations.people import Author, record_heatmap_view
+from annotations.projects.documents import get_document
+from annotations.projects.people import Author, record_heatmap_view
+from annotations.projects.rights import User
+from annotations.schema import SpanRevision
+from annotations.spans.layers import read_layers
+from annotations.spans.operations import apply_operations
 from annotations.store import Store, StoreUnavailableError
-from annotations.tables import SpanRevision
-from annotations.team.rights import User
 from tests.stored import add_document, quotes, revised, span_operation, spans
 
 pytestmark = pytest.mark.both_databases

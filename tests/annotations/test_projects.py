@@ -1,10 +1,12 @@
 import pytest
 
-from annotations import documents
-from annotations.documents import Query
-from annotations.label_mapping import map_labels, obvious_matches, save_mapping
-from annotations.projects import LabelInfo, LabelSpec, change_label, create_project, list_projects
-from annotations.schemes import AI_READINESS
+from annotations.projects import documents
+from annotations.projects.label_mapping import map_labels, obvious_matches, save_mapping
+from annotations.projects.projects import LabelInfo, LabelSpec, create_project, list_projects
+from annotations.projects.schemes import AI_READINESS
+from annotations.spans import document_search
+from annotations.spans.document_search import Query
+from annotations.spans.label_changes import change_label
 from sidu_core import SiduError
 from tests.stored import add_document, alone, exported
 
@@ -92,8 +94,10 @@ def test_filters(store, filters, expected):
     add_document(store, "plain", name="c")
     documents.set_removed(store, [add_document(store, "gone", name="d")], removed=True)
     query = Query(1, alone("Ana"), **filters)
-    assert "".join(d.name for d, _ in documents.list_documents(store, query, 0, 50)) == expected
-    assert documents.count_documents(store, query) == len(expected)
+    assert (
+        "".join(d.name for d, _ in document_search.list_documents(store, query, 0, 50)) == expected
+    )
+    assert document_search.count_documents(store, query) == len(expected)
 
 
 def test_the_next_document_to_do_wraps_around(store):
@@ -102,4 +106,4 @@ def test_the_next_document_to_do_wraps_around(store):
         for name, labels in {"a": [], "b": ["NEG"], "c": []}.items()
     ]
     to_do = Query(1, alone("Ana"), status="not mine")
-    assert [documents.next_document(store, to_do, i) for i in ids] == [ids[2], ids[2], ids[0]]
+    assert [document_search.next_document(store, to_do, i) for i in ids] == [ids[2], ids[2], ids[0]]

@@ -7,9 +7,9 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from sqlalchemy import create_engine, select, text
 
-from annotations import job_rows
+from annotations.runs import job_rows
+from annotations.schema import Base, Job, Result, Setting
 from annotations.store import Store, StoreUnavailableError
-from annotations.tables import Base, Job, Result, Setting
 from sidu_core import SiduError
 from tests import postgres
 

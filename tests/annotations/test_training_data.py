@@ -5,7 +5,7 @@ import pytest
 
 from annotations.exchange.importing import import_sources
 from annotations.exchange.sources import files_source
-from annotations.training_data import Selection, project_dataset
+from annotations.spans.training_data import Selection, project_dataset
 from sidu_core import SiduError
 
 pytestmark = pytest.mark.both_databases

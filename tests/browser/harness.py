@@ -10,7 +10,7 @@ import urllib.request
 import psutil
 from playwright.sync_api import expect
 
-from annotations import worker_rows
+from annotations.runs import worker_rows
 from annotations.store import Store
 from tests.team import PASSWORD
 

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from annotations.layers import read_layers
-from annotations.people import Author
-from annotations.projects import find_project
+from annotations.projects.people import Author
+from annotations.projects.projects import find_project
+from annotations.spans.layers import read_layers
 from tests.browser.harness import drag, expect_saved, marked, point_at, wait_until
 from tests.stored import add_document, quotes, spans
 from tests.tiny_models import REVIEW

@@ -2,8 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from annotations.documents import get_document, get_text
-from annotations.team.judgements import verdicts_on
+from annotations.projects.documents import get_document, get_text
+from annotations.spans.verdicts import verdicts_on
 from sidu_workbench.samples import samples
 from tests.browser.harness import choose, expect_panes, press
 from tests.stored import add_document, quotes

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from annotations.results import load_explanation
-from annotations.tables import Job
+from annotations.runs.results import load_explanation
+from annotations.schema import Job
 from sidu_core.text.freezing import text_hash
 from tests.browser.harness import choose, drag, expect_panes, expect_saved, marked, metric, point_at
 from tests.stored import add_document, quotes

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from annotations.projects import find_project
+from annotations.projects.projects import find_project
 from tests.browser.harness import choose, drag, expect_saved
 from tests.stored import add_document, exported, import_lines
 

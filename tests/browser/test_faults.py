@@ -5,7 +5,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from annotations.people import Author
+from annotations.projects.people import Author
 from annotations.store import Store
 from annotations.team import work
 from tests import postgres

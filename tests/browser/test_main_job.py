@@ -7,8 +7,8 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-from annotations import job_rows
-from annotations.tables import Job
+from annotations.runs import job_rows
+from annotations.schema import Job
 from tests.browser.harness import (
     Server,
     drag,

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from annotations.exchange.importing import import_sources
 from annotations.exchange.sources import path_source
-from annotations.training_data import Selection, project_dataset
+from annotations.spans.training_data import Selection, project_dataset
 from sidu_core.training.dataset import prepare
 from tests.browser.harness import expect_panes, marked, wait_until
 from tests.planted import CUES, records, write_jsonl

@@ -6,7 +6,7 @@ from textwrap import wrap
 import pytest
 from playwright.sync_api import expect
 
-from annotations.projects import find_project
+from annotations.projects.projects import find_project
 from tests.browser.harness import choose, drag, expect_saved
 from tests.made_files import at, column, pdf, unzipped, zipped
 from tests.stored import add_document, exported, import_bytes, names

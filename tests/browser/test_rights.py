@@ -3,9 +3,10 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from annotations import documents, job_rows
-from annotations.people import Author
-from annotations.results import pack
+from annotations.projects import documents
+from annotations.projects.people import Author
+from annotations.runs import job_rows
+from annotations.runs.results import pack
 from annotations.store import Store
 from annotations.team import accounts, work
 from sidu_core import explain, load_classifier

@@ -4,8 +4,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from annotations.gold import span_authors
-from annotations.projects import find_project
+from annotations.projects.projects import find_project
+from annotations.spans.gold import span_authors
 from sidu_workbench.studies.design import list_studies
 from tests.browser.harness import choose, drag, expect_panes, wait_until
 from tests.planted import records

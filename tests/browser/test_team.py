@@ -2,9 +2,9 @@ import json
 
 from playwright.sync_api import expect
 
-from annotations import projects
-from annotations.layers import read_layers
-from annotations.people import Author
+from annotations.projects import projects
+from annotations.projects.people import Author
+from annotations.spans.layers import read_layers
 from annotations.team import accounts, work
 from tests.browser.harness import drag, expect_saved, marked, point_at, press, sign_in
 from tests.stored import quotes

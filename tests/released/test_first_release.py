@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from annotations import backups, history
-from annotations.originals import layout_of, load_original
-from annotations.projects import find_project
-from annotations.team.judgements import verdicts_on
+from annotations.projects.originals import layout_of, load_original
+from annotations.projects.projects import find_project
+from annotations.spans import history
+from annotations.spans.verdicts import verdicts_on
 from annotations.team.sign_ins import sign_in, signed_in_user
+from annotations.upkeep import backups
 from sidu_core import load_classifier
 from sidu_workbench.studies.design import list_studies
 from sidu_workbench.studies.json_lines import method_lines

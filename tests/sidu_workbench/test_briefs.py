@@ -8,10 +8,10 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 from sklearn.metrics import average_precision_score
 
-from annotations.layers import read_layers
-from annotations.people import Author
+from annotations.projects.people import Author
+from annotations.spans.layers import read_layers
+from annotations.spans.verdicts import Passage, judge
 from annotations.team import work
-from annotations.team.judgements import Passage, judge
 from sidu_core import explain, load_classifier
 from sidu_core.findings import Finding
 from sidu_core.text.ranges import as_ranges

@@ -9,9 +9,10 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from annotations import documents, job_rows, study_rows, worker_rows
+from annotations.projects import documents
+from annotations.runs import job_rows, study_rows, worker_rows
+from annotations.schema import Job, ModelPart, Worker, now
 from annotations.store import Store, StoreUnavailableError
-from annotations.tables import Job, ModelPart, Worker, now
 from sidu_workbench.jobs import model_jobs, runner
 from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice
 from sidu_workbench.jobs.runner import JobRunner

@@ -7,8 +7,8 @@ from unittest.mock import DEFAULT, Mock
 import numpy as np
 import pytest
 
-from annotations import job_rows, worker_rows
-from annotations.results import load_explanation, load_prediction, load_preview
+from annotations.runs import job_rows, worker_rows
+from annotations.runs.results import load_explanation, load_prediction, load_preview
 from annotations.store import StoreUnavailableError
 from sidu_core import explain, load_classifier
 from sidu_core.explainers import EXPLAINERS

@@ -1,9 +1,9 @@
 import pytest
 
-from annotations import job_rows
 from annotations.exchange.importing import import_sources
 from annotations.exchange.sources import path_source
-from annotations.training_data import Selection
+from annotations.runs import job_rows
+from annotations.spans.training_data import Selection
 from sidu_core import SiduError
 from sidu_core.text.freezing import text_hash
 from sidu_core.training import trial

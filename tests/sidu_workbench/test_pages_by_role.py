@@ -11,10 +11,10 @@ from streamlit import error_util
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
-from annotations.people import Author
-from annotations.tables import Base
+from annotations.projects.people import Author
+from annotations.projects.rights import NotAllowedError, SignedOutError, User
+from annotations.schema import Base
 from annotations.team import accounts, work
-from annotations.team.rights import NotAllowedError, SignedOutError, User
 from sidu_workbench import workspace
 from sidu_workbench.widgets import user
 from tests.planted import records

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotations.projects import LabelSpec
+from annotations.projects.projects import LabelSpec
 from sidu_core.text.display_rows import block_starts
 from sidu_workbench.phrases import duration
 from sidu_workbench.widgets.project_forms import parse_labels

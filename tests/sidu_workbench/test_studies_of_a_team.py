@@ -1,9 +1,10 @@
 import pytest
 
-from annotations import documents, study_rows
-from annotations.gold import GoldChoice
-from annotations.people import GOLD
-from annotations.team.judgements import judge
+from annotations.projects import documents
+from annotations.projects.people import GOLD
+from annotations.runs import study_rows
+from annotations.spans.gold import GoldChoice
+from annotations.spans.verdicts import judge
 from sidu_core.text.segments import sentences
 from sidu_workbench.purging import purge_document
 from sidu_workbench.review.judging import judged_precision, proposals, to_judge

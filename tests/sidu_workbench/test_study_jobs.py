@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
-from annotations import job_rows, results, study_rows
-from annotations.gold import GoldChoice, Scope
-from annotations.people import Author
-from annotations.results import load_record
-from annotations.study_rows import IDLE, RUNNING, Tally
+from annotations.projects.people import Author
+from annotations.runs import job_rows, results, study_rows
+from annotations.runs.results import load_record
+from annotations.runs.study_rows import IDLE, RUNNING, Tally
+from annotations.spans.gold import GoldChoice, Scope
 from sidu_core import explain, load_classifier
 from sidu_core.models.settings import Settings
 from sidu_core.text.ranges import as_ranges, touched

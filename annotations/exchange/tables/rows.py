@@ -17,8 +17,8 @@ from annotations.exchange.records import (
 )
 from annotations.exchange.tables import cells
 from annotations.exchange.tables.columns import Roles
-from annotations.names import clean_name, document_name
-from annotations.people import Author
+from annotations.projects.names import clean_name, document_name
+from annotations.projects.people import Author
 from sidu_core.errors import SiduError
 
 _UNLABELLED_EVIDENCE = "Evidence"

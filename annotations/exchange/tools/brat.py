@@ -17,9 +17,9 @@ from annotations.exchange.records import (
     author_named,
 )
 from annotations.exchange.stored import StoredDocument
-from annotations.names import clean_name
-from annotations.people import MODEL_SUFFIX, Author
-from annotations.projects import ProjectInfo
+from annotations.projects.names import clean_name
+from annotations.projects.people import MODEL_SUFFIX, Author
+from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
 
 CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")

@@ -20,9 +20,9 @@ from annotations.exchange.records import (
     author_named,
 )
 from annotations.exchange.stored import StoredDocument
-from annotations.names import clean_name, document_name
-from annotations.people import MODEL_SUFFIX, Author
-from annotations.projects import ProjectInfo
+from annotations.projects.names import clean_name, document_name
+from annotations.projects.people import MODEL_SUFFIX, Author
+from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
 
 _NOBODY = "all"  # doccano's name for the file of a project whose annotations are shared

@@ -18,9 +18,9 @@ from annotations.exchange.records import (
     author_named,
 )
 from annotations.exchange.stored import StoredDocument
-from annotations.names import clean_name, document_name
-from annotations.people import Author
-from annotations.projects import ProjectInfo
+from annotations.projects.names import clean_name, document_name
+from annotations.projects.people import Author
+from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
 
 _BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from annotations.exchange.offsets import Claim, Placer, Ruler
 from annotations.exchange.records import UNNAMED_AUTHOR, DocumentRecord, Remarks, SpanRecord
-from annotations.names import clean_name
-from annotations.people import Author
+from annotations.projects.names import clean_name
+from annotations.projects.people import Author
 from sidu_core.errors import SiduError
 from sidu_core.readers.blocks import check_length
 from sidu_core.text.files import naming

@@ -9,9 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from annotations.exchange.importing import ImportReport, import_sources
 from annotations.exchange.sources import files_source, path_source, text_source
-from annotations.projects import ProjectInfo
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
 from annotations.store import Store
-from annotations.team.rights import Right
 from sidu_workbench.widgets import user, welcome
 from sidu_workbench.widgets.exchange.preview import forget_drafts, preview_import
 from sidu_workbench.widgets.notices import announce, showing_errors

@@ -6,8 +6,8 @@ from tempfile import TemporaryFile
 import streamlit as st
 
 from annotations.exchange.exporting import EXPORTS, export_project
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
 from sidu_workbench.widgets import user
 from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.notices import long_notice, notice, showing_errors

@@ -13,8 +13,8 @@ from annotations.exchange.offsets import UNIT_TITLES
 from annotations.exchange.options import Options
 from annotations.exchange.records import Source
 from annotations.exchange.tables.columns import TableChoice, TableSeen
+from annotations.projects.rights import Right
 from annotations.store import Store
-from annotations.team.rights import Right
 from sidu_core.errors import PasswordError
 from sidu_core.readers.blocks import Document
 from sidu_workbench.phrases import count

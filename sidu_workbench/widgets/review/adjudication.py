@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from annotations.projects import ProjectInfo
+from annotations.projects.projects import ProjectInfo
 from sidu_workbench.widgets import notices, view
 from sidu_workbench.widgets.document_picker import OpenDocument, choose_document
 from sidu_workbench.widgets.review.agreement import agreement_in, finished_gold

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from annotations.documents import Query, count_documents, ids_of
-from annotations.gold import annotation_revision
-from annotations.people import Author
-from annotations.projects import ProjectInfo
+from annotations.projects.people import Author
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.spans.document_search import Query, count_documents, ids_of
+from annotations.spans.gold import annotation_revision
 from annotations.team.agreement import Agreement
-from annotations.team.rights import Right
 from sidu_core.metrics.annotator_agreement import NOTHING_SHARED
 from sidu_workbench.review import agreement_tables as tables
 from sidu_workbench.tables import Table

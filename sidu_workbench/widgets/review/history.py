@@ -4,11 +4,11 @@ from datetime import timedelta, timezone
 
 import streamlit as st
 
-from annotations import history
-from annotations.documents import get_document
-from annotations.history import Change, Search
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.documents import get_document
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.spans import history
+from annotations.spans.history import Change, Search
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import announce, announcing_errors, entry, notice
 from sidu_workbench.workspace import app_store

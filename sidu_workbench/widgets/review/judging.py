@@ -5,12 +5,12 @@ from html import escape
 
 import streamlit as st
 
-from annotations import study_rows
-from annotations.documents import get_document, get_text
-from annotations.originals import layout_of
-from annotations.projects import ProjectInfo
-from annotations.team.judgements import Passage, Verdicts, judge
-from annotations.team.rights import Right
+from annotations.projects.documents import get_document, get_text
+from annotations.projects.originals import layout_of
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs import study_rows
+from annotations.spans.verdicts import Passage, Verdicts, judge
 from sidu_core.text.display_rows import context_of
 from sidu_workbench.phrases import count
 from sidu_workbench.review.judging import to_judge

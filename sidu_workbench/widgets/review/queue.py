@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from annotations import documents
-from annotations.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN
-from annotations.people import GOLD, Author
-from annotations.projects import ProjectInfo, set_queue
-from annotations.team import progress, work
+from annotations.projects import documents
+from annotations.projects.people import GOLD, Author
+from annotations.projects.projects import ProjectInfo, set_queue
+from annotations.projects.rights import Right
+from annotations.spans.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN
+from annotations.team import work, work_progress
 from annotations.team.accounts import list_accounts
-from annotations.team.progress import Assignment
-from annotations.team.rights import Right
+from annotations.team.work_progress import Assignment
 from sidu_workbench.phrases import count
 from sidu_workbench.tables import Cell, Table
 from sidu_workbench.widgets import user, view
@@ -24,7 +24,7 @@ _STATES = {OPEN: "to do", SUBMITTED: "submitted", SKIPPED: "skipped", WITHDRAWN:
 
 
 def show_queue(project: ProjectInfo) -> None:
-    found = progress.progress(app_store(), project.id)
+    found = work_progress.progress(app_store(), project.id)
     gold = found.people.pop(GOLD, None)
     st.progress(
         found.complete / max(found.documents, 1),
@@ -41,7 +41,7 @@ def show_queue(project: ProjectInfo) -> None:
         notice("info", "Assigning documents needs accounts. Settings says how to turn them on.")
     else:
         _assigning(project, [who for who, own in found.people.items() if own[OPEN]])
-    if skipped := progress.assignments(app_store(), project.id, None, _SKIPS_LISTED):
+    if skipped := work_progress.assignments(app_store(), project.id, None, _SKIPS_LISTED):
         st.subheader("Skipped")
         total = sum(own[SKIPPED] for own in found.people.values())
         st.caption(f"{len(skipped):,} of {total:,}. A skipped document goes to someone else.")
@@ -51,7 +51,7 @@ def show_queue(project: ProjectInfo) -> None:
 
 def show_assignments(project: ProjectInfo, document_id: int) -> None:
     """Of one document."""
-    own = progress.assignments(app_store(), project.id, document_id, _SKIPS_LISTED)
+    own = work_progress.assignments(app_store(), project.id, document_id, _SKIPS_LISTED)
     for one in reversed(own):
         _assignment(project, one, "")
     if others := [who for who in _team(project) if who not in (one.author for one in own)]:

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from annotations.history import Search
-from annotations.projects import ProjectInfo
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import RIGHTS, Right, Role
+from annotations.spans.history import Search
 from annotations.team import accounts, passwords
 from annotations.team.accounts import AccountInfo
-from annotations.team.rights import RIGHTS, Right, Role
 from sidu_workbench.widgets import user, view
 from sidu_workbench.widgets.notices import announce, entry, notice, showing_errors
 from sidu_workbench.widgets.review.history import show_changes

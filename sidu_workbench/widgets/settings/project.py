@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from annotations.projects import MAX_GUIDELINES_LENGTH, ProjectInfo, set_guidelines
-from annotations.team.rights import Right
+from annotations.projects.projects import MAX_GUIDELINES_LENGTH, ProjectInfo, set_guidelines
+from annotations.projects.rights import Right
 from sidu_workbench.widgets import user
 from sidu_workbench.widgets.notices import announce, notice, showing_errors
 from sidu_workbench.widgets.project_forms import evidence_form, label_editor

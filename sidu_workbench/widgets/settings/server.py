@@ -8,12 +8,12 @@ from typing import IO
 
 import streamlit as st
 
-from annotations import backups
-from annotations.projects import ProjectInfo
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs.worker_rows import live_devices, live_workers
 from annotations.store import Store
 from annotations.team import sign_ins
-from annotations.team.rights import Right
-from annotations.worker_rows import live_devices, live_workers
+from annotations.upkeep import backups
 from sidu_workbench.widgets import user, view, worker_status
 from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.notices import announce, entry, facts_list, showing_errors

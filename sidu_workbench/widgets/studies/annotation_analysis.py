@@ -6,10 +6,10 @@ from html import escape
 import plotly.graph_objects as go
 import streamlit as st
 
-from annotations.gold import GoldChoice, Scope, annotation_revision, count_in_scope
-from annotations.projects import ProjectInfo
-from annotations.results import load_record
-from annotations.team.rights import Right
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs.results import load_record
+from annotations.spans.gold import GoldChoice, Scope, annotation_revision, count_in_scope
 from sidu_workbench.jobs.plans import PlannedJob, job_key
 from sidu_workbench.jobs.requests import ModelChoice, SurveyRequest
 from sidu_workbench.phrases import count

@@ -4,10 +4,10 @@ from typing import Literal, get_args
 
 import streamlit as st
 
-from annotations.documents import splits
-from annotations.gold import GoldChoice, span_authors
-from annotations.people import GOLD, Author
-from annotations.projects import ProjectInfo
+from annotations.projects.documents import splits
+from annotations.projects.people import GOLD, Author
+from annotations.projects.projects import ProjectInfo
+from annotations.spans.gold import GoldChoice, span_authors
 from sidu_core.metrics.plausibility import MAX_K, MAX_W, Scaling
 from sidu_workbench.studies.design import Scoring
 from sidu_workbench.widgets import view

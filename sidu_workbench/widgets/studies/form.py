@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from annotations import study_rows
-from annotations.gold import Scope, annotation_revision, count_in_scope, span_authors
-from annotations.projects import ProjectInfo
-from annotations.results import load_prediction
-from annotations.team.rights import Right
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs import study_rows
+from annotations.runs.results import load_prediction
+from annotations.spans.gold import Scope, annotation_revision, count_in_scope, span_authors
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.interface import PRESETS
 from sidu_workbench.jobs.queue import job_queue

@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 import numpy as np
 import streamlit as st
 
-from annotations import study_rows
-from annotations.people import GOLD
-from annotations.team.rights import Right
+from annotations.projects.people import GOLD
+from annotations.projects.rights import Right
+from annotations.runs import study_rows
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.text.ranges import Ranges, merge_overlapping
 from sidu_workbench.jobs.requests import ModelChoice

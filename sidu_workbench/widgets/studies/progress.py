@@ -5,9 +5,9 @@ from html import escape
 
 import streamlit as st
 
-from annotations import study_rows, worker_rows
-from annotations.study_rows import IDLE, IN_A_COMMAND, RUNNING, SCORING, Tally
-from annotations.team.rights import Right
+from annotations.projects.rights import Right
+from annotations.runs import study_rows, worker_rows
+from annotations.runs.study_rows import IDLE, IN_A_COMMAND, RUNNING, SCORING, Tally
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.phrases import count, duration
 from sidu_workbench.studies.design import Study

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from annotations import study_rows
-from annotations.gold import annotation_revision
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs import study_rows
+from annotations.spans.gold import annotation_revision
 from sidu_workbench.phrases import count
 from sidu_workbench.studies.design import Study, list_studies, method_title
 from sidu_workbench.studies.recent import recent_tables

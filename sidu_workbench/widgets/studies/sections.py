@@ -9,8 +9,8 @@ from urllib.parse import urlencode
 import plotly.graph_objects as go
 import streamlit as st
 
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
 from sidu_workbench.review.judging import judged_precision
 from sidu_workbench.studies import documents, wording
 from sidu_workbench.studies.design import Study

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from annotations import study_rows
-from annotations.projects import ProjectInfo
-from annotations.team.rights import Right
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs import study_rows
 from sidu_workbench.review.judging import judged_precision
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Scoring, Study

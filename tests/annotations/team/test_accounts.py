@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select
 
-from annotations.layers import read_layers
-from annotations.operations import apply_operations
-from annotations.people import Author, record_heatmap_view
-from annotations.tables import Account, SignIn, now
+from annotations.projects.people import Author, record_heatmap_view
+from annotations.projects.rights import NotAllowedError
+from annotations.schema import Account, SignIn, now
+from annotations.spans.layers import read_layers
+from annotations.spans.operations import apply_operations
 from annotations.team import accounts, sign_ins, work
-from annotations.team.rights import NotAllowedError
 from annotations.team.sign_ins import ThrottledError, sign_in, signed_in_user
 from sidu_core import SiduError
 from sidu_core.text.freezing import text_hash

@@ -5,12 +5,12 @@ import pytest
 
 from annotations.exchange import staging
 from annotations.exchange.exporting import EXPORTS, export_project
-from annotations.gold import GoldChoice, GoldScan, Scope
-from annotations.layers import read_layers
-from annotations.people import GOLD, MODEL_SUGGESTED, Author, record_heatmap_view
+from annotations.projects.people import GOLD, MODEL_SUGGESTED, Author, record_heatmap_view
+from annotations.spans.gold import GoldChoice, GoldScan, Scope
+from annotations.spans.layers import read_layers
+from annotations.spans.training_data import Selection, project_dataset
+from annotations.spans.verdicts import Passage, Verdicts, judge
 from annotations.team import work
-from annotations.team.judgements import Passage, Verdicts, judge
-from annotations.training_data import Selection, project_dataset
 from sidu_core import SiduError
 from sidu_core.text.freezing import text_hash
 from tests.stored import export_bytes, exported, import_lines, revised

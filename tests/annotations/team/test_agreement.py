@@ -1,7 +1,7 @@
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from annotations.people import Author
+from annotations.projects.people import Author
 from annotations.team import work
 from annotations.team.agreement import Agreement, Question
 from sidu_workbench.review import agreement_tables

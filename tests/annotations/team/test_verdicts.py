@@ -1,9 +1,9 @@
 import pytest
 
-from annotations.layers import read_layers
-from annotations.people import MODEL_SUGGESTED
-from annotations.projects import set_guidelines
-from annotations.team.judgements import Passage, Verdicts, judge, verdicts_on
+from annotations.projects.people import MODEL_SUGGESTED
+from annotations.projects.projects import set_guidelines
+from annotations.spans.layers import read_layers
+from annotations.spans.verdicts import Passage, Verdicts, judge, verdicts_on
 from sidu_core import SiduError
 from tests.stored import export_bytes, exported, import_lines, quotes
 

@@ -3,17 +3,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from annotations import documents
-from annotations.documents import Query
-from annotations.gold import GoldChoice, GoldScan, Scope, annotation_revision
-from annotations.layers import read_layers
-from annotations.operations import apply_operations
-from annotations.people import Author
-from annotations.projects import set_queue
-from annotations.team import accounts, progress, work
-from annotations.team.access import access_to
-from annotations.team.rights import NotAllowedError
-from annotations.training_data import Selection, project_dataset
+from annotations.projects import documents
+from annotations.projects.people import Author
+from annotations.projects.projects import set_queue
+from annotations.projects.rights import NotAllowedError
+from annotations.spans import document_search
+from annotations.spans.access import access_to
+from annotations.spans.document_search import Query
+from annotations.spans.gold import GoldChoice, GoldScan, Scope, annotation_revision
+from annotations.spans.layers import read_layers
+from annotations.spans.operations import apply_operations
+from annotations.spans.training_data import Selection, project_dataset
+from annotations.team import accounts, work, work_progress
 from tests.stored import alone
 from tests.team import TEXT, Team, operation
 
@@ -28,7 +29,9 @@ def seen_by(team, name, document):
 
 
 def listed(team, name, **filters):
-    found = documents.list_documents(team.store, Query(team.id, team.user(name), **filters), 0, 50)
+    found = document_search.list_documents(
+        team.store, Query(team.id, team.user(name), **filters), 0, 50
+    )
     return {one.name: [layer.author.name for layer in layers] for one, layers in found}
 
 
@@ -57,11 +60,11 @@ def test_a_skip_needs_a_reason_and_passes_the_document_on(team):
     bare, skip = (operation("work", first, state="skipped", reason=x) for x in (" ", "Not English"))
     assert [x.status for x in team.send("Ana", bare, skip, skip)] == ["refused", "saved", "saved"]
     assert [work.take_next(store, team.id, who) for who in (ANA, BEN)] == [second, first]
-    assert [(x.author, x.reason) for x in progress.assignments(store, team.id, None, 9)] == [
+    assert [(x.author, x.reason) for x in work_progress.assignments(store, team.id, None, 9)] == [
         (ANA, "Not English")
     ]
     team.finish("Ben", first)
-    found = progress.progress(store, team.id)
+    found = work_progress.progress(store, team.id)
     assert (found.documents, found.complete) == (3, 1)
     assert found.people == {ANA: {"skipped": 1, "open": 1}, BEN: {"submitted": 1}}
     set_queue(store, team.id, 1, self_service=False)
@@ -138,7 +141,7 @@ def test_earlier_work_holds_its_place_and_stays_finished(team):
         apply_operations(team.store, alone(name), [team.span(first, "dull")])
     assert work.distribute(team.store, team.id, [ANA, BEN], None, None) == (4, 0)
     assert [layer.is_finished for layer in read_layers(team.store, first)] == [True, True]
-    assert progress.progress(team.store, team.id).complete == 1
+    assert work_progress.progress(team.store, team.id).complete == 1
 
 
 def test_a_document_is_not_submitted_past_an_edit_that_failed(team):

@@ -9,19 +9,9 @@ from typing import Any, Literal
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, aliased
 
-from annotations import documents, projects
-from annotations.layers import SUBMITTED
-from annotations.people import GOLD, Author
-from annotations.provenance import Provenance
-from annotations.revising import (
-    SpanState,
-    last_labelling,
-    last_span_revision,
-    revise_labels,
-    revise_span,
-)
-from annotations.store import Store
-from annotations.tables import (
+from annotations.projects import documents, projects
+from annotations.projects.people import GOLD, Author
+from annotations.schema import (
     Document,
     Event,
     FrozenText,
@@ -30,6 +20,17 @@ from annotations.tables import (
     Person,
     SpanRevision,
 )
+from annotations.spans import label_changes
+from annotations.spans.layers import SUBMITTED
+from annotations.spans.provenance import Provenance
+from annotations.spans.revisions import (
+    SpanState,
+    last_labelling,
+    last_span_revision,
+    revise_labels,
+    revise_span,
+)
+from annotations.store import Store
 from sidu_core.errors import SiduError
 
 _QUOTED = 160
@@ -112,7 +113,7 @@ def _undo(store: Store, project_id: int, event_id: int) -> None:
     elif event.kind == "guidelines":
         projects.set_guidelines(store, project_id, event.before["text"])
     else:
-        projects.change_label(
+        label_changes.change_label(
             store, event.before["id"], projects.LabelSpec(**event.before["label"])
         )
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from annotations import job_rows, study_rows
-from annotations.job_rows import ACTIVE, CANCELLED, FAILED, QUEUED
+from annotations.runs import job_rows, study_rows
+from annotations.runs.job_rows import ACTIVE, CANCELLED, FAILED, QUEUED
+from annotations.schema import Job, Study
 from annotations.store import Store
-from annotations.tables import Job, Study
 
 # A step counts as this long, so that it waits for every other job and makes way for it.
 STEP_SECONDS = 1e9

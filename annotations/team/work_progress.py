@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import func, select
 
-from annotations.documents import in_project
-from annotations.layers import SKIPPED, is_by
-from annotations.people import GOLD, Author
+from annotations.projects.documents import in_project
+from annotations.projects.people import GOLD, Author
+from annotations.schema import Document, Layer, Person, Project
+from annotations.spans.layer_states import is_done
+from annotations.spans.layers import SKIPPED, is_by
 from annotations.store import Store
-from annotations.tables import Document, Layer, Person, Project
-from annotations.team.work import is_done
 
 
 @dataclass(frozen=True)

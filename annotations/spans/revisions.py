@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from annotations.people import Author, ensure_person, has_seen_heatmap
-from annotations.projects import LabelInfo, check_exclusive, labels_of
-from annotations.provenance import Provenance, Source, trace
-from annotations.tables import (
+from annotations.projects.people import Author, ensure_person, has_seen_heatmap
+from annotations.projects.projects import LabelInfo, check_exclusive, labels_of
+from annotations.schema import (
     Document,
     FrozenText,
     LabelChoice,
@@ -19,6 +18,7 @@ from annotations.tables import (
     Revision,
     SpanRevision,
 )
+from annotations.spans.provenance import Provenance, Source, trace
 from sidu_core.errors import SiduError
 
 

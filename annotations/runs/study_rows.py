@@ -8,11 +8,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
-from annotations.documents import DOCUMENT_INFO, DocumentInfo
-from annotations.gold import Gold
-from annotations.job_rows import remove_where
+from annotations.projects.documents import DOCUMENT_INFO, DocumentInfo
+from annotations.runs.job_rows import remove_where
+from annotations.schema import Job, Study, StudyDocument, StudyStep
+from annotations.spans.gold import Gold
 from annotations.store import Store
-from annotations.tables import Job, Study, StudyDocument, StudyStep
 
 DRAFT = "draft"  # hidden, while its documents are written
 SCORING = "scoring"  # from stored explanations alone

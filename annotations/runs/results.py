@@ -8,8 +8,8 @@ import numpy as np
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
+from annotations.schema import FrozenText, Job, Preview, Result
 from annotations.store import Store
-from annotations.tables import FrozenText, Job, Preview, Result
 from sidu_core.errors import SiduError
 from sidu_core.explanation import Explanation, Prediction
 

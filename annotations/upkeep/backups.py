@@ -9,13 +9,13 @@ from pathlib import Path
 
 from sqlalchemy import exc, select
 
-from annotations import job_rows
 from annotations.database import archive
-from annotations.database.contract import DamagedStoreError
 from annotations.database.copying import replace_rows
+from annotations.database.interface import DamagedStoreError
 from annotations.database.sqlite import DATABASE_FILE, MOVED_FILE
+from annotations.runs import job_rows
+from annotations.schema import Account, Project
 from annotations.store import Store
-from annotations.tables import Account, Project
 from sidu_core.errors import SiduError, first_line
 
 

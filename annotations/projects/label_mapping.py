@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from annotations.projects import LabelInfo, ProjectInfo
+from annotations.projects.projects import LabelInfo, ProjectInfo
+from annotations.schema import LabelMapping
 from annotations.store import Store
-from annotations.tables import LabelMapping
 
 _SHORTEST_ABBREVIATION = 3
 

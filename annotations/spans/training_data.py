@@ -7,13 +7,13 @@ from typing import Literal
 
 from sqlalchemy import select
 
-from annotations.documents import in_project
-from annotations.layers import LayerState, Span, layers_by_document
-from annotations.names import clean_name
-from annotations.people import GOLD
-from annotations.projects import LabelInfo, ProjectInfo
+from annotations.projects.documents import in_project
+from annotations.projects.names import clean_name
+from annotations.projects.people import GOLD
+from annotations.projects.projects import LabelInfo, ProjectInfo
+from annotations.schema import Document, FrozenText, LabelRevision
+from annotations.spans.layers import LayerState, Span, layers_by_document
 from annotations.store import Store
-from annotations.tables import Document, FrozenText, LabelRevision
 from sidu_core.errors import SiduError
 from sidu_core.models.card import ModelLabel, Record
 from sidu_core.training.dataset import Dataset, Example

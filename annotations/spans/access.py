@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, aliased
 
-from annotations.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, LayerState, is_by
+from annotations.projects.rights import NotAllowedError, Right, User
+from annotations.schema import Document, Layer
+from annotations.spans.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, LayerState, is_by
 from annotations.store import Store
-from annotations.tables import Document, Layer
-from annotations.team.rights import NotAllowedError, Right, User
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
-from annotations.people import Author, ensure_person
-from annotations.tables import Event
+from annotations.projects.people import Author, ensure_person
+from annotations.schema import Event
 
 
 def actor_id(session: Session) -> int | None:

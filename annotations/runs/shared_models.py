@@ -9,9 +9,9 @@ from typing import IO
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from annotations.events import record_event
+from annotations.projects.events import record_event
+from annotations.schema import ModelPart, SharedModel, now
 from annotations.store import Store
-from annotations.tables import ModelPart, SharedModel, now
 
 _PART_BYTES = 2 * 1024**2
 _ABANDONED_AFTER = timedelta(days=1)

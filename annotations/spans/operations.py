@@ -8,14 +8,14 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from annotations.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, ensure_layer
-from annotations.people import GOLD, ensure_person
-from annotations.revising import SpanState, StaleError, revise_labels, revise_span
+from annotations.projects.people import GOLD, ensure_person
+from annotations.projects.rights import NotAllowedError, Right, User
+from annotations.schema import Event, LabelRevision, Layer, SpanRevision
+from annotations.spans import layer_states
+from annotations.spans.access import Access, find_access
+from annotations.spans.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, ensure_layer
+from annotations.spans.revisions import SpanState, StaleError, revise_labels, revise_span
 from annotations.store import Store
-from annotations.tables import Event, LabelRevision, Layer, SpanRevision
-from annotations.team import work
-from annotations.team.access import Access, find_access
-from annotations.team.rights import NotAllowedError, Right, User
 from sidu_core.errors import SiduError, describe_invalid
 
 MAX_NOTE_LENGTH = 10_000
@@ -141,4 +141,6 @@ def _change_state(session: Session, access: Access, layer: Layer, operation: Wor
             raise NotAllowedError("this document is no longer assigned to you")
     if operation.state == SKIPPED and (operation.gold or not operation.reason.strip()):
         raise SiduError("only an annotator can skip a document, and must give a reason")
-    work.change_state(session, layer, operation.state, operation.reason.strip(), operation.id)
+    layer_states.change_state(
+        session, layer, operation.state, operation.reason.strip(), operation.id
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal, TypeAlias
 
-from annotations.people import Author
+from annotations.projects.people import Author
 from sidu_core.errors import SiduError
 
 Role: TypeAlias = Literal["guest", "annotator", "reviewer", "administrator"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from annotations.names import clean_name, login_of
+from annotations.projects.names import clean_name, login_of
+from annotations.schema import HeatmapView, Person
 from annotations.store import Store
-from annotations.tables import HeatmapView, Person
 from sidu_core.errors import SiduError
 
 MODEL_SUFFIX = " (model-labelled)"

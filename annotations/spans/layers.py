@@ -7,10 +7,10 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased, selectinload
 
-from annotations.people import GOLD, Author
-from annotations.provenance import Provenance
+from annotations.projects.people import GOLD, Author
+from annotations.schema import LabelRevision, Layer, Person, SpanRevision
+from annotations.spans.provenance import Provenance
 from annotations.store import Store
-from annotations.tables import Document, LabelChoice, LabelRevision, Layer, Person, SpanRevision
 
 # A layer's states in the work queue.
 OPEN, SUBMITTED, SKIPPED, WITHDRAWN = "open", "submitted", "skipped", "withdrawn"
@@ -120,17 +120,3 @@ def ensure_layer(session: Session, document_id: int, person_id: int) -> Layer:
         session.add(layer)
         session.flush()
     return layer
-
-
-def document_labelled_with_both(session: Session, label_id: int, others: list[int]) -> str | None:
-    """The name of a document to which one person gave this label and one of the others."""
-    return session.scalar(
-        select(Document.name)
-        .join(Layer)
-        .join(LabelRevision, LabelRevision.layer_id == Layer.id)
-        .where(
-            is_current_labelling(),
-            LabelRevision.choices.any(LabelChoice.label_id == label_id),
-            LabelRevision.choices.any(LabelChoice.label_id.in_(others)),
-        )
-    )

@@ -1,6 +1,6 @@
 """Label schemes that a new project can start from."""
 
-from annotations.projects import LabelSpec
+from annotations.projects.projects import LabelSpec
 
 SENTIMENT = (
     LabelSpec("NEG", "Sentiment", "The text is unfavourable."),

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import ColumnElement, delete, select
 
-from annotations.job_rows import (
+from annotations.runs.job_rows import (
     CRASHES_BEFORE_FAILING,
     FAILED,
     PAUSED,
@@ -12,8 +12,8 @@ from annotations.job_rows import (
     drop_preview,
     requeue,
 )
+from annotations.schema import Job, Worker, now
 from annotations.store import Store
-from annotations.tables import Job, Worker, now
 
 SILENCE_BEFORE_DEAD = timedelta(seconds=30)
 

@@ -10,12 +10,10 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session
 
-from annotations.documents import DOCUMENT_INFO, DocumentInfo, in_project
-from annotations.layers import LayerState, Span, is_by, is_live_span, layers_by_document
-from annotations.people import GOLD, Author
-from annotations.projects import ProjectInfo
-from annotations.store import Store
-from annotations.tables import (
+from annotations.projects.documents import DOCUMENT_INFO, DocumentInfo, in_project
+from annotations.projects.people import GOLD, Author
+from annotations.projects.projects import ProjectInfo
+from annotations.schema import (
     Document,
     Event,
     FrozenText,
@@ -24,6 +22,8 @@ from annotations.tables import (
     Person,
     SpanRevision,
 )
+from annotations.spans.layers import LayerState, Span, is_by, is_live_span, layers_by_document
+from annotations.store import Store
 from sidu_core.models.card import Record
 from sidu_core.text.ranges import Ranges, as_ranges, merge_overlapping, runs, touched
 

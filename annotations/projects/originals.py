@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from annotations.schema import Document, OriginalPart
 from annotations.store import Store
-from annotations.tables import Document, OriginalPart
 from sidu_core.text.structure import Structure
 
 _PART_BYTES = 2 * 1024**2

@@ -2,17 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from annotations import layers
-from annotations.events import record_event
-from annotations.names import clean_name
+from annotations.projects.events import record_event
+from annotations.projects.names import clean_name
+from annotations.schema import Evidence as Evidence
+from annotations.schema import Label, Project
 from annotations.store import Store
-from annotations.tables import Evidence as Evidence
-from annotations.tables import Label, Project
 from sidu_core.errors import SiduError
 
 # Enough to justify a label, or everything that speaks for it.
@@ -105,33 +104,6 @@ def set_queue(store: Store, project_id: int, annotators: int, *, self_service: b
         record_event(session, "project", what, project_id)
 
 
-def change_label(store: Store, label_id: int, wanted: LabelSpec) -> None:
-    """Rename, regroup or describe a label. Annotations follow, since they refer to its id."""
-    wanted = _cleaned(wanted)
-    with store.writing() as session:
-        label = session.get_one(Label, label_id)
-        others = list(
-            session.scalars(
-                select(Label).filter_by(project_id=label.project_id).where(Label.id != label_id)
-            )
-        )
-        _check_distinct([wanted.name, *(other.name for other in others)])
-        if wanted.group and wanted.group != label.group:
-            rivals = [other.id for other in others if other.group == wanted.group]
-            if name := layers.document_labelled_with_both(session, label_id, rivals):
-                raise SiduError(
-                    f"{label.name} cannot join the group {wanted.group}: "
-                    f"the document {name} has it beside another label of that group"
-                )
-        if (before := LabelSpec(label.name, label.group, label.description)) != wanted:
-            what = f"changed the label {before.name}" + f" to {wanted.name}" * (
-                wanted.name != before.name
-            )
-            earlier = {"id": label_id, "label": asdict(before)}
-            record_event(session, "label", what, label.project_id, before=earlier)
-        label.name, label.group, label.description = wanted.name, wanted.group, wanted.description
-
-
 def describe(session: Session, project: Project) -> ProjectInfo:
     return ProjectInfo(
         project.id,
@@ -162,20 +134,20 @@ def check_exclusive(chosen: Iterable[LabelSpec]) -> None:
 
 
 def _add_labels(session: Session, project: Project, labels: Sequence[LabelSpec]) -> None:
-    new = [_cleaned(label) for label in labels]
-    _check_distinct([label.name for label in (*describe(session, project).labels, *new)])
+    new = [clean_label(label) for label in labels]
+    check_distinct([label.name for label in (*describe(session, project).labels, *new)])
     session.add_all(
         Label(project_id=project.id, name=spec.name, group=spec.group, description=spec.description)
         for spec in new
     )
 
 
-def _cleaned(label: LabelSpec) -> LabelSpec:
+def clean_label(label: LabelSpec) -> LabelSpec:
     group = clean_name(label.group, "group") if label.group and label.group.strip() else None
     return LabelSpec(clean_name(label.name, "label"), group, label.description.strip())
 
 
-def _check_distinct(names: Sequence[str]) -> None:
+def check_distinct(names: Sequence[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise SiduError(f"the label {name} would exist twice")

@@ -7,12 +7,13 @@ from textwrap import shorten
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from annotations.events import record_event
-from annotations.layers import ensure_layer, is_by
-from annotations.people import MODEL_SUGGESTED, Author, ensure_person
-from annotations.projects import labels_of
-from annotations.provenance import Provenance
-from annotations.revising import (
+from annotations.projects.events import record_event
+from annotations.projects.people import MODEL_SUGGESTED, Author, ensure_person
+from annotations.projects.projects import labels_of
+from annotations.schema import Document, FrozenText, Judgement, Label, Layer, Person, SpanRevision
+from annotations.spans.layers import ensure_layer, is_by
+from annotations.spans.provenance import Provenance
+from annotations.spans.revisions import (
     SpanState,
     last_labelling,
     last_span_revision,
@@ -20,7 +21,6 @@ from annotations.revising import (
     revise_span,
 )
 from annotations.store import Store
-from annotations.tables import Document, FrozenText, Judgement, Label, Layer, Person, SpanRevision
 from sidu_core.errors import SiduError
 
 

@@ -5,10 +5,9 @@ from collections.abc import Collection
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from annotations import job_rows, study_rows
-from annotations.events import record_event
-from annotations.store import Store
-from annotations.tables import (
+from annotations.projects.events import record_event
+from annotations.runs import job_rows, study_rows
+from annotations.schema import (
     Document,
     Event,
     FrozenText,
@@ -22,6 +21,7 @@ from annotations.tables import (
     Setting,
     SpanRevision,
 )
+from annotations.store import Store
 from sidu_core.errors import SiduError
 
 PURGE_SETTING = "last_purge"  # workers on other hosts watch it

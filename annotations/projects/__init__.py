@@ -1,0 +1,1 @@
+"""Projects with their labels and documents, the people in them, and their rights."""

@@ -1,0 +1,1 @@
+"""The rows of jobs, workers, results, studies and the models that hosts share."""
