@@ -68,6 +68,7 @@ class Person(Base):
     is_model: Mapped[bool] = mapped_column(default=False)
 
 
+# Enough to justify a label, or everything that speaks for it.
 Evidence: TypeAlias = Literal["sufficient", "comprehensive"]
 
 

@@ -23,8 +23,8 @@ import torch
 from scipy.stats import bootstrap
 from transformers import AutoModel, AutoTokenizer
 
+from annotations.exchange.importing.record_sources import path_source
 from annotations.exchange.records import DocumentRecord, Remarks
-from annotations.exchange.sources import path_source
 from benchmarks.texts import DATA
 from sidu_core import explain, load_classifier
 from sidu_core.metrics.plausibility import near, top_k

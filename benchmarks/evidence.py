@@ -10,8 +10,8 @@ import argparse
 import numpy as np
 from scipy.stats import bootstrap
 
+from annotations.exchange.importing.record_sources import path_source
 from annotations.exchange.records import DocumentRecord, Remarks
-from annotations.exchange.sources import path_source
 from benchmarks.texts import DATA
 from sidu_core import Explanation, explain, load_classifier
 from sidu_core.metrics.faithfulness import faithfulness

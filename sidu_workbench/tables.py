@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from annotations.exchange.spreadsheets import csv_lines
+from annotations.exchange.formats.tabular.writer import csv_lines
 
 UNDEFINED = "–"
 

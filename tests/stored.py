@@ -4,10 +4,11 @@ import io
 import json
 import uuid
 
-from annotations.exchange.exporting import EXPORTS, export_project
-from annotations.exchange.importing import import_sources
-from annotations.exchange.options import Options
-from annotations.exchange.sources import files_source
+from annotations.exchange.exporting.export_formats import EXPORTS
+from annotations.exchange.exporting.exporter import export_project
+from annotations.exchange.formats.common.options import Options
+from annotations.exchange.importing.importer import import_sources
+from annotations.exchange.importing.record_sources import files_source
 from annotations.projects.documents import get_document, get_text
 from annotations.projects.people import Author
 from annotations.projects.projects import find_project

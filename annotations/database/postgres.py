@@ -49,10 +49,10 @@ class Postgres:
 
     @contextmanager
     def exclusively(self, task: str, *, wait: bool = True) -> Iterator[bool]:
-        take = func.pg_advisory_lock if wait else func.pg_try_advisory_lock
+        lock = func.pg_advisory_lock if wait else func.pg_try_advisory_lock
         with self.engine.connect() as connection:
             connection.detach()  # closing it frees the lock
-            is_mine = connection.scalar(select(take(zlib.crc32(f"sidu {task}".encode()))))
+            is_mine = connection.scalar(select(lock(zlib.crc32(f"sidu {task}".encode()))))
             connection.commit()
             yield wait or bool(is_mine)
 

@@ -1,1 +1,1 @@
-"""Import and export. Readers turn a format into records; `importing` stores records."""
+"""Import and export. A format turns files into records, and stored documents into files."""

@@ -14,7 +14,6 @@ from annotations.schema import Label, Project
 from annotations.store import Store
 from sidu_core.errors import SiduError
 
-# Enough to justify a label, or everything that speaks for it.
 MAX_GUIDELINES_LENGTH = 50_000
 
 

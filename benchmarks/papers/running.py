@@ -4,8 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from annotations.exchange.importing import import_sources
-from annotations.exchange.sources import path_source
+from annotations.exchange.importing.importer import import_sources
+from annotations.exchange.importing.record_sources import path_source
 from annotations.projects.documents import get_text
 from annotations.projects.projects import find_project
 from annotations.runs import study_rows

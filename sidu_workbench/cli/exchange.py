@@ -70,8 +70,8 @@ def import_(
 
     if any(path.suffix.lower() == ".pdf" for path in paths):
         isolation.prepare()
-    from annotations.exchange.options import Options
-    from annotations.exchange.tables.columns import TableChoice, parse_roles
+    from annotations.exchange.formats.common.options import Options
+    from annotations.exchange.formats.common.table_columns import TableChoice, parse_roles
     from sidu_workbench.commands.exchange import import_paths
 
     options = Options(

@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from annotations.exchange.checking import CheckedImport
-from annotations.exchange.exporting import export_project, find_export
-from annotations.exchange.importing import check_import, finish_import
-from annotations.exchange.options import Options
-from annotations.exchange.sources import path_source
+from annotations.exchange.exporting.export_formats import find_export
+from annotations.exchange.exporting.exporter import export_project
+from annotations.exchange.formats.common.options import Options
+from annotations.exchange.importing.checking import CheckedImport
+from annotations.exchange.importing.importer import check_import, finish_import
+from annotations.exchange.importing.record_sources import path_source
 from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
 from sidu_workbench.commands.files import ask_password, replacing

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from annotations.exchange.importing import ImportReport, import_sources
+from annotations.exchange.importing.importer import ImportReport, import_sources
 from annotations.exchange.records import DocumentRecord, Remarks, Source, SpanRecord
 from annotations.projects.people import Author
 from annotations.projects.projects import LabelSpec

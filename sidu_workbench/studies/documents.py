@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 
-from annotations.exchange.spreadsheets import csv_lines
+from annotations.exchange.formats.tabular.writer import csv_lines
 from annotations.store import Store
 from sidu_workbench.studies.design import Study
 from sidu_workbench.studies.json_lines import MEANS

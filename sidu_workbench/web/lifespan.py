@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from streamlit import net_util
 
-from annotations.exchange.staging import discard_abandoned_imports
+from annotations.exchange.importing.staging import discard_abandoned_imports
 from sidu_workbench.jobs.supervisor import Supervisor
 from sidu_workbench.workspace import server_store
 

@@ -4,10 +4,10 @@ from typing import NoReturn
 
 import streamlit as st
 
-from annotations.exchange.importing import ImportReport, import_sources
-from annotations.exchange.options import Options
-from annotations.exchange.single_files import DOCUMENT
-from annotations.exchange.sources import files_source
+from annotations.exchange.formats.common.options import Options
+from annotations.exchange.importing.importer import ImportReport, import_sources
+from annotations.exchange.importing.record_sources import files_source
+from annotations.exchange.importing.single_files import DOCUMENT
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from sidu_workbench.models.library import usual_model_setting

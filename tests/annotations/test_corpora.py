@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotations.exchange.cuad import split_of
-from annotations.exchange.options import Options
-from annotations.exchange.quotes import QuoteFinder
+from annotations.exchange.formats.common.options import Options
+from annotations.exchange.formats.common.quotes import QuoteFinder
+from annotations.exchange.formats.corpora.cuad import split_of
+from annotations.exchange.importing.record_sources import path_source
 from annotations.exchange.records import UNNAMED_AUTHOR, Remarks
-from annotations.exchange.sources import path_source
 from sidu_core import SiduError
 from sidu_core.models.card import read_learnt_from
 from sidu_core.models.sources import local_folder

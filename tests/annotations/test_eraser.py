@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
-from annotations.exchange import archives
-from annotations.exchange.importing import import_sources
-from annotations.exchange.sources import path_source
+from annotations.exchange.formats.common import archives
+from annotations.exchange.importing.importer import import_sources
+from annotations.exchange.importing.record_sources import path_source
 from sidu_core import SiduError
 from tests.stored import exported, import_bytes, names
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from annotations.exchange import typed_first
+from annotations.exchange.formats.native import line_order
 from annotations.store import Store
 from tests.made_files import at, pdf, unzipped
 from tests.stored import add_document, export_bytes, exported, import_bytes, import_lines, names
@@ -208,7 +208,7 @@ def test_json_lines_load_in_pandas_and_import_again(store, engine):
 
 
 def test_the_first_chunk_shows_every_type_and_the_order_comes_back(store, monkeypatch):
-    monkeypatch.setattr(typed_first, "FIRST_CHUNK_BYTES", 1000)
+    monkeypatch.setattr(line_order, "FIRST_CHUNK_BYTES", 1000)
     lines = [{"name": str(number), "text": f"Dull {number}"} for number in range(100)]
     lines[50]["spans"] = [{"start": 0, "end": 4, "label": "x"}]
     lines[51]["split"] = "val"

@@ -4,9 +4,9 @@ import json
 import pytest
 from sqlalchemy import func, select
 
-from annotations.exchange import staging
-from annotations.exchange.importing import import_sources
-from annotations.exchange.sources import files_source, text_source
+from annotations.exchange.importing import staging
+from annotations.exchange.importing.importer import import_sources
+from annotations.exchange.importing.record_sources import files_source, text_source
 from annotations.schema import Document, FrozenText
 from annotations.spans.operations import apply_operations
 from annotations.store import Store

@@ -6,9 +6,9 @@ import tarfile
 import pytest
 from sqlalchemy import func, select
 
-from annotations.exchange.importing import check_import, finish_import, import_sources
-from annotations.exchange.options import Options
-from annotations.exchange.sources import files_source, path_source
+from annotations.exchange.formats.common.options import Options
+from annotations.exchange.importing.importer import check_import, finish_import, import_sources
+from annotations.exchange.importing.record_sources import files_source, path_source
 from annotations.projects import originals
 from annotations.projects.originals import layout_of, load_original
 from annotations.projects.projects import list_projects
@@ -99,7 +99,7 @@ def test_duplicates_are_recognised_and_only_bare_ones_left_out(store):
         "m.jsonl": marked,
     }
     checked = check_import(store, "P", uploads(files))
-    assert [x.same_as for x in checked.findings.glimpses] == [
+    assert [x.same_as for x in checked.findings.excerpts] == [
         "d.txt",
         "d.txt",
         None,

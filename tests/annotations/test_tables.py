@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from annotations.exchange.tables.columns import TableChoice, parse_roles
+from annotations.exchange.formats.common.table_columns import TableChoice, parse_roles
 from sidu_core import SiduError
 from tests.made_files import xlsx
 from tests.stored import exported, import_bytes

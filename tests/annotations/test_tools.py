@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from annotations.exchange.importing import import_sources
-from annotations.exchange.sources import files_source, path_source
+from annotations.exchange.importing.importer import import_sources
+from annotations.exchange.importing.record_sources import files_source, path_source
 from sidu_core import SiduError
 from tests.made_files import zipped
 from tests.stored import exported, import_bytes

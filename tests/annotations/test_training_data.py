@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from annotations.exchange.importing import import_sources
-from annotations.exchange.sources import files_source
+from annotations.exchange.importing.importer import import_sources
+from annotations.exchange.importing.record_sources import files_source
 from annotations.spans.training_data import Selection, project_dataset
 from sidu_core import SiduError
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
-from annotations.exchange.importing import import_sources
-from annotations.exchange.sources import path_source
+from annotations.exchange.importing.importer import import_sources
+from annotations.exchange.importing.record_sources import path_source
 from annotations.spans.training_data import Selection, project_dataset
 from sidu_core.training.dataset import prepare
 from tests.browser.harness import expect_panes, marked, wait_until

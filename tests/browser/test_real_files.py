@@ -73,7 +73,7 @@ def test_a_zip_is_previewed_and_its_bad_files_skipped_only_on_request(page, uplo
     }
     upload({"many.zip": zipped(files)})
     expect(page.get_by_role("alert")).to_contain_text("many.zip/cut.pdf: this PDF is cut off")
-    expect(page.locator(".sidu-glimpses summary")).to_contain_text([HOSTILE, "same text as doc"])
+    expect(page.locator(".sidu-excerpts summary")).to_contain_text([HOSTILE, "same text as doc"])
     expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
     assert names(store, project) == ["doc"]
     page.get_by_text("Skip the 1 that cannot be imported").click()
@@ -86,9 +86,9 @@ def test_columns_are_picked_and_the_spans_exported_for_brat(page, upload, store,
     upload({"a.csv": f"Wortlaut;Urteil;{HOSTILE}\nZu lang;NEG;lang\n".encode()})
     expect(page.get_by_role("alert")).to_contain_text("choose the column that holds the text")
     choose(page, "Text", "Wortlaut")
-    expect(page.locator(".sidu-glimpses blockquote")).to_have_text("Zu lang")
+    expect(page.locator(".sidu-excerpts blockquote")).to_have_text("Zu lang")
     choose(page, "Evidence as quotes", HOSTILE)
-    expect(page.locator(".sidu-glimpses q")).to_have_text("lang")
+    expect(page.locator(".sidu-excerpts q")).to_have_text("lang")
     page.keyboard.press("Tab")
     page.set_viewport_size({"width": 1366, "height": 680})
     expect(page.get_by_role("button", name="Import", exact=True)).to_be_in_viewport(ratio=1)
@@ -111,4 +111,4 @@ def test_a_protected_pdf_asks_for_its_password(page, upload, data):
         expect(page.get_by_role("alert")).to_contain_text(before)
         page.get_by_role("textbox", name="The PDF's password").fill(password)
         page.get_by_role("button", name="Open it").click()
-    expect(page.locator(".sidu-glimpses blockquote")).to_contain_text("Lorem ipsum")
+    expect(page.locator(".sidu-excerpts blockquote")).to_contain_text("Lorem ipsum")

@@ -1,7 +1,7 @@
 import pytest
 
-from annotations.exchange.importing import import_sources
-from annotations.exchange.sources import path_source
+from annotations.exchange.importing.importer import import_sources
+from annotations.exchange.importing.record_sources import path_source
 from annotations.runs import job_rows
 from annotations.spans.training_data import Selection
 from sidu_core import SiduError

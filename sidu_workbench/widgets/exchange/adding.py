@@ -7,8 +7,8 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from annotations.exchange.importing import ImportReport, import_sources
-from annotations.exchange.sources import files_source, path_source, text_source
+from annotations.exchange.importing.importer import ImportReport, import_sources
+from annotations.exchange.importing.record_sources import files_source, path_source, text_source
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from annotations.store import Store

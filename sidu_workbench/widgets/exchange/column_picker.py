@@ -10,7 +10,12 @@ from typing import Any
 
 import streamlit as st
 
-from annotations.exchange.tables.columns import ROLES, SEVERAL_COLUMNS, TableChoice, TableSeen
+from annotations.exchange.formats.common.table_columns import (
+    ROLES,
+    SEVERAL_COLUMNS,
+    TableChoice,
+    TableSeen,
+)
 
 _HELP = {
     "name": "Rows with the same name and text are one document. Default: the text's first words.",

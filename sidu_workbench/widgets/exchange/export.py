@@ -5,7 +5,8 @@ from tempfile import TemporaryFile
 
 import streamlit as st
 
-from annotations.exchange.exporting import EXPORTS, export_project
+from annotations.exchange.exporting.export_formats import EXPORTS
+from annotations.exchange.exporting.exporter import export_project
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from sidu_workbench.widgets import user

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from annotations.exchange.checking import CheckedImport
-from annotations.exchange.importing import ImportReport, check_import, finish_import
-from annotations.exchange.many_files import FORMATS
-from annotations.exchange.offsets import UNIT_TITLES
-from annotations.exchange.options import Options
+from annotations.exchange.formats.common.offsets import UNIT_TITLES
+from annotations.exchange.formats.common.options import Options
+from annotations.exchange.formats.common.table_columns import TableChoice, TableSeen
+from annotations.exchange.importing.checking import CheckedImport
+from annotations.exchange.importing.importer import ImportReport, check_import, finish_import
+from annotations.exchange.importing.many_files import FORMATS
 from annotations.exchange.records import Source
-from annotations.exchange.tables.columns import TableChoice, TableSeen
 from annotations.projects.rights import Right
 from annotations.store import Store
 from sidu_core.errors import PasswordError
@@ -21,7 +21,7 @@ from sidu_workbench.phrases import count
 from sidu_workbench.widgets import view
 from sidu_workbench.widgets.downloads import download_link
 from sidu_workbench.widgets.exchange.column_picker import pick_columns
-from sidu_workbench.widgets.exchange.glimpses import show_glimpses
+from sidu_workbench.widgets.exchange.excerpts import show_excerpts
 from sidu_workbench.widgets.notices import long_notice, notice, plain_line, showing_errors
 
 _BAD_LISTED = 50
@@ -167,7 +167,7 @@ def _show_findings(checked: CheckedImport) -> None:
     summary += f", by {authors}." if authors else "."
     summary += f" Already in the project: {found.present:,}." * bool(found.present)
     long_notice("info", summary, *checked.remarks.lines())
-    show_glimpses(found)
+    show_excerpts(found)
 
 
 def _offer(

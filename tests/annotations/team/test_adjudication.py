@@ -3,8 +3,9 @@ from unittest.mock import Mock
 
 import pytest
 
-from annotations.exchange import staging
-from annotations.exchange.exporting import EXPORTS, export_project
+from annotations.exchange.exporting.export_formats import EXPORTS
+from annotations.exchange.exporting.exporter import export_project
+from annotations.exchange.importing import staging
 from annotations.projects.people import GOLD, MODEL_SUGGESTED, Author, record_heatmap_view
 from annotations.spans.gold import GoldChoice, GoldScan, Scope
 from annotations.spans.layers import read_layers

@@ -1,0 +1,1 @@
+"""From a project's stored documents to a file."""

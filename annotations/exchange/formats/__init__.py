@@ -1,0 +1,1 @@
+"""A reader, a writer or both for each file format. None of them touches the store."""

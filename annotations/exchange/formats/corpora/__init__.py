@@ -1,0 +1,1 @@
+"""Published corpora, each in the form in which it is distributed."""

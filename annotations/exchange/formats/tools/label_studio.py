@@ -1,0 +1,238 @@
+"""Label Studio's JSON and JSON-MIN. It counts code points; older versions counted UTF-16 units."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from pydantic import BaseModel, ConfigDict, StrictInt
+
+from annotations.exchange.formats.common.json_lines import json_line, json_objects, shaped
+from annotations.exchange.formats.common.offsets import Claim, Placer
+from annotations.exchange.formats.common.options import Options
+from annotations.exchange.records import (
+    UNNAMED_AUTHOR,
+    DocumentRecord,
+    Remarks,
+    SpanRecord,
+    author_named,
+)
+from annotations.exchange.stored_documents import StoredDocument
+from annotations.projects.names import clean_name, document_name
+from annotations.projects.people import Author
+from annotations.projects.projects import ProjectInfo
+from sidu_core.errors import SiduError
+
+_BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+
+
+class _Range(BaseModel):
+    start: StrictInt
+    end: StrictInt
+    text: str | None = None
+
+
+class _Result(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    id: str | None = None
+    type: str = ""
+    to_name: str | None = None
+    source: str | None = None
+    value: dict[str, Any] = {}
+    meta: dict[str, Any] | None = None
+
+    def strings(self, key: str) -> list[str]:
+        found = self.value.get(key)
+        listed = found if isinstance(found, list) else []
+        return [" / ".join(map(str, x)) if isinstance(x, list) else str(x) for x in listed]
+
+
+class _Annotation(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    result: list[_Result] | None = None
+    completed_by: int | str | dict[str, Any] | None = None
+    created_username: str | None = None
+    model_version: str | None = None
+    was_cancelled: bool | None = None
+
+    def author(self) -> Author:
+        user = self.completed_by
+        if isinstance(user, dict):
+            user = user.get("email") or user.get("username") or user.get("id")
+        if isinstance(user, str) and not user.isdecimal():
+            return author_named(user)
+        if self.created_username and self.created_username.strip():
+            return author_named(self.created_username.removesuffix(f", {user}"))
+        return UNNAMED_AUTHOR if user is None else Author(f"Label Studio user {user}")
+
+
+class _Task(BaseModel):
+    data: dict[str, Any]
+    annotations: list[_Annotation] | None = None
+    completions: list[_Annotation] | None = None  # before version 1.0
+    predictions: list[_Annotation | int] | None = None
+    drafts: list[Any] | None = None
+
+
+def is_label_studio(value: dict[str, Any]) -> bool:
+    is_task = isinstance(value.get("data"), dict) and "text" not in value
+    return is_task or {"annotation_id", "annotator"} <= value.keys()
+
+
+def read_label_studio(
+    name: str, content: str, options: Options, remarks: Remarks
+) -> Iterator[DocumentRecord]:
+    placer = options.placer("code-points", remarks)
+    for origin, value in json_objects(name, content, remarks):
+        with remarks.checking(origin):
+            is_whole = isinstance(value.get("data"), dict)
+            if not is_whole:
+                remarks.add(
+                    "JSON-MIN records, whose choices are not told from data and so not read", origin
+                )
+            yield _record(
+                shaped(value if is_whole else _as_task(value), _Task), origin, placer, remarks
+            )
+
+
+def _as_task(flat: dict[str, Any]) -> dict[str, Any]:
+    data, results = {}, []
+    for key, value in flat.items():
+        if isinstance(value, list) and all(isinstance(region, dict) for region in value):
+            results += [{"type": "labels", "value": region} for region in value]
+        elif key not in _BOOKKEEPING:
+            data[key] = value
+    return {
+        "data": data,
+        "annotations": [{"result": results, "completed_by": flat.get("annotator")}],
+    }
+
+
+def _record(task: _Task, origin: str, placer: Placer, remarks: Remarks) -> DocumentRecord:
+    layers = list(_layers(task, origin, remarks))
+    key = _text_key(task.data, [result for _, results in layers for result in results])
+    labels: dict[Author, list[str]] = defaultdict(list)
+    claims: list[Claim] = []
+    for author, results in layers:
+        regions: dict[object, list[_Result]] = defaultdict(list)
+        for result in results:
+            if _is_on_text(result):
+                place = (result.value.get("start"), result.value.get("end"))
+                regions[result.id or id(result), str(place)].append(result)
+            elif "start" not in result.value and (
+                chosen := result.strings("choices") + result.strings("taxonomy")
+            ):
+                labels[author] += [clean_name(choice, "label") for choice in chosen]
+            else:
+                remarks.add(f"Results of the kind {result.type!r}, which mark no text", origin)
+        for region in regions.values():
+            claims += _claims(region, author, origin, remarks)
+    text, spans = placer.place(task.data[key], claims, origin)
+    meta = {name: value for name, value in task.data.items() if name != key and value is not None}
+    name, split = str(meta.pop("name", "")), str(meta.pop("split", ""))
+    return DocumentRecord(
+        origin,
+        document_name(name, text),
+        text,
+        clean_name(split, "split") if split.strip() else None,
+        {author: list(dict.fromkeys(names)) for author, names in labels.items()},
+        spans,
+        extra={"meta": meta} if meta else {},
+    )
+
+
+def _is_on_text(result: _Result) -> bool:
+    """Regions in HTML, in dialogues and in audio have a start too."""
+    is_elsewhere = "startOffset" in result.value or "channel" in result.value
+    return "start" in result.value and not is_elsewhere
+
+
+def _layers(task: _Task, origin: str, remarks: Remarks) -> Iterator[tuple[Author, list[_Result]]]:
+    met: set[Author] = set()
+    for annotation in (*(task.annotations or ()), *(task.completions or ())):
+        if annotation.was_cancelled:
+            remarks.add("Cancelled annotations skipped", origin)
+            continue
+        author = first = annotation.author()
+        while author in met:  # or two people whom the file does not name would become one
+            author = Author(f"{first.name}, annotation {len(met) + 1}", first.is_model)
+            first = author
+        met.add(author)
+        yield author, annotation.result or []
+    for prediction in task.predictions or ():
+        if isinstance(prediction, int):
+            remarks.add("Predictions of which the file has only the number", origin)
+        else:
+            name = (prediction.model_version or "").strip() or "Label Studio prediction"
+            yield Author(clean_name(name, "model"), is_model=True), prediction.result or []
+    for _ in task.drafts or ():
+        remarks.add("Drafts that were never submitted, skipped", origin)
+
+
+def _text_key(data: dict[str, Any], results: list[_Result]) -> str:
+    texts = [key for key, value in data.items() if isinstance(value, str)]
+    named = {
+        key for x in results for key in ((x.source or "").lstrip("$"), x.to_name) if key in texts
+    }
+    if len(named) > 1:
+        raise SiduError(f"its results are on several texts: {', '.join(sorted(map(str, named)))}")
+    if not texts:
+        raise SiduError("its data has no text")
+    longest = max(texts, key=lambda key: len(data[key]))
+    return str(named.pop()) if named else "text" if "text" in texts else longest
+
+
+def _claims(region: list[_Result], author: Author, origin: str, remarks: Remarks) -> list[Claim]:
+    """What was chosen or typed for one region beside its labels becomes its note."""
+    labels = [label for result in region for label in result.strings("labels")]
+    chosen = [
+        x for result in region for x in result.strings("choices") + result.strings("taxonomy")
+    ]
+    typed = [x for result in region for x in result.strings("text")]
+    typed += [str(x) for x in (region[0].meta or {}).get("text") or ()]
+    if not labels and not chosen:
+        remarks.add("Regions without a label skipped", origin)
+    quote = next((x for result in region if isinstance(x := result.value.get("text"), str)), None)
+    place = shaped(region[0].value | {"text": quote}, _Range)
+    note = "\n".join(typed + chosen * bool(labels))
+    return [
+        (SpanRecord(place.start, place.end, clean_name(label, "label"), author, note), quote)
+        for label in labels or chosen
+    ]
+
+
+def write_label_studio(
+    _project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], _remarks: Remarks
+) -> None:
+    out.write(b"[")
+    for index, document in enumerate(documents):
+        people = [author for author in document.authors if not author.is_model]
+        task = {
+            "data": {"text": document.text, "name": document.name, "split": document.split},
+            # Not completed_by: Label Studio refuses a file that names someone without an account.
+            "annotations": [
+                {"created_username": x.name, "result": _results(document, x)} for x in people
+            ],
+            "predictions": [
+                {"model_version": author.name, "result": _results(document, author)}
+                for author in document.authors
+                if author.is_model
+            ],
+        }
+        out.write(f"{',' * bool(index)}\n{json_line(task)}".encode())
+    out.write(b"\n]\n")
+
+
+def _results(document: StoredDocument, author: Author) -> list[dict[str, Any]]:
+    def result(control: str, kind: str, value: dict[str, Any]) -> dict[str, Any]:
+        names = {"id": uuid.uuid4().hex[:10], "from_name": control, "to_name": "text"}
+        return names | {"type": kind, "value": value}
+
+    found = []
+    for span in document.spans_of(author):
+        place = {"start": span.start, "end": span.end, "text": document.text[span.start : span.end]}
+        note = {"meta": {"text": [span.note]}} if span.note else {}
+        found.append(result("label", "labels", place | {"labels": [span.label]}) | note)
+    if chosen := document.labels.get(author):
+        found.append(result("choice", "choices", {"choices": chosen}))
+    return found

@@ -1,0 +1,109 @@
+"""Import records into a project, all or nothing.
+
+Every record is read and checked before the first write. Rows are then staged in short
+transactions, so that people can go on saving, and one last transaction makes them visible.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from annotations.exchange.importing.batch_writer import Counts
+from annotations.exchange.importing.checking import CheckedImport
+from annotations.exchange.importing.label_survey import describe_labels
+from annotations.exchange.importing.staging import stage
+from annotations.exchange.records import DocumentRecord, Remarks, Source
+from annotations.projects import projects
+from annotations.projects.projects import ProjectInfo
+from annotations.store import Store
+from sidu_core.errors import SiduError
+
+_Progress = Callable[[float], None] | None
+_RECORDS_PER_SIGN = 50
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    project: ProjectInfo
+    counts: Counts
+    remarks: list[str]
+    skipped: list[str]  # each with its file, line and cause
+
+    def summary(self) -> str:
+        documents, spans, bad = self.counts.documents, self.counts.spans, len(self.skipped)
+        return (
+            f"Imported {documents:,} document{'' if documents == 1 else 's'} and "
+            f"{spans:,} span{'' if spans == 1 else 's'} into {self.project.name}."
+        ) + f" Skipped {bad:,} bad record{'' if bad == 1 else 's'}." * bool(bad)
+
+
+def check_import(
+    store: Store,
+    project_name: str,
+    sources: Sequence[Source],
+    *,
+    skips_bad: bool = False,
+    counted: Callable[[int], None] | None = None,
+) -> CheckedImport:
+    checked = CheckedImport(store, projects.find_project(store, project_name), skips_bad=skips_bad)
+    checked.read(sources, counted)
+    return checked
+
+
+def import_sources(
+    store: Store,
+    project_name: str,
+    source_name: str,
+    sources: Sequence[Source],
+    progress: _Progress = None,
+) -> ImportReport:
+    checked = check_import(store, project_name, sources)
+    return finish_import(store, project_name, source_name, checked, progress)
+
+
+def finish_import(
+    store: Store,
+    project_name: str,
+    source_name: str,
+    checked: CheckedImport,
+    progress: _Progress = None,
+    *,
+    skips_copies: bool = False,
+) -> ImportReport:
+    """Creates the project and the labels that it lacks. Importing twice adds nothing."""
+    if not checked.size:
+        raise SiduError(f"{source_name}: there is no document in it")
+    project, remarks = projects.find_project(store, project_name), Remarks()
+    labels = checked.labels.new_labels(project.labels if project else ())
+    if project is None:
+        project = projects.create_project(store, project_name, labels)
+    elif labels:
+        project = projects.add_labels(store, project.id, labels)
+    left_out = checked.findings.bare_copies if skips_copies else set()
+    records = _records(checked, left_out, remarks, progress)
+    counts = stage(store, project, source_name, records, remarks)
+    evidence = checked.labels.evidence
+    if evidence and not project.evidence:
+        projects.set_evidence(store, project.id, evidence)
+    elif evidence not in (None, project.evidence):
+        remarks.add("Files whose evidence_kind is not the project's, which stays", source_name)
+    guidelines = checked.labels.guidelines
+    if guidelines and not project.guidelines:
+        projects.set_guidelines(store, project.id, guidelines)
+    elif guidelines not in ("", project.guidelines):
+        remarks.add("Files whose guidelines are not the project's, which stay", source_name)
+    lines = [*describe_labels(labels), *checked.remarks.lines(), *remarks.lines()]
+    return ImportReport(project, counts, lines, list(map(str, checked.remarks.bad)))
+
+
+def _records(
+    checked: CheckedImport, left_out: set[int], remarks: Remarks, progress: _Progress
+) -> Iterator[DocumentRecord]:
+    for number, record in enumerate(checked.records()):
+        if progress and number % _RECORDS_PER_SIGN == 0:
+            progress(number / checked.size)
+        if number in left_out:
+            remarks.add("Documents left out for having the same text as another", record.name)
+            continue
+        if number in checked.findings.copies:
+            remarks.add("Documents with the same text as another", record.name)
+        yield record
