@@ -4,11 +4,11 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from annotations.projects.rights import Right
+from sidu_workbench.ui.shell import prepare_page, show_failure
+from sidu_workbench.ui.user import admit
 from sidu_workbench.web.gate import Gate
 from sidu_workbench.web.lifespan import lifespan
 from sidu_workbench.web.routes import own_routes
-from sidu_workbench.widgets.shell import prepare_page, show_failure
-from sidu_workbench.widgets.user import admit
 
 # For the menu alone: each page checks the right for the project that it shows.
 PAGES = {

@@ -23,10 +23,10 @@ from benchmarks.texts import long_text
 from sidu_core.models.settings import Settings
 from sidu_core.text.segments import sentences
 from sidu_workbench.studies.design import Design, Scoring, find_study
-from sidu_workbench.studies.local import LocalRunner
+from sidu_workbench.studies.local_runner import LocalRunner
 from sidu_workbench.studies.planning import create_study, score_again
 from sidu_workbench.studies.steps import score_stored
-from sidu_workbench.studies.tables import tables_of
+from sidu_workbench.studies.summary_tables import tables_of
 
 
 def reviews(count: int) -> list[dict]:
@@ -58,7 +58,7 @@ def explain(folder: Path, sizes: list[int]) -> list[int]:
         create_study(store, project, design.model_copy(update={"limit": size}), "command")
         for size in sizes
     ]
-    for _ in runner.take_steps(studies[-1], lambda _share: None):
+    for _ in runner.run_steps(studies[-1], lambda _share: None):
         pass
     return [study.id for study in studies]
 

@@ -6,11 +6,11 @@ import streamlit as st
 
 from annotations.projects.rights import Right
 from annotations.spans.document_search import count_documents
-from sidu_workbench.widgets import notices, view
-from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
-from sidu_workbench.widgets.own_queue import OwnQueue
-from sidu_workbench.widgets.viewer import show_viewer
-from sidu_workbench.workspace import app_store
+from sidu_workbench.annotate.ui.own_queue import OwnQueue
+from sidu_workbench.ui import notices, view
+from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
+from sidu_workbench.viewer.ui.text_viewer import show_viewer
+from sidu_workbench.workspace.location import app_store
 
 project = choose_project_of_link(Right.ANNOTATE)
 if queue := project and OwnQueue.of(project):

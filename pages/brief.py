@@ -4,11 +4,12 @@ import streamlit as st
 
 from annotations.projects.rights import Right
 from sidu_core.models.settings import check_settings
-from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.briefs.ui.brief_panel import show_brief
+from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.ui import model_picker, worker_status
 from sidu_workbench.phrases import count
-from sidu_workbench.widgets import model_picker, notices, view, worker_status
-from sidu_workbench.widgets.brief import show_brief
-from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
+from sidu_workbench.ui import notices, view
+from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
 
 opened = choose_document(choose_project_of_link(Right.OPEN), needs_sight=True)
 with st.sidebar:

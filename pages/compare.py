@@ -7,30 +7,22 @@ import streamlit as st
 
 from annotations.projects.rights import Right
 from annotations.spans.layers import read_layers
-from sidu_workbench.comparison import rationale_ranges
-from sidu_workbench.jobs.requests import ModelChoice
-from sidu_workbench.models.matching import project_labels
+from sidu_workbench.compare.ui import panes, prediction_bars, second_model
+from sidu_workbench.compare.ui.faithfulness_table import show_faithfulness
+from sidu_workbench.compare.ui.metric_form import choose_measuring
+from sidu_workbench.compare.ui.score_plot import show_score_plot
+from sidu_workbench.compare.ui.strongest_sentences import show_strongest_sentences
+from sidu_workbench.inference.label_matching import project_labels
+from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.ui import label_picker, model_picker, reading_form, worker_status
+from sidu_workbench.inference.ui.explainer_form import choose_explainers
 from sidu_workbench.phrases import count
-from sidu_workbench.widgets import (
-    label_picker,
-    model_picker,
-    notices,
-    panes,
-    prediction,
-    reading_form,
-    second_model,
-    view,
-    worker_status,
-)
-from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
-from sidu_workbench.widgets.explainer_form import choose_explainers
-from sidu_workbench.widgets.faithfulness_table import show_faithfulness
-from sidu_workbench.widgets.findings import show_findings
-from sidu_workbench.widgets.metric_form import choose_measuring
-from sidu_workbench.widgets.score_plot import show_score_plot
-from sidu_workbench.widgets.studies.links import show_differences
-from sidu_workbench.widgets.viewer import show_viewer
-from sidu_workbench.workspace import app_store
+from sidu_workbench.studies.ui.compare_links import show_differences
+from sidu_workbench.ui import notices, view
+from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
+from sidu_workbench.viewer.heatmaps import rationale_ranges
+from sidu_workbench.viewer.ui.text_viewer import show_viewer
+from sidu_workbench.workspace.location import app_store
 
 opened = choose_document(choose_project_of_link(Right.OPEN), needs_sight=True)
 project, document = opened.project, opened.document
@@ -61,8 +53,8 @@ with st.container(gap="xsmall"):
             matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
             with label_slot:
                 label = label_picker.choose_label(layers, predicted, matches, authors)
-            show_findings(predicted, document)
-            prediction.show_prediction(
+            show_strongest_sentences(predicted, document)
+            prediction_bars.show_prediction(
                 predicted, label, second_model.short_name(name, other) if other else ""
             )
     if predicted:

@@ -10,22 +10,15 @@ from sidu_core.explainers import EXPLAINERS
 from sidu_core.explainers.sidu import SiduOptions
 from sidu_core.explainers.sidu_trace import METHODS, MaskTrace
 from sidu_core.text.ranges import as_ranges
-from sidu_workbench.jobs.plans import plan_steps
-from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.compare.ui import panes
+from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.ui import model_picker, reading_form, worker_status
+from sidu_workbench.inside_sidu.jobs import plan_mask_trace
+from sidu_workbench.inside_sidu.ui.mask_stepper import show_masks
 from sidu_workbench.phrases import duration
-from sidu_workbench.widgets import (
-    job_watch,
-    model_picker,
-    panes,
-    reading_form,
-    shell,
-    user,
-    view,
-    worker_status,
-)
-from sidu_workbench.widgets.document_picker import choose_document, choose_project_of_link
-from sidu_workbench.widgets.inside_sidu import show_steps
-from sidu_workbench.workspace import app_store
+from sidu_workbench.ui import job_watch, shell, user, view
+from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
+from sidu_workbench.workspace.location import app_store
 
 MASK_COUNTS = (8, 16, 32)
 SECONDS_UNASKED = 5
@@ -59,13 +52,13 @@ if not job_watch.ensure(project.id, waiting.job, "Reading the document") or pred
     st.stop()
 label = view.pick("label", list(predicted.probabilities), predicted.most_likely)
 label_slot.selectbox("Label", **view.bound_select("label", list(predicted.probabilities), label))
-job = plan_steps(document.text_hash, model, predicted, method, masks)
+job = plan_mask_trace(document.text_hash, model, predicted, method, masks)
 ask = f"Run {masks} masks (about {duration(job.estimate_seconds)})"
 if job_watch.ensure(
     project.id, job, "Running the masks", ask * (job.estimate_seconds > SECONDS_UNASKED)
 ):
     record_heatmap_view(user.store_for(Right.OPEN, project.id), user.me(), document.text_hash)
     steps = MaskTrace.model_validate(load_record(app_store(), job.key))
-    show_steps(
+    show_masks(
         get_text(app_store(), document.text_hash), steps, label, sigma, as_ranges(predicted.unread)
     )

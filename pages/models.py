@@ -3,9 +3,11 @@
 import streamlit as st
 
 from annotations.projects.rights import Right
-from sidu_workbench.widgets import model_forms, notices, shell, view, worker_status
-from sidu_workbench.widgets.model_card import show_model
-from sidu_workbench.widgets.model_job_list import show_jobs
+from sidu_workbench.inference.ui import worker_status
+from sidu_workbench.models.ui import model_forms
+from sidu_workbench.models.ui.model_card import show_model
+from sidu_workbench.models.ui.model_job_list import show_jobs
+from sidu_workbench.ui import notices, shell, view
 
 TASKS = {
     "see": ("Your models", show_model),

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from annotations.projects.rights import Right
-from sidu_workbench.widgets import notices, shell, view
-from sidu_workbench.widgets.document_picker import choose_project_of_link
-from sidu_workbench.widgets.exchange.export import export_dialog
-from sidu_workbench.widgets.review.adjudication import show_adjudication
-from sidu_workbench.widgets.review.agreement import show_agreement
-from sidu_workbench.widgets.review.history import show_history
-from sidu_workbench.widgets.review.judging import show_judging
-from sidu_workbench.widgets.review.queue import show_queue
+from sidu_workbench.documents.ui.export_form import export_dialog
+from sidu_workbench.review.ui.adjudication import show_adjudication
+from sidu_workbench.review.ui.agreement_panel import show_agreement
+from sidu_workbench.review.ui.history_panel import show_history
+from sidu_workbench.review.ui.judging_panel import show_judging
+from sidu_workbench.review.ui.work_queue import show_queue
+from sidu_workbench.ui import notices, shell, view
+from sidu_workbench.ui.document_picker import choose_project_of_link
 
 TASKS = {
     "queue": ("Work queue", show_queue),

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from annotations.projects.rights import Right
-from sidu_workbench.widgets import notices, shell, user, view, worker_status
-from sidu_workbench.widgets.settings.people import show_people
-from sidu_workbench.widgets.settings.project import show_project_settings
-from sidu_workbench.widgets.settings.server import show_server_settings
+from sidu_workbench.inference.ui import worker_status
+from sidu_workbench.settings.ui.people_panel import show_people
+from sidu_workbench.settings.ui.project_panel import show_project_settings
+from sidu_workbench.settings.ui.server_panel import show_server_settings
+from sidu_workbench.ui import notices, shell, user, view
 
 project = shell.choose_project(Right.MANAGE)
 with st.sidebar:

@@ -3,12 +3,13 @@
 import streamlit as st
 
 from annotations.projects.rights import Right
+from sidu_workbench.inference.ui import worker_status
 from sidu_workbench.studies.design import list_studies
-from sidu_workbench.widgets import notices, shell, user, view, worker_status
-from sidu_workbench.widgets.studies.annotation_analysis import show_annotation_analysis
-from sidu_workbench.widgets.studies.form import study_form
-from sidu_workbench.widgets.studies.results import show_study
-from sidu_workbench.workspace import app_store
+from sidu_workbench.studies.ui.annotation_analysis import show_annotation_analysis
+from sidu_workbench.studies.ui.results_panel import show_study
+from sidu_workbench.studies.ui.study_form import study_form
+from sidu_workbench.ui import notices, shell, user, view
+from sidu_workbench.workspace.location import app_store
 
 TASKS = {
     "results": ("Results", show_study),

@@ -5,7 +5,7 @@ from http.client import HTTPConnection
 
 from annotations.projects.people import Author
 from annotations.team.sign_ins import sign_in
-from sidu_workbench.web.tokens import make_token
+from sidu_workbench.web.signed_names import make_token
 from tests.team import PASSWORD
 
 

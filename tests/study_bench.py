@@ -10,9 +10,9 @@ from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
 from sidu_workbench.studies import planning
 from sidu_workbench.studies.design import Design, find_study
-from sidu_workbench.studies.json_lines import method_lines
-from sidu_workbench.studies.local import LocalRunner
-from sidu_workbench.studies.tables import tables_of
+from sidu_workbench.studies.json_output import method_lines
+from sidu_workbench.studies.local_runner import LocalRunner
+from sidu_workbench.studies.summary_tables import tables_of
 from tests.stored import import_lines
 
 

@@ -8,7 +8,7 @@ from annotations.store import Store
 from benchmarks.papers.ledger import Ledger
 from benchmarks.papers.running import StageRun
 from benchmarks.papers.stages import Stage
-from sidu_workbench.studies.json_lines import method_lines
+from sidu_workbench.studies.json_output import method_lines
 from tests.planted import records, write_jsonl
 
 ROOT = Path(__file__).parent.parent

@@ -17,7 +17,7 @@ from benchmarks.papers.report import report
 from benchmarks.papers.running import StageRun, ledgers
 from benchmarks.papers.stages import CORPORA, stages
 from benchmarks.texts import DATA
-from sidu_workbench.tables import as_markdown
+from sidu_workbench.result_tables import as_markdown
 
 
 def main() -> None:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sidu_workbench.studies.design import Design, Sample
-from sidu_workbench.studies.records import StepScore
-from sidu_workbench.studies.results import StepResult
+from sidu_workbench.studies.step_results import StepResult
+from sidu_workbench.studies.step_scores import StepScore
 from sidu_workbench.studies.summary import summarise
-from sidu_workbench.studies.tables import Tables
+from sidu_workbench.studies.summary_tables import Tables
 from sidu_workbench.studies.wording import caveats
 
 

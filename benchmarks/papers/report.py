@@ -7,8 +7,8 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
 
 from benchmarks.papers.ledger import Ledger
-from sidu_workbench.studies.tables import Tables
-from sidu_workbench.tables import Figure, Table
+from sidu_workbench.result_tables import Figure, Table
+from sidu_workbench.studies.summary_tables import Tables
 
 _TITLES = {"bert": "BERT", "roberta": "RoBERTa"}
 # Parola et al., Tables I and IV, and Beckh et al., Table 4.

@@ -16,10 +16,10 @@ from benchmarks.papers.stages import Stage
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.models.classifier import Classifier
 from sidu_core.models.devices import available_devices
-from sidu_workbench.models.library import Library
 from sidu_workbench.studies.design import Arm, Design, Scoring, Study
-from sidu_workbench.studies.local import LocalRunner
+from sidu_workbench.studies.local_runner import LocalRunner
 from sidu_workbench.studies.planning import create_study
+from sidu_workbench.workspace.model_folders import ModelFolders
 
 
 def ledgers(folder: Path, name: str, stage: Stage) -> dict[str, Ledger]:
@@ -33,7 +33,7 @@ class StageRun:
         if not find_project(store, stage.project):
             import_sources(store, stage.project, corpus.name, [path_source(corpus)])
         self.project = find_project(store, stage.project)
-        library = Library(store.folder)
+        library = ModelFolders(store.folder)
         if stage.training and stage.model not in library.names():
             flags = ["--project", stage.project, "--kind", "finetune", "--name", stage.model]
             flags += ["--workspace", str(store.folder), "--device", device]
@@ -88,7 +88,7 @@ class StageRun:
         )
         documents = [document for _, document, _ in study_rows.documents(self.store, study.id)]
         done = range(study.number(0, len(ledger.documents)))
-        for number in self.runner.take_steps(study, lambda _share: None, skip=done):
+        for number in self.runner.run_steps(study, lambda _share: None, skip=done):
             _, position, method = study.place(number)
             if method != design.columns[-1]:
                 continue

@@ -12,7 +12,7 @@ from sidu_core.models.card import Record
 from sidu_core.text.outline import Section, as_cited, outline, section_at
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.structure import Structure
-from sidu_workbench.models.matching import Matches
+from sidu_workbench.inference.label_matching import Matches
 
 NO_PROJECT = "No project was consulted, so how often its passages are right is not known here."
 

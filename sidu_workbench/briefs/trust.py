@@ -10,9 +10,9 @@ from sidu_core.explanation import Prediction
 from sidu_core.metrics.significance import FEWEST_DOCUMENTS
 from sidu_workbench.phrases import count
 from sidu_workbench.studies.design import Study, list_studies
-from sidu_workbench.studies.recent import recent_tables
 from sidu_workbench.studies.summary import Row
-from sidu_workbench.studies.tables import count_of
+from sidu_workbench.studies.summary_tables import count_of
+from sidu_workbench.studies.table_cache import recent_tables
 
 _METRIC = "sentence_prox_top1"
 

@@ -1,1 +1,1 @@
-"""The queue, the worker, and all that runs as a job."""
+"""The queue and the worker. Each feature declares its own kinds of job."""

@@ -9,8 +9,8 @@ from annotations.store import Store
 from sidu_core import Explanation
 from sidu_core.models.sources import is_at_hand
 from sidu_core.training.status import Status
-from sidu_workbench.jobs.requests import StudyRequest, TrainingRequest, parse_request
-from sidu_workbench.models.library import Library
+from sidu_workbench.inference.requests import StudyRequest, TrainingRequest, parse_request
+from sidu_workbench.workspace.model_folders import ModelFolders
 
 _REPORT_SECONDS = 0.3
 _PROGRESS_STEP = 0.005
@@ -106,7 +106,9 @@ class JobMonitor:
                 continue  # the Trainer keeps state for the whole process
             else:
                 name = request.making.base
-            if seconds > _DOWNLOAD_SECONDS or is_at_hand(Library(self._store.folder).source(name)):
+            if seconds > _DOWNLOAD_SECONDS or is_at_hand(
+                ModelFolders(self._store.folder).source(name)
+            ):
                 return key
         return None
 

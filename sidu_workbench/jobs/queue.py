@@ -9,7 +9,7 @@ from huey import Huey, PostgresHuey, SqliteHuey
 from annotations.database.postgres import Postgres
 from annotations.runs import job_rows, study_feed, worker_rows
 from annotations.store import Store
-from sidu_workbench.jobs.plans import PlannedJob
+from sidu_workbench.jobs.planned_job import PlannedJob
 
 
 class JobQueue:

@@ -14,11 +14,10 @@ from sidu_core.errors import SiduError
 from sidu_core.models.sources import locate_base
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.status import Reporter
-from sidu_workbench.briefs.computing import compute_brief
-from sidu_workbench.jobs.computing import compute, why_it_failed
-from sidu_workbench.jobs.model_shelf import ModelShelf, download
-from sidu_workbench.jobs.monitor import JobMonitor, WithdrawnError
-from sidu_workbench.jobs.requests import (
+from sidu_workbench.briefs.jobs import compute_brief
+from sidu_workbench.inference.jobs import compute
+from sidu_workbench.inference.model_shelf import ModelShelf, download
+from sidu_workbench.inference.requests import (
     BriefRequest,
     EvaluationRequest,
     ModelChoice,
@@ -27,14 +26,16 @@ from sidu_workbench.jobs.requests import (
     TrainingRequest,
     parse_request,
 )
+from sidu_workbench.jobs.failures import why_it_failed
+from sidu_workbench.jobs.monitor import JobMonitor, WithdrawnError
 from sidu_workbench.models.evaluating import evaluate_on
-from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder, carry_out
-from sidu_workbench.models.sharing import sync_models
-from sidu_workbench.purging import drop_stray_embeddings
 from sidu_workbench.studies.design import find_study
 from sidu_workbench.studies.steps import run_step, score_stored
 from sidu_workbench.studies.survey import survey
+from sidu_workbench.workspace.model_folders import ModelFolders
+from sidu_workbench.workspace.model_sharing import sync_models
+from sidu_workbench.workspace.purging import drop_stray_embeddings
 
 if TYPE_CHECKING:
     from sidu_core.models.model import Model
@@ -46,8 +47,8 @@ class JobRunner:
     def __init__(self, store: Store, worker_id: str) -> None:
         self._store = store
         self._worker_id = worker_id
-        self._library = Library(store.folder)
-        self._shelf = ModelShelf(self._library)
+        self._folders = ModelFolders(store.folder)
+        self._shelf = ModelShelf(self._folders)
 
     def run(self, key: str) -> None:
         job = job_rows.claim(self._store, key, self._worker_id)
@@ -121,14 +122,14 @@ class JobRunner:
         return run_step(self._store, study, request.step, take, monitor.yielding)
 
     def _train(self, key: str, order: ModelOrder, monitor: JobMonitor) -> None:
-        work = self._library.work_folder(key)
+        work = self._folders.work_folder(key)
         if (examples := job_rows.given_to(self._store, key)) is None:
             raise SiduError("this job's examples are gone; discard it and start a new one")
         dataset = Dataset.model_validate_json(examples)
         # The order may come from another host, whose workspace lies elsewhere.
-        order = order.model_copy(update={"folder": self._library.folder_for(order.folder.name)})
-        download(self._library.source(order.base), locate_base, monitor)
+        order = order.model_copy(update={"folder": self._folders.folder_for(order.folder.name)})
+        download(self._folders.source(order.base), locate_base, monitor)
         monitor.start_clock()
         carry_out(self._store, order, dataset, work / "checkpoints", monitor.watch)
-        self._library.clear_work(key)
+        self._folders.clear_work(key)
         drop_stray_embeddings(self._store)  # of what was purged meanwhile

@@ -13,7 +13,7 @@ from annotations.store import Store, StoreUnavailableError
 from annotations.upkeep.purging import PURGE_SETTING
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
-from sidu_workbench.purging import drop_stray_embeddings
+from sidu_workbench.workspace.purging import drop_stray_embeddings
 
 _POLL_SECONDS = 0.04
 _HEARTBEAT_SECONDS = 3.0

@@ -1,1 +1,1 @@
-"""The workspace's models: where they lie, and how they are made and evaluated."""
+"""Models: describe, train and evaluate classifiers for a project's labels."""

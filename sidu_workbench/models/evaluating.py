@@ -17,8 +17,8 @@ from sidu_core.models.card import Evaluation, Record
 from sidu_core.training.dataset import Dataset, prepare
 from sidu_core.training.splits import own_split
 from sidu_core.training.status import Reporter
-from sidu_workbench.models.library import Library, Made
-from sidu_workbench.models.matching import project_labels
+from sidu_workbench.inference.label_matching import project_labels
+from sidu_workbench.workspace.model_folders import Made, ModelFolders
 
 if TYPE_CHECKING:
     from sidu_core.models.classifier import Classifier
@@ -36,7 +36,7 @@ def evaluate_on(
 ) -> ProjectEvaluation:
     from sidu_core.training.evaluation import evaluate
 
-    made = Library(store.folder).made(classifier.name)
+    made = ModelFolders(store.folder).made(classifier.name)
     dataset = _split(_matched_dataset(store, project, classifier, made), made)
     test, rows = dataset.part("test"), []
     done, total = 0, sum(example.word_count for example in test)

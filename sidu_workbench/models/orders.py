@@ -19,8 +19,8 @@ from sidu_core.training.presets import FineTuning
 from sidu_core.training.run import Run, public_name
 from sidu_core.training.saving import Destination
 from sidu_core.training.status import Reporter, Watch
-from sidu_workbench.models.library import Library
-from sidu_workbench.models.sharing import sync_models
+from sidu_workbench.workspace.model_folders import ModelFolders
+from sidu_workbench.workspace.model_sharing import sync_models
 
 
 class ModelOrder(Record):
@@ -45,13 +45,13 @@ class ModelOrder(Record):
         targets = Targets(project, self.selection)
         return labels_alone(targets.labels, multi_label=targets.multi_label)
 
-    def estimate_seconds(self, library: Library, dataset: Dataset, *, on_cpu: bool) -> float:
-        base = library.source(self.base)
+    def estimate_seconds(self, folders: ModelFolders, dataset: Dataset, *, on_cpu: bool) -> float:
+        base = folders.source(self.base)
         if self.kind == "finetune":
             return estimates.fine_tuning_seconds(
                 dataset, base, self.options, self.settings, on_cpu=on_cpu
             )
-        return estimates.passage_seconds(dataset, base, library.embeddings, on_cpu=on_cpu)
+        return estimates.passage_seconds(dataset, base, folders.embeddings, on_cpu=on_cpu)
 
 
 def parse_descriptions(lines: Iterable[str]) -> tuple[ModelLabel, ...]:
@@ -79,11 +79,11 @@ def carry_out(store: Store, order: ModelOrder, dataset: Dataset, work: Path, wat
 
 
 def _make(store: Store, order: ModelOrder, dataset: Dataset, work: Path, watch: Watch) -> Card:
-    library = Library(store.folder)
+    folders = ModelFolders(store.folder)
     run = Run(
         dataset=dataset,
         read_text=partial(get_text, store),
-        base=library.source(order.base),
+        base=folders.source(order.base),
         destination=order.destination,
         report=Reporter(watch),
         device=order.device,
@@ -97,7 +97,7 @@ def _make(store: Store, order: ModelOrder, dataset: Dataset, work: Path, watch: 
     if order.kind == "passages":
         from sidu_core.training.passage_training import train_passages
 
-        return train_passages(run, library.embeddings, with_spans=order.spans)
+        return train_passages(run, folders.embeddings, with_spans=order.spans)
     from sidu_core.training.fine_tuning import fine_tune
 
     return fine_tune(run, order.options, order.settings, work)

@@ -1,1 +1,1 @@
-"""What reviewers are shown: agreement as tables, and passages to judge."""
+"""Review: the work queue, agreement, adjudication and the history."""

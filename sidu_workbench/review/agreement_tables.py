@@ -11,7 +11,7 @@ from annotations.team.agreement import Agreement, Dispute, Question, Tallies
 from sidu_core.metrics.annotator_agreement import NOTHING_SHARED, PairTally
 from sidu_core.metrics.plausibility import Undefined
 from sidu_core.metrics.significance import FEWEST_DOCUMENTS
-from sidu_workbench.tables import UNDEFINED, Cell, Figure, Table
+from sidu_workbench.result_tables import UNDEFINED, Cell, Figure, Table
 
 _COEFFICIENTS = ["Cohen's κ", "Fleiss' κ", "Krippendorff's α"]
 _SCALE = "1 is full agreement and 0 is chance. Cohen's κ is the mean over the pairs."

@@ -21,7 +21,7 @@ from sidu_core.models.card import Record, read_card
 from sidu_core.models.sources import BUILT_IN
 from sidu_core.text.freezing import freeze
 from sidu_core.training.saving import writing
-from sidu_workbench.models.library import Library, usual_model_setting
+from sidu_workbench.workspace.model_folders import ModelFolders, usual_model_setting
 
 _FOLDER = Path(__file__).parent
 _AUTHOR = Author("Sample", is_model=True)
@@ -73,9 +73,9 @@ def samples() -> dict[str, Sample]:
 def import_sample(store: Store, sample: Sample) -> ImportReport:
     """Its model becomes one of the workspace's, where it can be changed or deleted."""
     report = import_sources(store, sample.project, "a sample", [sample.records])
-    library = Library(store.folder)
-    if sample.model not in (*BUILT_IN, *library.names()):
-        with writing("the sample's model", folder := library.folder_for(sample.model)):
+    folders = ModelFolders(store.folder)
+    if sample.model not in (*BUILT_IN, *folders.names()):
+        with writing("the sample's model", folder := folders.folder_for(sample.model)):
             shutil.copytree(
                 sample.model_source, folder, copy_function=shutil.copyfile, dirs_exist_ok=True
             )

@@ -15,12 +15,12 @@ from sidu_core.metrics import plausibility
 from sidu_core.metrics.annotator_agreement import ceiling
 from sidu_core.text import segments
 from sidu_core.text.ranges import Ranges, as_ranges, inside
-from sidu_workbench.jobs import plans, requests
-from sidu_workbench.jobs.plans import PlannedJob
-from sidu_workbench.models.library import Library
+from sidu_workbench.inference import plans, requests
+from sidu_workbench.jobs.planned_job import PlannedJob
 from sidu_workbench.studies.design import RANDOM, Arm, Design
 from sidu_workbench.studies.measuring import Measured, Views, Yardstick, top_tokens
-from sidu_workbench.studies.records import PairScore, StepScore
+from sidu_workbench.studies.step_scores import PairScore, StepScore
+from sidu_workbench.workspace.model_folders import ModelFolders
 
 _DIGITS = 6
 
@@ -122,7 +122,7 @@ class CaseScorer:
                 "undefined": measured.undefined,
             }
             pairs.append(PairScore.model_validate(pair | about))
-        made = Library(self._store.folder).made(case.arm.model.name)
+        made = ModelFolders(self._store.folder).made(case.arm.model.name)
         score = StepScore(
             pairs=tuple(pairs),
             seconds=round(seconds, 4) if method != RANDOM and is_complete else None,

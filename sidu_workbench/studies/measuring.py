@@ -11,7 +11,7 @@ from sidu_core.metrics import complexity, eraser, plausibility
 from sidu_core.text import segments
 from sidu_core.text.ranges import Floats, Ranges, touched
 from sidu_workbench.studies.design import Scoring
-from sidu_workbench.studies.records import TokenKind
+from sidu_workbench.studies.step_scores import TokenKind
 
 TOP_PASSAGES = 3
 _SHIFTS = 49

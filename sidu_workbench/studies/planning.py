@@ -18,12 +18,13 @@ from sidu_core.explanation import Prediction
 from sidu_core.models.sources import stamp
 from sidu_core.text.ranges import touched
 from sidu_core.text.segments import words
-from sidu_workbench.jobs.plans import PlannedJob, plan_prediction
-from sidu_workbench.jobs.requests import ModelChoice, Request
-from sidu_workbench.models.library import Library
-from sidu_workbench.models.matching import project_labels
+from sidu_workbench.inference.label_matching import project_labels
+from sidu_workbench.inference.plans import plan_prediction
+from sidu_workbench.inference.requests import ModelChoice, Request
+from sidu_workbench.jobs.planned_job import PlannedJob
 from sidu_workbench.studies.cases import Case
 from sidu_workbench.studies.design import RANDOM, Arm, Design, Sample, Scoring, Study, find_study
+from sidu_workbench.workspace.model_folders import ModelFolders
 
 _DOCUMENTS_PER_WRITE = 200
 _DOCUMENTS_FOR_AN_ESTIMATE = 60
@@ -73,7 +74,7 @@ def plan_pilot(
     reading = "auto" if model.settings.reading == "whole" else model.settings.reading
     settings = model.settings.model_copy(update={"reading": reading, "clean": False})
     asked = (document.text_hash, model.model_copy(update={"settings": settings}))
-    job = plan_prediction(Library(store.folder), *asked, document.word_count, on_cpu=on_cpu)
+    job = plan_prediction(ModelFolders(store.folder), *asked, document.word_count, on_cpu=on_cpu)
     return job, document.word_count
 
 
@@ -81,7 +82,7 @@ def make_arm(store: Store, project: ProjectInfo, model: ModelChoice, pilot: Pred
     matches = project_labels(store, project, model.name, list(pilot.probabilities))
     return Arm(
         model=model,
-        stamp=stamp(Library(store.folder).source(model.name)),
+        stamp=stamp(ModelFolders(store.folder).source(model.name)),
         weights=pilot.weights,
         matches={name: tuple(label.id for label in own) for name, own in matches.items() if own},
         thresholds=dict(pilot.thresholds),

@@ -14,11 +14,12 @@ from annotations.store import Store, StoreUnavailableError
 from sidu_core.errors import SiduError
 from sidu_core.explanation import Prediction
 from sidu_core.models.progress import Report
-from sidu_workbench.jobs.computing import compute_and_keep, why_it_failed
-from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.inference.jobs import compute_and_keep
+from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.jobs.failures import why_it_failed
 from sidu_workbench.studies.cases import Case, CaseScorer
 from sidu_workbench.studies.design import RANDOM, Study
-from sidu_workbench.studies.records import StepScore
+from sidu_workbench.studies.step_scores import StepScore
 
 if TYPE_CHECKING:
     from sidu_core.models.model import Model
@@ -89,7 +90,7 @@ def _complete(store: Store, case: Case, method: str, model: Model, report: Repor
     if model.weights != case.arm.weights:
         raise SiduError("the model's files have changed since this study began; start a new one")
 
-    def tell(done: int, share: float) -> None:
+    def report_progress(done: int, share: float) -> None:
         report((done + share) / len(missing))
 
     _warm_up(model, method)
@@ -102,7 +103,7 @@ def _complete(store: Store, case: Case, method: str, model: Model, report: Repor
         get_text(store, case.document.text_hash), case.arm.model.settings
     )
     for done, job in enumerate(missing):
-        compute_and_keep(store, fresh, job, partial(tell, done))
+        compute_and_keep(store, fresh, job, partial(report_progress, done))
     return prediction
 
 

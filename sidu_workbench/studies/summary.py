@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, groupby
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,13 +17,11 @@ from sidu_core.metrics.significance import (
     SignFlipTests,
     holm,
 )
+from sidu_workbench.result_tables import ChanceVerdict
 from sidu_workbench.studies.design import RANDOM, Design
-from sidu_workbench.studies.records import PairScore, TokenKind
-from sidu_workbench.studies.results import StepResult
+from sidu_workbench.studies.step_results import StepResult
+from sidu_workbench.studies.step_scores import PairScore, TokenKind
 
-Verdict: TypeAlias = Literal[
-    "better than chance", "not distinguishable from chance", "too few documents to say"
-]
 ATTENTION_SECONDS = 10  # the standards paper's limit for interactive use
 COMPARED = ("average_precision", "comprehensiveness")
 # With the prefix `people_`: in Random's row theirs, and in an explainer's its own on those pairs.
@@ -90,7 +88,7 @@ class Row:
         return found.documents if found else 0
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ChanceVerdict:
         if self.p_value is None:
             return "too few documents to say"
         is_better = self.p_value <= SIGNIFICANCE

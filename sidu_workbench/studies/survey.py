@@ -18,7 +18,7 @@ from sidu_core.models.progress import Report
 from sidu_core.models.settings import Settings
 from sidu_core.text.ranges import touched
 from sidu_core.text.segments import words
-from sidu_workbench.jobs.requests import SurveyRequest
+from sidu_workbench.inference.requests import SurveyRequest
 
 if TYPE_CHECKING:
     from sidu_core.models.model import Model

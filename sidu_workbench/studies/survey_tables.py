@@ -1,7 +1,7 @@
 """The analysis of a project's annotations, as tables."""
 
+from sidu_workbench.result_tables import Cell, Figure, Table
 from sidu_workbench.studies.survey import Survey
-from sidu_workbench.tables import Cell, Figure, Table
 
 
 def labels(survey: Survey) -> Table:

@@ -19,7 +19,7 @@ from annotations.projects.rights import NotAllowedError, Right
 from sidu_core.errors import SiduError
 from sidu_workbench.web.paths import call_path
 from sidu_workbench.web.sign_in_page import message_page
-from sidu_workbench.workspace import server_store
+from sidu_workbench.workspace.location import server_store
 
 _OFFERS_KEPT = 2000
 _CHUNK_BYTES = 1024**2

@@ -15,7 +15,7 @@ from annotations.store import StoreUnavailableError
 from annotations.team.sign_ins import has_accounts, signed_in_user
 from sidu_workbench.web.paths import path_of, public_url, scripts_path
 from sidu_workbench.web.sign_in_page import message_page
-from sidu_workbench.workspace import server_store
+from sidu_workbench.workspace.location import server_store
 
 COOKIE = "sidu_session"
 _POLICY_VIOLATION = 1008

@@ -8,7 +8,7 @@ from streamlit import net_util
 
 from annotations.exchange.importing.staging import discard_abandoned_imports
 from sidu_workbench.jobs.supervisor import Supervisor
-from sidu_workbench.workspace import server_store
+from sidu_workbench.workspace.location import server_store
 
 NO_WORKER_VARIABLE = "SIDU_NO_WORKER"
 

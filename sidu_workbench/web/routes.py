@@ -13,12 +13,13 @@ from starlette.staticfiles import StaticFiles
 from annotations.projects.rights import NotAllowedError, SignedOutError, User
 from annotations.store import Store, StoreUnavailableError
 from sidu_core.errors import SiduError, describe_invalid
-from sidu_workbench.web import annotation_calls, brief_calls, heatmap_calls
+from sidu_workbench.briefs import calls
+from sidu_workbench.viewer import annotation_calls, heatmap_calls
 from sidu_workbench.web.downloads import download_route
 from sidu_workbench.web.paths import call_path, scripts_path
 from sidu_workbench.web.sign_in_routes import sign_in_routes
-from sidu_workbench.web.tokens import read_token
-from sidu_workbench.workspace import server_store
+from sidu_workbench.web.signed_names import read_token
+from sidu_workbench.workspace.location import server_store
 
 _Answer: TypeAlias = Callable[[Store, User, Any], object]
 
@@ -32,8 +33,8 @@ CALLS: dict[str, tuple[type[BaseModel], _Answer]] = {
     "cancel": (heatmap_calls.JobsCall, heatmap_calls.cancel),
     "heatmap": (heatmap_calls.HeatmapCall, heatmap_calls.heatmap),
     "metrics": (heatmap_calls.MetricsCall, heatmap_calls.measure),
-    "verdict": (brief_calls.VerdictCall, brief_calls.verdict),
-    "what_if": (brief_calls.WhatIfCall, brief_calls.what_if),
+    "verdict": (calls.VerdictCall, calls.verdict),
+    "what_if": (calls.WhatIfCall, calls.what_if),
 }
 _STATUSES = {SignedOutError: 401, NotAllowedError: 403, StoreUnavailableError: 503}
 

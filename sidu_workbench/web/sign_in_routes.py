@@ -14,7 +14,7 @@ from annotations.team import sign_ins
 from sidu_workbench.web.gate import COOKIE, identify_caller, is_from_own_page
 from sidu_workbench.web.paths import path_of, public_url
 from sidu_workbench.web.sign_in_page import message_page, sign_in_page
-from sidu_workbench.workspace import server_store
+from sidu_workbench.workspace.location import server_store
 
 _LONGEST_FORM = 32_000
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")

@@ -21,7 +21,7 @@ from tests.tiny_models import REVIEW
 STALLING_SERVER = """
 import pathlib, sys, time
 from sidu_workbench import cli
-from sidu_workbench.widgets import shell
+from sidu_workbench.ui import shell
 
 gate, choose_project = pathlib.Path(sys.argv.pop(1)), shell.choose_project
 

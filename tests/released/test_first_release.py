@@ -17,8 +17,8 @@ from annotations.team.sign_ins import sign_in, signed_in_user
 from annotations.upkeep import backups
 from sidu_core import load_classifier
 from sidu_workbench.studies.design import list_studies
-from sidu_workbench.studies.json_lines import method_lines
-from sidu_workbench.studies.tables import tables_of
+from sidu_workbench.studies.json_output import method_lines
+from sidu_workbench.studies.summary_tables import tables_of
 from tests.conftest import downloaded
 from tests.stored import document_names, exported, import_bytes
 from tests.team import PASSWORD

@@ -13,13 +13,14 @@ from annotations.projects import documents
 from annotations.runs import job_rows, study_rows, worker_rows
 from annotations.schema import Job, ModelPart, Worker, now
 from annotations.store import Store, StoreUnavailableError
-from sidu_workbench.jobs import model_jobs, runner
-from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice
+from sidu_workbench.inference.requests import EvaluationRequest, ModelChoice
+from sidu_workbench.jobs import runner
 from sidu_workbench.jobs.runner import JobRunner
-from sidu_workbench.models.library import Library
+from sidu_workbench.models import jobs
 from sidu_workbench.models.orders import ModelOrder
-from sidu_workbench.models.sharing import delete_model, sync_models
-from sidu_workbench.purging import drop_stray_embeddings, purge_document
+from sidu_workbench.workspace.model_folders import ModelFolders
+from sidu_workbench.workspace.model_sharing import delete_model, sync_models
+from sidu_workbench.workspace.purging import drop_stray_embeddings, purge_document
 from tests.browser.harness import wait_until
 from tests.planted import CUES, records
 from tests.stored import import_lines
@@ -85,32 +86,35 @@ def test_a_model_trained_on_one_host_serves_on_another_until_it_is_deleted(
 
     def train(host, **more):
         order = ModelOrder(
-            kind="passages", base=str(tiny()), folder=Library(web.folder).folder_for("Mine"), **more
+            kind="passages",
+            base=str(tiny()),
+            folder=ModelFolders(web.folder).folder_for("Mine"),
+            **more,
         )
         JobRunner(host, "worker").run(
-            model_jobs.start_training(web, order, order.dataset(web, project), 1)
+            jobs.start_training(web, order, order.dataset(web, project), 1)
         )
 
     def cards():
         for host in (web, first, second):
             sync_models(host)
-        return [Library(host.folder).made("Mine") for host in (web, first, second)]
+        return [ModelFolders(host.folder).made("Mine") for host in (web, first, second)]
 
     train(first)
-    assert Library(web.folder).names() == []
+    assert ModelFolders(web.folder).names() == []
     request = EvaluationRequest(
         model=ModelChoice(name="Mine", device="auto"), stamp="", project="P"
     )
-    JobRunner(second, "worker").run(model_jobs.start_evaluation(web, request, 1))
-    assert [job.row.state for job in model_jobs.list_jobs(web)] == ["done", "done"]
+    JobRunner(second, "worker").run(jobs.start_evaluation(web, request, 1))
+    assert [job.row.state for job in jobs.list_jobs(web)] == ["done", "done"]
     train(second, replace=True, seed=7)
     assert ["--seed 7" in made.card.command for made in cards()] == [True] * 3
 
-    cached = len(list(Library(first.folder).embeddings.glob("*/*")))
+    cached = len(list(ModelFolders(first.folder).embeddings.glob("*/*")))
     documents.set_removed(web, [1], removed=True)
     purge_document(second, project.id, 1)
     drop_stray_embeddings(first)
-    assert [len(list(Library(x.folder).embeddings.glob("*/*"))) for x in (first, second)] == [
+    assert [len(list(ModelFolders(x.folder).embeddings.glob("*/*"))) for x in (first, second)] == [
         cached - 1
     ] * 2
 

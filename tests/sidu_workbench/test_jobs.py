@@ -15,11 +15,11 @@ from sidu_core.explainers import EXPLAINERS
 from sidu_core.models import sources
 from sidu_core.models.settings import Settings
 from sidu_core.text.freezing import text_hash
+from sidu_workbench.inference.plans import plan_explanation, plan_prediction
+from sidu_workbench.inference.requests import ModelChoice
 from sidu_workbench.jobs import monitor, runner
-from sidu_workbench.jobs.plans import plan_explanation, plan_prediction
 from sidu_workbench.jobs.queue import JobQueue
-from sidu_workbench.jobs.requests import ModelChoice
-from sidu_workbench.models.library import Library
+from sidu_workbench.workspace.model_folders import ModelFolders
 from tests.stored import add_document
 from tests.tiny_models import REVIEW, SHORT
 
@@ -64,7 +64,7 @@ def status(store, job):
 
 def test_a_stored_result_equals_the_direct_one_and_is_reused(store, queue, plan, tiny):
     predicting, job = (
-        plan_prediction(Library(store.folder), HASH, plan().request.model, 0, on_cpu=True),
+        plan_prediction(ModelFolders(store.folder), HASH, plan().request.model, 0, on_cpu=True),
         plan(),
     )
     for each in (job, job, predicting):
@@ -230,14 +230,14 @@ def test_a_prediction_can_pause_for_another_at_any_point(
 ):
     monkeypatch.setattr(monitor, "_PACE_SECONDS", float("inf"))  # it stays as slow as estimated
     model = ModelChoice(name=str(tiny()), device="cpu", settings=Settings(precision=precision))
-    slow, quick = plan_prediction(Library(store.folder), HASH, model, 10**6, on_cpu=True), []
+    slow, quick = plan_prediction(ModelFolders(store.folder), HASH, model, 10**6, on_cpu=True), []
 
     def submit_another(key, _share, message):
         if key == slow.key and not message and len(quick) < 30:
             text = f"{SHORT} Number {len(quick)}."
             add_document(store, text)
             quick.append(
-                plan_prediction(Library(store.folder), text_hash(text), model, 10, on_cpu=True)
+                plan_prediction(ModelFolders(store.folder), text_hash(text), model, 10, on_cpu=True)
             )
             queue.submit(quick[-1])
 

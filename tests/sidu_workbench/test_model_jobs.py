@@ -8,14 +8,15 @@ from sidu_core import SiduError
 from sidu_core.text.freezing import text_hash
 from sidu_core.training import trial
 from sidu_core.training.presets import FineTuning
-from sidu_workbench.jobs import model_jobs, monitor
-from sidu_workbench.jobs.plans import plan_prediction
+from sidu_workbench.inference.plans import plan_prediction
+from sidu_workbench.inference.requests import EvaluationRequest, ModelChoice
+from sidu_workbench.jobs import monitor
 from sidu_workbench.jobs.queue import job_queue
-from sidu_workbench.jobs.requests import EvaluationRequest, ModelChoice
 from sidu_workbench.jobs.runner import JobRunner
+from sidu_workbench.models import jobs
 from sidu_workbench.models.evaluating import ProjectEvaluation
-from sidu_workbench.models.library import Library
 from sidu_workbench.models.orders import ModelOrder
+from sidu_workbench.workspace.model_folders import ModelFolders
 from tests.planted import CUES, records, write_jsonl
 
 pytestmark = pytest.mark.both_databases
@@ -33,30 +34,30 @@ def start(store, tiny):
     project = add(store, "P", LINES)
 
     def started(kind="passages", **fields):
-        folder = Library(store.folder).folder_for("Mine")
+        folder = ModelFolders(store.folder).folder_for("Mine")
         order = ModelOrder(kind=kind, base=str(tiny()), folder=folder, **fields)
-        return model_jobs.start_training(store, order, order.dataset(store, project), 1000)
+        return jobs.start_training(store, order, order.dataset(store, project), 1000)
 
     return started
 
 
 def run(store, key):
     JobRunner(store, "worker").run(key)
-    return next(job for job in model_jobs.list_jobs(store) if job.row.key == key)
+    return next(job for job in jobs.list_jobs(store) if job.row.key == key)
 
 
 def evaluate(store, project):
     request = EvaluationRequest(
         model=ModelChoice(name="Mine", device="auto"), stamp="", project=project
     )
-    return run(store, model_jobs.start_evaluation(store, request, 1)).row
+    return run(store, jobs.start_evaluation(store, request, 1)).row
 
 
 def test_an_evaluation_equals_the_cards_and_says_what_the_model_has_seen(store, start):
     topics = {"rain": "Outside", "sleep": "Outside"}
     assert run(store, start(selection=Selection(topics=topics), seed=4)).row.state == "done"
     own = ProjectEvaluation.model_validate(evaluate(store, "P").result).evaluation
-    assert own == Library(store.folder).made("Mine").card.evaluation
+    assert own == ModelFolders(store.folder).made("Mine").card.evaluation
     add(store, "P", [{"text": f"Later. {CUES['rain']}", "labels": ["rain"]}])
     later = ProjectEvaluation.model_validate(evaluate(store, "P").result).evaluation
     assert (later.documents, later.learnt_from) == (own.documents + 1, 0)
@@ -79,16 +80,16 @@ def test_fine_tuning_makes_way_can_be_stopped_and_resumes_on_the_same_examples(
     monkeypatch.setattr(monitor, "_PREVIEW_SECONDS", 0)
     monkeypatch.setattr(trial, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     monkeypatch.setattr(trial, "_SECONDS_BETWEEN_CURVES", 0)
-    library, key = Library(store.folder), start("finetune", options=FineTuning(epochs=2))
+    folders, key = ModelFolders(store.folder), start("finetune", options=FineTuning(epochs=2))
     model = ModelChoice(name=str(tiny()), device="auto")
-    quick = plan_prediction(library, text_hash(LINES[0]["text"]), model, 10, on_cpu=True)
+    quick = plan_prediction(folders, text_hash(LINES[0]["text"]), model, 10, on_cpu=True)
     watch, seen = monitor.JobMonitor.watch, []
 
     def meddling(self, status):
         if status.stage == "Training" and status.share >= 0.25 and not seen:
             job_queue(store).submit(quick)
             watch(self, status)
-            seen.append(model_jobs.list_jobs(store)[0].status)
+            seen.append(jobs.list_jobs(store)[0].status)
             job_rows.cancel(store, key)
         watch(self, status)
 
@@ -96,28 +97,30 @@ def test_fine_tuning_makes_way_can_be_stopped_and_resumes_on_the_same_examples(
     with pytest.raises(SiduError, match="being made already"):
         start()
     stopped = run(store, key)
-    assert (stopped.row.state, library.names()) == ("cancelled", [])
+    assert (stopped.row.state, folders.names()) == ("cancelled", [])
     assert job_rows.statuses(store, [quick.key])[quick.key].state == "done"
     assert len(seen[0].curve) == 2
 
     add(store, "P", records(50, tuple(CUES), multi_label=True))
-    model_jobs.resume(store, stopped)
+    jobs.resume(store, stopped)
     assert run(store, key).row.state == "done"
-    assert library.made("Mine").card.documents["train"] == 32
-    assert not library.work_folder(key).exists()
+    assert folders.made("Mine").card.documents["train"] == 32
+    assert not folders.work_folder(key).exists()
 
 
 def test_a_stop_that_comes_too_late_leaves_a_finished_job(store, start, monkeypatch):
-    key, clear = start(), Library.clear_work
-    monkeypatch.setattr(Library, "clear_work", lambda *a: job_rows.cancel(store, key) or clear(*a))
-    assert (run(store, key).row.state, Library(store.folder).names()) == ("done", ["Mine"])
+    key, clear = start(), ModelFolders.clear_work
+    monkeypatch.setattr(
+        ModelFolders, "clear_work", lambda *a: job_rows.cancel(store, key) or clear(*a)
+    )
+    assert (run(store, key).row.state, ModelFolders(store.folder).names()) == ("done", ["Mine"])
 
 
 def test_a_discarded_job_and_a_deleted_model_leave_nothing(store, start):
-    library = Library(store.folder)
+    folders = ModelFolders(store.folder)
     run(store, start())
     key = start(replace=True)
-    model_jobs.discard(store, model_jobs.list_jobs(store)[-1])
-    assert key not in [job.row.key for job in model_jobs.list_jobs(store)]
-    library.delete("Mine")
+    jobs.discard(store, jobs.list_jobs(store)[-1])
+    assert key not in [job.row.key for job in jobs.list_jobs(store)]
+    folders.delete("Mine")
     assert [*store.folder.glob("training/*"), *store.folder.glob("models/*")] == []

@@ -15,8 +15,8 @@ from annotations.projects.people import Author
 from annotations.projects.rights import NotAllowedError, SignedOutError, User
 from annotations.schema import Base
 from annotations.team import accounts, work
-from sidu_workbench import workspace
-from sidu_workbench.widgets import user
+from sidu_workbench.ui import user
+from sidu_workbench.workspace import location
 from tests.planted import records
 from tests.stored import document_names
 from tests.study_bench import Bench
@@ -27,7 +27,7 @@ RANKS = ["signed out", "outsider", "guest", "annotator", "reviewer", "administra
 PAGES = Path(__file__).parents[2] / "pages"
 SCRIPT = """
 import runpy
-from sidu_workbench.widgets import shell, user
+from sidu_workbench.ui import shell, user
 user.admit()
 shell.prepare_page("page")
 runpy.run_path({!r})
@@ -84,7 +84,7 @@ def scene(store, tiny, monkeypatch):
         accounts.create_account(store, name, PASSWORD)
     accounts.set_role(store, 1, "Ben", "annotator")
     yield Scene(bench, monkeypatch)
-    for cached in (workspace.server_store, workspace.app_store):
+    for cached in (location.server_store, location.app_store):
         cached.cache_clear()
     st.cache_resource.clear()
 

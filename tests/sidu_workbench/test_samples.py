@@ -2,8 +2,8 @@ import pytest
 
 from sidu_core import load_classifier
 from sidu_core.models.card import read_card
-from sidu_workbench.models.library import Library
 from sidu_workbench.samples import import_sample, samples
+from sidu_workbench.workspace.model_folders import ModelFolders
 from tests.conftest import downloaded
 from tests.stored import exported
 
@@ -16,7 +16,7 @@ def test_a_sample_is_marked_as_one_and_its_model_finds_some_of_its_labels(store,
     lines = exported(store, sample.project)
     assert [line["name"][:6] for line in lines] == ["Sample"] * len(sample.documents)
     assert {x["model_labelled"] for line in lines for x in line["spans"] + line["layers"]} == {True}
-    library = Library(store.folder)
+    library = ModelFolders(store.folder)
     if sample.encoder:
         card = read_card(library.models / sample.model)
         assert {label.name: label.description for label in card.labels} == sample.labels

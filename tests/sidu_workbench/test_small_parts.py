@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from annotations.projects.projects import LabelSpec
 from sidu_core.text.display_rows import block_starts
+from sidu_workbench.documents.ui.new_project import parse_labels
 from sidu_workbench.phrases import duration
-from sidu_workbench.widgets.project_forms import parse_labels
 
 
 @given(

@@ -6,11 +6,11 @@ from annotations.runs import study_rows
 from annotations.spans.gold import GoldChoice
 from annotations.spans.verdicts import judge
 from sidu_core.text.segments import sentences
-from sidu_workbench.purging import purge_document
-from sidu_workbench.review.judging import judged_precision, proposals, to_judge
 from sidu_workbench.studies import planning
 from sidu_workbench.studies.design import Scoring, find_study
-from sidu_workbench.studies.tables import tables_of
+from sidu_workbench.studies.judging import judged_precision, proposals, to_judge
+from sidu_workbench.studies.summary_tables import tables_of
+from sidu_workbench.workspace.purging import purge_document
 from tests.study_bench import Bench
 
 TEXT = "The music was fine. We went home. It rained {}. All slept. Then came the day. No more."

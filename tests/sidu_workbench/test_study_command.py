@@ -3,7 +3,7 @@ import json
 import pytest
 
 from annotations.store import Store
-from sidu_workbench.studies import local
+from sidu_workbench.studies import local_runner
 from sidu_workbench.studies.design import list_studies
 from tests.planted import records, write_jsonl
 
@@ -65,7 +65,7 @@ def test_models_and_readings_multiply_and_labels_can_be_matched(study, tiny):
 
 
 def test_the_same_command_goes_on_after_an_interrupt(study, tmp_path, monkeypatch, batches):
-    run_step = local.run_step
+    run_step = local_runner.run_step
 
     def interrupted(store, own, number, *more):
         if number == 24:
@@ -73,12 +73,12 @@ def test_the_same_command_goes_on_after_an_interrupt(study, tmp_path, monkeypatc
         run_step(store, own, number, *more)
 
     with monkeypatch.context() as patch:
-        patch.setattr(local, "run_step", interrupted)
+        patch.setattr(local_runner, "run_step", interrupted)
         status, _, errors = study()
     assert (status, "same command" in errors) == (130, True)
     before, store = len(batches), Store(tmp_path / "workspace")
     with monkeypatch.context() as patch:
-        patch.setattr(local, "run_step", interrupted)
+        patch.setattr(local_runner, "run_step", interrupted)
         study()
     assert len(list_studies(store, 1)) == 2  # none goes before its replacement is there
     assert lines(study("--json"))[0]["pairs"] == 13

@@ -12,14 +12,15 @@ from annotations.spans.gold import GoldChoice, Scope
 from sidu_core import explain, load_classifier
 from sidu_core.models.settings import Settings
 from sidu_core.text.ranges import as_ranges, touched
-from sidu_workbench.jobs import monitor, plans, requests
+from sidu_workbench.inference import plans, requests
+from sidu_workbench.jobs import monitor, planned_job
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
-from sidu_workbench.models.library import Library
 from sidu_workbench.studies import planning
 from sidu_workbench.studies.design import Scoring, find_study
+from sidu_workbench.studies.summary_tables import tables_of
 from sidu_workbench.studies.survey import Survey
-from sidu_workbench.studies.tables import tables_of
+from sidu_workbench.workspace.model_folders import ModelFolders
 from tests.planted import records
 from tests.stored import import_lines
 from tests.study_bench import Bench
@@ -205,7 +206,7 @@ def test_a_step_makes_way_for_any_other_job(bench, monkeypatch):
     model = study.design.arms[0].model.model_copy(update={"settings": Settings(reading="first")})
     [(_, document, _)] = study_rows.documents(bench.store, study.id, 0)
     slow = plans.plan_prediction(
-        Library(bench.store.folder), document.text_hash, model, 500, on_cpu=True
+        ModelFolders(bench.store.folder), document.text_hash, model, 500, on_cpu=True
     )
     yielding = monitor.JobMonitor.yielding
 
@@ -237,7 +238,7 @@ def test_the_annotation_analysis_by_hand(store, tiny):
     model = requests.ModelChoice(name=str(tiny()), device="cpu")
     request = requests.SurveyRequest(model=model, project="P", scope=Scope(), gold=GoldChoice())
     queue = JobQueue(store, JobRunner(store, "worker").run)
-    queue.submit(plans.PlannedJob("survey", None, request, 1.0))
+    queue.submit(planned_job.PlannedJob("survey", None, request, 1.0))
     queue.huey.execute(queue.huey.dequeue())
     found = Survey.model_validate(load_record(store, "survey"))
     a, b = found.labels

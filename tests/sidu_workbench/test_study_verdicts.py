@@ -10,14 +10,14 @@ from scipy.stats import binom, spearmanr
 from sklearn.metrics import average_precision_score
 
 from sidu_core.text.ranges import as_ranges, touched
-from sidu_workbench.jobs.requests import ModelChoice
+from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.result_tables import Figure, Table, as_csv, as_latex, as_markdown
 from sidu_workbench.studies.design import Arm, Design, Sample, Scoring
 from sidu_workbench.studies.measuring import Measured, Scored, Views, Yardstick
-from sidu_workbench.studies.records import PairScore, StepScore
-from sidu_workbench.studies.results import StepResult
+from sidu_workbench.studies.step_results import StepResult
+from sidu_workbench.studies.step_scores import PairScore, StepScore
 from sidu_workbench.studies.summary import summarise
-from sidu_workbench.studies.tables import Tables
-from sidu_workbench.tables import Figure, Table, as_csv, as_latex, as_markdown
+from sidu_workbench.studies.summary_tables import Tables
 
 WORDS = as_ranges((5 * place, 5 * place + 4) for place in range(120))
 ARM = Arm(

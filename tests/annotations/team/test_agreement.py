@@ -4,8 +4,8 @@ from sklearn.metrics import cohen_kappa_score
 from annotations.projects.people import Author
 from annotations.team import work
 from annotations.team.agreement import Agreement, Question
+from sidu_workbench.result_tables import as_text
 from sidu_workbench.review import agreement_tables
-from sidu_workbench.tables import as_text
 from tests.stored import import_lines
 from tests.team import Team
 

@@ -1,0 +1,1 @@
+"""Annotate: an annotator labels documents and marks their rationales."""

@@ -1,0 +1,94 @@
+"""The brief's requests: a verdict, and what-if."""
+
+import time
+
+from pydantic import Field
+
+from annotations.projects.projects import get_project
+from annotations.projects.rights import Right, User
+from annotations.runs import job_rows
+from annotations.runs.results import load_prediction, load_record
+from annotations.spans.access import Access
+from annotations.spans.verdicts import Passage, judge
+from annotations.store import Store
+from sidu_core.errors import SiduError
+from sidu_core.what_if import Edit
+from sidu_workbench.briefs.content import Findings
+from sidu_workbench.briefs.plans import plan_what_if
+from sidu_workbench.inference.label_matching import project_labels
+from sidu_workbench.inference.requests import BriefRequest, parse_request
+from sidu_workbench.jobs.queue import job_queue
+from sidu_workbench.viewer.heatmap_calls import AboutModelOutput
+
+_WAIT_SECONDS = 1.5
+_LOOK_SECONDS = 0.02
+_MOST_EDITS = 200
+
+
+class _AboutBrief(AboutModelOutput):
+    brief: str  # its job's key, which stands for the model so that no call can name one
+
+    def request(self, store: Store, access: Access) -> BriefRequest:
+        stored = job_rows.request_of(store, self.brief, access.text_hash)
+        request = parse_request(stored) if stored else None
+        if not isinstance(request, BriefRequest) or not load_record(store, self.brief):
+            raise SiduError("this brief is out of date; reload the page")
+        return request
+
+
+class VerdictCall(_AboutBrief):
+    label: str
+    start: int
+    end: int
+    is_valid: bool | None
+
+
+class WhatIfCall(_AboutBrief):
+    edits: list[Edit] = Field(default=[], max_length=_MOST_EDITS)
+    overturn: str | None = None  # a label, in place of edits
+    is_new: bool = True  # or else it only asks how far the same question has come
+
+
+def verdict(store: Store, user: User, call: VerdictCall) -> object:
+    access = call.access(store, user)
+    user.require(Right.REVIEW, access.project_id)
+    request = call.request(store, access)
+    prediction = load_prediction(store, request.prediction)
+    assert prediction
+    project = get_project(store, access.project_id)
+    matches = project_labels(store, project, request.model.name, list(prediction.probabilities))
+    findings = Findings.model_validate(load_record(store, call.brief)).findings
+    quoted = {(0, 0), *(place for one in findings for place in (*one.supporting, *one.opposing))}
+    if not matches.get(call.label) or (call.start, call.end) not in quoted:
+        raise SiduError("this is not one of the brief's labels or passages; reload the page")
+    label_ids = tuple(label.id for label in matches[call.label])
+    passage = Passage(access.document_id, call.start, call.end, label_ids)
+    judge(store.acting_as(user.author.name), passage, call.is_valid)
+    return user.author.name
+
+
+def what_if(store: Store, user: User, call: WhatIfCall) -> object:
+    """Waits a moment, since most answers come sooner than a second request would."""
+    access = call.access(store, user)
+    user.require(Right.EXPLAIN, access.project_id)
+    request = call.request(store, access)
+    prediction = load_prediction(store, request.prediction)
+    assert prediction
+    job = plan_what_if(access.text_hash, request, prediction, call.edits, call.overturn)
+    if call.is_new:
+        job_queue(store).submit(job)
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while status := job_rows.status(store, job.key):
+        if status.state == job_rows.DONE:
+            return {"answer": load_record(store, job.key)}
+        if status.state not in job_rows.ACTIVE:
+            break
+        if time.monotonic() > deadline:
+            waiting = "Waiting for the model" * (status.state == job_rows.QUEUED)
+            return {
+                "key": job.key,
+                "progress": status.progress,
+                "message": status.message or waiting,
+            }
+        time.sleep(_LOOK_SECONDS)
+    raise SiduError((status and status.message) or "it was stopped")

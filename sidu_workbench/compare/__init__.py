@@ -1,0 +1,1 @@
+"""Compare: heatmaps side by side over the rationales, with live metrics."""

@@ -1,0 +1,151 @@
+"""The jobs behind Compare's panes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from annotations.projects.documents import DocumentInfo
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
+from annotations.runs.results import load_prediction
+from sidu_core.explainers.interface import Explainer
+from sidu_core.explanation import Prediction
+from sidu_workbench.inference.plans import plan_explanation, plan_prediction
+from sidu_workbench.inference.requests import ModelChoice, Request
+from sidu_workbench.inference.ui.explainer_form import Choice
+from sidu_workbench.inference.ui.worker_status import runs_on_cpu
+from sidu_workbench.jobs.planned_job import PlannedJob
+from sidu_workbench.phrases import duration, long_wait
+from sidu_workbench.ui import user
+from sidu_workbench.ui.job_watch import submit
+from sidu_workbench.workspace.location import app_model_folders, app_store
+
+
+@dataclass(frozen=True)
+class Pane:
+    """Without an explainer, it stands for the prediction that the others wait for."""
+
+    job: PlannedJob
+    state: str | None
+    explainer: Explainer[Any] | None = None
+    model_title: str = ""  # where two models stand side by side
+
+    @property
+    def model(self) -> ModelChoice:
+        assert isinstance(self.job.request, Request)
+        return self.job.request.model
+
+    @property
+    def title(self) -> str:
+        own = self.explainer.title if self.explainer else "Prediction"
+        return f"{own} · {self.model_title}" if self.model_title else own
+
+    def for_viewer(self) -> dict[str, object]:
+        described: dict[str, object] = {
+            "key": self.job.key,
+            "state": self.state,
+            "title": self.title,
+            "estimate": duration(self.job.estimate_seconds),
+            "wait": long_wait(self.job.estimate_seconds),
+        }
+        if self.explainer is None:
+            return described
+        return described | {
+            "method": self.explainer.name,
+            "summary": self.explainer.summary,
+            "caveat": self.explainer.caveat,
+            "signed": self.explainer.signed,
+        }
+
+
+@dataclass(frozen=True)
+class Side:
+    """One model's part of the comparison."""
+
+    prediction: Prediction
+    label: str
+    panes: Sequence[Pane]
+
+
+def request_prediction(
+    document: DocumentInfo, model: ModelChoice
+) -> tuple[Prediction | None, Pane]:
+    job = plan_prediction(
+        app_model_folders(), document.text_hash, model, document.word_count, on_cpu=runs_on_cpu()
+    )
+    pane = Pane(job, _state(job) or _submit_if_allowed(document.project_id, job))
+    return load_prediction(app_store(), job.key), pane
+
+
+def plan_panes(
+    document: DocumentInfo,
+    model: ModelChoice,
+    prediction: Prediction,
+    label: str,
+    choices: Sequence[Choice],
+) -> list[Pane]:
+    def pane(choice: Choice) -> Pane:
+        plan = partial(
+            plan_explanation,
+            document.text_hash,
+            model,
+            prediction,
+            choice.explainer,
+            choice.options,
+        )
+        job = plan(label, choice.seed)
+        state = _state(job)
+        if state is None and choice.explainer.covers_all_labels:
+            others = [plan(other, choice.seed).key for other in prediction.probabilities]
+            known = job_rows.statuses(app_store(), others).values()
+            if not job.estimate_seconds or any(status.state == job_rows.DONE for status in known):
+                # Its passes are made, so there is nothing to ask about or to wait for.
+                state = _submit_if_allowed(document.project_id, replace(job, estimate_seconds=0.0))
+        return Pane(job, state, choice.explainer)
+
+    return list(map(pane, choices))
+
+
+def explain_button(project_id: int, panes: Sequence[Pane]) -> None:
+    missing = [
+        pane
+        for pane in panes
+        if pane.explainer and pane.state in (None, job_rows.FAILED, job_rows.CANCELLED)
+    ]
+    seconds = sum(pane.job.estimate_seconds for pane in missing)
+    st.button(
+        f"Explain (about {duration(seconds)})" if missing else "Explain",
+        key="explain",
+        type="primary",
+        width="stretch",
+        disabled=not missing or not user.may(Right.EXPLAIN, project_id),
+        on_click=start,
+        args=(project_id, missing),
+    )
+
+
+def start_count() -> int:
+    """A job that is run again may leave the viewer's data as they were, and would go unnoticed."""
+    return int(st.session_state.get("starts", 0))
+
+
+def start(project_id: int, panes: Sequence[Pane], only_key: str | None = None) -> None:
+    st.session_state["starts"] = start_count() + 1
+    for pane in sorted(panes, key=lambda pane: pane.job.estimate_seconds):
+        if only_key in (None, pane.job.key):
+            submit(project_id, [pane.job])
+
+
+def _state(job: PlannedJob) -> str | None:
+    status = job_rows.status(app_store(), job.key)
+    return status.state if status else None
+
+
+def _submit_if_allowed(project_id: int, job: PlannedJob) -> str | None:
+    if not user.may(Right.EXPLAIN, project_id):
+        return None
+    submit(project_id, [job])
+    return job_rows.QUEUED

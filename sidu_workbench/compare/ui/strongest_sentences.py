@@ -1,0 +1,44 @@
+"""Every predicted label beside the sentence that speaks most for it."""
+
+from html import escape
+from textwrap import shorten
+
+import streamlit as st
+
+from annotations.projects.documents import DocumentInfo, get_text
+from annotations.projects.originals import layout_of
+from sidu_core.explanation import Prediction
+from sidu_workbench.phrases import count, percent
+from sidu_workbench.ui import view
+from sidu_workbench.workspace.location import app_store
+
+_QUOTE_LENGTH = 280
+_KEY = "findings"
+
+
+def show_strongest_sentences(prediction: Prediction, document: DocumentInfo) -> None:
+    if not (prediction.multi_label and prediction.strongest and prediction.predicted):
+        return
+    title = f"Found: {count(len(prediction.predicted), 'label')}"
+    popover = st.popover(title, type="primary", key=_KEY, on_change="rerun")
+    if not popover.open:
+        return
+    text = get_text(app_store(), document.text_hash)
+    structure = layout_of(app_store(), document.id).structure
+    places = prediction.strongest
+    with popover, st.container(width=680):
+        for number, label in enumerate(sorted(prediction.predicted, key=places.__getitem__)):
+            quote = shorten(text[slice(*places[label])], _QUOTE_LENGTH, placeholder=" …")
+            facts = [percent(prediction.probabilities[label]), structure.cite(*places[label])]
+            finding, button = st.columns([7, 1], vertical_alignment="center")
+            finding.html(
+                f'<div class="sidu-finding"><b>{escape(label)}</b> '
+                f"<small>{escape(' · '.join(filter(None, facts)))}</small>"
+                f"<p>{escape(quote)}</p></div>"
+            )
+            button.button("Show", f"finding-{number}", on_click=_show, args=(label,))
+
+
+def _show(label: str) -> None:
+    view.put("label", label)
+    st.session_state[_KEY] = False

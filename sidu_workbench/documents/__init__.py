@@ -1,0 +1,1 @@
+"""Documents: create projects, and import, list and export their documents."""

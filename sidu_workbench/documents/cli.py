@@ -1,0 +1,115 @@
+"""The arguments of `sidu text`, `sidu import` and `sidu export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from sidu_workbench.terminal.flags import Password, Project, Workspace
+
+
+def text(file: Path, password: Password = None, workspace: Workspace = None) -> None:
+    """Print a document's frozen text, to which all offsets refer."""
+    from sidu_workbench.terminal.named_files import read_file
+
+    sys.stdout.write(read_file(file, password).text)
+
+
+def import_(
+    paths: Annotated[list[Path], typer.Argument(help="Files, folders or archives.")],
+    project: Project,
+    file_format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            help="document, text, jsonl, table, doccano, label-studio, brat, webanno, eraser, "
+            "cuad, contract-nli, zaidan, asylex-outcome or asylex-norp. Default: detected.",
+        ),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ROLE=NAME",
+            help="Repeatable, for tables. The roles are text, name, labels, split, annotator, "
+            "model-labelled, quotes, offsets, start, end, evidence-label and note. "
+            "Default: guessed.",
+        ),
+    ] = None,
+    sheet: Annotated[
+        list[str] | None, typer.Option(help="Repeatable. Default: all that are visible.")
+    ] = None,
+    no_header: Annotated[
+        bool, typer.Option("--no-header", help="The table has none; name its columns by number.")
+    ] = False,
+    annotator: Annotated[
+        str | None, typer.Option(help="For labels and spans that name nobody.")
+    ] = None,
+    model_labelled: Annotated[
+        bool, typer.Option("--model-labelled", help="A model made these labels and spans.")
+    ] = False,
+    offsets: Annotated[
+        Literal["code-points", "utf-16"] | None,
+        typer.Option(help="What offsets count. Default: as the format does."),
+    ] = None,
+    password: Password = None,
+    skip_bad: Annotated[
+        bool, typer.Option("--skip-bad", help="List bad files and records, and import the rest.")
+    ] = False,
+    skip_duplicates: Annotated[
+        bool,
+        typer.Option("--skip-duplicates", help="Leave out unannotated copies of another's text."),
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would be imported, and store nothing.")
+    ] = False,
+    workspace: Workspace = None,
+) -> None:
+    """Import documents and annotations, creating the project if need be."""
+    from sidu_core.readers import isolation
+
+    if any(path.suffix.lower() == ".pdf" for path in paths):
+        isolation.prepare()
+    from annotations.exchange.formats.common.options import Options
+    from annotations.exchange.formats.common.table_columns import TableChoice, parse_roles
+    from sidu_workbench.documents.exchange_commands import import_paths
+
+    options = Options(
+        format=file_format,
+        annotator=annotator,
+        model_labelled=model_labelled,
+        offsets=offsets,
+        passwords=(password,) if password else (),
+        sheets=tuple(sheet or ()),
+        table=TableChoice(parse_roles(column or ()), has_header=not no_header),
+    )
+    import_paths(
+        workspace,
+        paths,
+        project,
+        options,
+        skips_bad=skip_bad,
+        skips_copies=skip_duplicates,
+        is_dry=dry_run,
+    )
+
+
+def export(
+    project: Project,
+    file_format: Annotated[
+        str,
+        typer.Option("--format", help="jsonl, csv, xlsx, doccano, label-studio, brat or eraser."),
+    ] = "jsonl",
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: standard output.")
+    ] = None,
+    gold: Annotated[
+        bool,
+        typer.Option("--gold", help="Only finished gold, and only the documents that have it."),
+    ] = False,
+    workspace: Workspace = None,
+) -> None:
+    """Write a project's documents and annotations."""
+    from sidu_workbench.documents.exchange_commands import export_to
+
+    export_to(workspace, project, file_format, out, only_gold=gold)

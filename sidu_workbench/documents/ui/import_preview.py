@@ -1,0 +1,195 @@
+"""Read files, show what they would bring and what is wrong with them, and then import them."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import streamlit as st
+
+from annotations.exchange.formats.common.offsets import UNIT_TITLES
+from annotations.exchange.formats.common.options import Options
+from annotations.exchange.formats.common.table_columns import TableChoice, TableSeen
+from annotations.exchange.importing.checking import CheckedImport
+from annotations.exchange.importing.importer import ImportReport, check_import, finish_import
+from annotations.exchange.importing.many_files import FORMATS
+from annotations.exchange.records import Source
+from annotations.projects.rights import Right
+from annotations.store import Store
+from sidu_core.errors import PasswordError
+from sidu_core.readers.blocks import Document
+from sidu_workbench.documents.ui.column_picker import pick_columns
+from sidu_workbench.documents.ui.excerpts import show_excerpts
+from sidu_workbench.phrases import count
+from sidu_workbench.ui import view
+from sidu_workbench.ui.download_link import download_link
+from sidu_workbench.ui.notices import long_notice, notice, plain_line, showing_errors
+
+_BAD_LISTED = 50
+_SECONDS_BETWEEN_SIGNS = 0.15
+
+
+@dataclass
+class _Draft:
+    files: object
+    passwords: list[str] = field(default_factory=list)
+    tables: dict[str, TableChoice] = field(default_factory=dict)
+    pdfs: dict[str, Document] = field(default_factory=dict)
+    read_with: object = None
+    checked: CheckedImport | None = None
+    seen: list[TableSeen] = field(default_factory=list)
+
+
+def forget_drafts() -> None:
+    st.session_state.pop("import_drafts", None)
+
+
+def preview_import(
+    store: Store,
+    place: str,
+    project: str,
+    title: str,
+    files: object,
+    source: Callable[[Options], Source],
+) -> ImportReport | None:
+    """Gives a report once the user has had them imported. `files` changes when they do."""
+    drafts: dict[str, _Draft] = st.session_state.setdefault("import_drafts", {})
+    if place not in drafts or drafts[place].files != files:
+        drafts[place] = _Draft(files)
+    draft, body = drafts[place], st.container()
+    options = replace(_options(place), passwords=tuple(draft.passwords), tables=dict(draft.tables))
+    with body, showing_errors("Nothing was imported"):
+        with st.container():
+            if draft.read_with != (project, options) or draft.checked is None:
+                draft.checked, draft.seen = None, []
+                draft.checked = _check(
+                    store,
+                    project,
+                    source,
+                    replace(options, see_table=draft.seen.append, pdfs_read=draft.pdfs),
+                )
+                draft.read_with = (project, options)
+        with st.container():
+            pick_columns(draft.seen, draft.tables, f"{place} {files}")
+        with st.container():
+            _show_faults(draft.checked, draft.passwords, place)
+        with st.container():
+            _show_findings(draft.checked)
+        return _offer(store, place, project, title, draft.checked)
+    return None
+
+
+def _options(place: str) -> Options:
+    with st.expander("Format, annotator and offsets"):
+        left, middle, right = st.columns(3)
+        file_format = left.selectbox(
+            "Format", FORMATS, None, key=f"{place}-format", placeholder="detected"
+        )
+        annotator = middle.text_input(
+            "Annotator", key=f"{place}-annotator", help="For labels and spans that name nobody."
+        )
+        offsets = right.selectbox(
+            "Offsets count",
+            list(UNIT_TITLES),
+            None,
+            UNIT_TITLES.__getitem__,
+            f"{place}-offsets",
+            placeholder="as the format does",
+            help="They differ only after an emoji or another rare character.",
+        )
+        by_model = st.checkbox("A model made these labels and spans", key=f"{place}-by-model")
+    return Options(file_format, annotator.strip() or None, by_model, offsets)
+
+
+def _check(
+    store: Store, project: str, source: Callable[[Options], Source], options: Options
+) -> CheckedImport:
+    bar, line, shown = st.progress(0.0), st.empty(), 0.0
+
+    def report_progress(share: float, file: str) -> None:
+        nonlocal shown
+        if time.monotonic() - shown > _SECONDS_BETWEEN_SIGNS:
+            shown = time.monotonic()
+            bar.progress(min(share, 1.0))
+            line.html(plain_line(f"Reading {file}"))
+
+    def counted(records: int) -> None:
+        line.html(plain_line(f"Read {count(records, 'record')}"))
+
+    try:
+        sources = [source(replace(options, progress=report_progress))]
+        return check_import(store, project, sources, skips_bad=True, counted=counted)
+    finally:
+        bar.empty()
+        line.empty()
+
+
+def _show_faults(checked: CheckedImport, passwords: list[str], place: str) -> None:
+    if not (bad := checked.remarks.bad):
+        return
+    lines = list(map(str, bad))
+    more = [f"and {len(bad) - _BAD_LISTED:,} more"] * (len(bad) > _BAD_LISTED)
+    title = f"Files or records that cannot be imported: {len(bad):,}"
+    long_notice("error", title, *lines[:_BAD_LISTED], *more)
+    if more:
+        listing, project_id = "\n".join(lines).encode(errors="replace"), view.get_number("project")
+        download_link(
+            "List them all",
+            f"bad-records-{place}.txt",
+            lambda out: out.write(listing),
+            Right.REVIEW,
+            project_id,
+        )
+    if any(isinstance(error, PasswordError) for error in bad):
+        key = f"{place}-password-{len(passwords)}"
+        with (
+            st.form(f"{key}-form", border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            st.text_input(
+                "The PDF's password",
+                key=key,
+                type="password",
+                autocomplete="off",
+                help="It is not kept. The workspace keeps the text and the pages unprotected.",
+            )
+            st.form_submit_button(
+                "Open it", on_click=lambda: passwords.append(st.session_state[key])
+            )
+
+
+def _show_findings(checked: CheckedImport) -> None:
+    found = checked.findings
+    if not found.documents:
+        return
+    authors = "; ".join(map(str, sorted(found.authors)))
+    summary = count(found.documents, "document")
+    summary += f" with {count(found.spans, 'span')}" * bool(found.spans)
+    summary += f", by {authors}." if authors else "."
+    summary += f" Already in the project: {found.present:,}." * bool(found.present)
+    long_notice("info", summary, *checked.remarks.lines())
+    show_excerpts(found)
+
+
+def _offer(
+    store: Store, place: str, project: str, title: str, checked: CheckedImport
+) -> ImportReport | None:
+    bad, copies = len(checked.remarks.bad), len(checked.findings.bare_copies)
+    if not checked.size:
+        if not bad:
+            notice("info", "There is no document in it.", *checked.remarks.lines())
+        return None
+    with st.container(horizontal=True, vertical_alignment="center", key=f"import-offer-{place}"):
+        skipping = f"Skip the {bad:,} that cannot be imported"
+        may_go = not bad or st.checkbox(skipping, key=f"{place}-skip-{id(checked)}")
+        leaving = f"Leave out {count(copies, 'duplicate')}"
+        hint = "The same text under another name, without annotations of its own."
+        skips_copies = bool(copies) and st.checkbox(leaving, True, f"{place}-copies", hint)
+        is_asked = st.button("Import", f"{place}-add", type="primary", disabled=not may_go)
+    if not is_asked:
+        return None
+    bar = st.progress(0.0, "Importing…")
+
+    def report_progress(share: float) -> None:
+        bar.progress(share, "Importing…")
+
+    return finish_import(store, project, title, checked, report_progress, skips_copies=skips_copies)

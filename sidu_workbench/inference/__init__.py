@@ -1,0 +1,1 @@
+"""Run a model on one text: loading it, and the jobs that predict and explain."""

@@ -1,0 +1,136 @@
+"""Choose explainers and their options. The form is built from what each explainer declares."""
+
+import json
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from sidu_core.api import DEFAULT_SEED
+from sidu_core.errors import SiduError
+from sidu_core.explainers import EXPLAINERS
+from sidu_core.explainers.interface import PRESETS, Explainer, Options
+from sidu_core.explanation import OptionValue
+from sidu_core.models.settings import MAX_SEED
+from sidu_workbench.ui import view
+from sidu_workbench.ui.notices import notice
+
+_DEFAULT_METHODS = "passage,sidu-csmc"
+
+
+@dataclass(frozen=True)
+class Choice:
+    explainer: Explainer[Any]
+    options: Options
+    seed: int
+
+
+def chosen_explainers() -> list[Choice]:
+    """As the form stands."""
+    preset, seed = _preset(), _seed()
+    return [Choice(EXPLAINERS[name], _options(EXPLAINERS[name], preset), seed) for name in _names()]
+
+
+def choose_explainers() -> list[Choice]:
+    names = _names()
+    view.put("methods", names)
+    st.pills(
+        "Explainers",
+        selection_mode="multi",
+        format_func=lambda name: EXPLAINERS[name].title,
+        help="\n\n".join(f"**{item.title}**: {item.summary}" for item in EXPLAINERS.values()),
+        **view.bound_choices("methods", list(EXPLAINERS), names),
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.segmented_control(
+            "Preset",
+            format_func=str.capitalize,
+            required=True,
+            help="Quick takes fewer, coarser samples. Paper uses the published settings.",
+            **view.bound_choices("preset", PRESETS, _preset(), _choose_preset),
+        )
+        options_form = st.popover("Options", icon=":material/tune:")
+    choices = chosen_explainers()
+    with options_form:
+        for choice in choices:
+            if choice.explainer.options.model_fields:
+                _show_options(choice)
+        st.number_input(
+            "Seed",
+            0,
+            MAX_SEED,
+            help="The same seed gives the same random samples and paragraphs.",
+            width=160,
+            **view.bound("seed", _seed()),
+        )
+    return choices
+
+
+def _names() -> list[str]:
+    wanted = view.get("methods", _DEFAULT_METHODS).split(",")
+    return [name for name in EXPLAINERS if name in wanted]
+
+
+def _preset() -> str:
+    return view.pick("preset", PRESETS, "quick")
+
+
+def _seed() -> int:
+    return view.get_number("seed", DEFAULT_SEED, highest=MAX_SEED)
+
+
+def _choose_preset(preset: str) -> None:
+    view.put("preset", preset)
+    view.put("options", None)
+
+
+def _overrides() -> dict[str, dict[str, OptionValue]]:
+    try:
+        return {name: dict(values) for name, values in json.loads(view.get("options")).items()}
+    except (ValueError, TypeError, AttributeError):
+        return {}
+
+
+def _options(explainer: Explainer[Options], preset: str) -> Options:
+    """An option that is not valid is named, and leaves the others as they were set."""
+    accepted: dict[str, OptionValue] = {}
+    for name, value in _overrides().get(explainer.name, {}).items():
+        try:
+            explainer.choose_options(preset, {name: value})
+            accepted[name] = value
+        except SiduError as error:
+            notice("warning", f"{error}. The preset's value is used.")
+    return explainer.choose_options(preset, accepted)
+
+
+def _override(method: str, name: str, value: OptionValue) -> None:
+    overrides = _overrides()
+    overrides.setdefault(method, {})[name] = value
+    view.put("options", json.dumps(overrides, separators=(",", ":")))
+
+
+def _show_options(choice: Choice) -> None:
+    st.markdown(f"**{choice.explainer.title}**")
+    values = choice.options.model_dump()
+    with st.container(horizontal=True):
+        for name, field in choice.explainer.options.model_json_schema()["properties"].items():
+            _show_option(choice.explainer.name, name, field, values[name])
+
+
+def _show_option(method: str, name: str, field: dict[str, Any], value: OptionValue) -> None:
+    key, change = f"{method}-{name}", partial(_override, method, name)
+    look = {"label": field["title"], "help": field["description"], "width": 150}
+    if "enum" in field:
+        st.selectbox(**look, **view.bound_select(key, field["enum"], value, change))
+    elif "anyOf" in field:  # a count, or "all"
+        st.text_input(**look, **view.bound(key, str(value or "all"), change))
+    else:
+        st.number_input(**look, **number_limits(field), **view.bound(key, value, change))
+
+
+def number_limits(field: dict[str, Any]) -> dict[str, Any]:
+    """Arguments for a number input, from an option's JSON schema."""
+    kind = int if field["type"] == "integer" else float
+    limits = {"min_value": kind(field["minimum"]), "max_value": kind(field["maximum"])}
+    return limits | {"format": "%d" if kind is int else "%g"}

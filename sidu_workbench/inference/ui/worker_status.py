@@ -1,0 +1,88 @@
+"""The device that models run on, and what the worker is busy with."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from annotations.projects.rights import Right
+from annotations.runs import job_rows, study_rows, worker_rows
+from annotations.store import StoreUnavailableError
+from sidu_core.explainers import EXPLAINERS
+from sidu_workbench.inference import requests
+from sidu_workbench.inference.requests import AnyRequest, Request, parse_request
+from sidu_workbench.ui import user
+from sidu_workbench.web.lifespan import NO_WORKER_VARIABLE
+from sidu_workbench.workspace.location import app_store
+
+_TITLES: dict[type[AnyRequest], str] = {
+    requests.FaithfulnessRequest: "Faithfulness",
+    requests.BriefRequest: "Brief",
+    requests.WhatIfRequest: "What-if",
+    requests.MaskTraceRequest: "SIDU's masks",
+    requests.TrainingRequest: "Making a model",
+    requests.EvaluationRequest: "Evaluating a model",
+    requests.SurveyRequest: "Analysing annotations",
+}
+
+
+def wanted_device() -> str:
+    return app_store().setting("device") or "auto"
+
+
+def wanted_precision() -> str:
+    return app_store().setting("precision") or "float32"
+
+
+def runs_on_cpu() -> bool:
+    wanted = wanted_device()
+    best = next(iter(worker_rows.live_devices(app_store())), "cpu")
+    return (best if wanted == "auto" else wanted) == "cpu"
+
+
+@st.fragment(run_every=3)
+def show_worker() -> None:
+    try:
+        _show_worker()
+    except StoreUnavailableError:
+        st.caption(":material/warning: The database cannot be reached")
+
+
+def _show_worker() -> None:
+    """A job goes on when its pane is left, so it can be seen and cancelled from here too."""
+    store = app_store()
+    devices, wanted = worker_rows.live_devices(store), wanted_device()
+    if not devices:
+        is_starting = not os.environ.get(NO_WORKER_VARIABLE)
+        state = "The worker is starting" if is_starting else "No worker is running"
+        st.caption(f":material/hourglass_empty: {state}")
+    elif wanted == "auto" or wanted in devices:
+        device = devices.get(wanted, next(iter(devices.values())))
+        in_half = ", in half precision" * (wanted_precision() == "float16")
+        st.caption(f":material/memory: Models run on {device}{in_half}")
+    else:
+        st.caption(":material/warning: The chosen device is missing; see Settings")
+    if not user.may(Right.ADMINISTER):  # these are everyone's
+        return
+    store = user.store_for(Right.ADMINISTER)
+    for study in study_rows.with_workers(store):  # its jobs come and go too quickly to be stopped
+        done = study_rows.tally(store, study.id).ended / study.step_count
+        stop = partial(study_rows.set_state, store, study.id, study_rows.IDLE)
+        _show_work(f"Study {study.id}: {done:.0%}", f"stop-study-{study.id}", stop)
+    for key, stored, progress, message in job_rows.running(store):
+        if not isinstance(request := parse_request(stored), requests.StudyRequest):
+            state = f"{_title(request)}: {progress:.0%}{', paused' * (message == job_rows.PAUSED)}"
+            _show_work(state, f"stop-{key}", partial(job_rows.cancel, store, key))
+
+
+def _show_work(state: str, key: str, stop: Callable[[], None]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(state)
+        st.button("Stop", key, type="tertiary", on_click=stop)
+
+
+def _title(request: AnyRequest) -> str:
+    if isinstance(request, Request):
+        return EXPLAINERS[request.order.method].title if request.order else "Prediction"
+    return _TITLES[type(request)]

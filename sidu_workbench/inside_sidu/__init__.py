@@ -1,0 +1,1 @@
+"""Inside SIDU: how SIDU gets from masks to a heatmap, for teaching."""

@@ -1,0 +1,23 @@
+"""A job before it is queued, and the key under which its result is kept and reused."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from sidu_core.text.segments import SPLITTER_VERSION
+from sidu_workbench.inference.requests import AnyRequest
+
+
+@dataclass(frozen=True)
+class PlannedJob:
+    key: str
+    text_hash: str | None
+    request: AnyRequest
+    estimate_seconds: float
+    given: bytes | None = None  # a training job's examples
+
+
+def job_key(*parts: object) -> str:
+    return hashlib.sha256(
+        json.dumps([SPLITTER_VERSION, *parts], sort_keys=True).encode()
+    ).hexdigest()

@@ -1,0 +1,184 @@
+"""What a model is, how well it does, and what can be done with it."""
+
+import streamlit as st
+
+from annotations.projects.documents import count_words
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
+from sidu_core.models import sources
+from sidu_core.models.card import Card, Evaluation
+from sidu_core.models.settings import Settings, check_settings
+from sidu_workbench.inference import caveats
+from sidu_workbench.inference.caveats import ABOUT_SENTIMENT
+from sidu_workbench.inference.plans import reading_seconds
+from sidu_workbench.inference.requests import EvaluationRequest, ModelChoice
+from sidu_workbench.inference.ui import reading_form, worker_status
+from sidu_workbench.inference.ui.model_picker import choose_model_name
+from sidu_workbench.models import evaluation_tables, jobs
+from sidu_workbench.models.evaluating import ProjectEvaluation
+from sidu_workbench.models.ui import model_job_list
+from sidu_workbench.models.ui.loss_plot import show_loss_plot
+from sidu_workbench.models.ui.model_forms import describe_again
+from sidu_workbench.phrases import count, duration
+from sidu_workbench.result_tables import Cell, Table
+from sidu_workbench.ui import user, view
+from sidu_workbench.ui.notices import announce, facts_list, notice, showing_errors
+from sidu_workbench.ui.table_display import show_table
+from sidu_workbench.workspace.location import app_model_folders, app_store
+from sidu_workbench.workspace.model_folders import Made
+from sidu_workbench.workspace.model_sharing import delete_model
+
+_TEST_SHARE = 0.1
+_KINDS = {
+    "described": "Described labels, without training",
+    "passages": "Passage classifier",
+    "finetune": "Fine-tuned transformer",
+}
+
+
+def show_model(project: ProjectInfo | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=420):
+            name = choose_model_name(project)
+        made = None
+        with showing_errors("This model cannot be used"):  # it can still be deleted
+            made = app_model_folders().made(name)
+        if not made and name in model_job_list.unfinished_names():
+            return
+        if made and made.card.kind == "described":
+            st.button("Change the descriptions", on_click=describe_again, args=(project, made.card))
+        if project:
+            _buttons(project, name, _own_reading(made))
+        if name in app_model_folders().names():
+            # Keyed by the model, so that a second click cannot fall on the next one.
+            with st.popover("Delete", key=f"deleting-{name}"):
+                notice("warning", f"This removes {name} for good. Annotations stay.")
+                st.button("Delete the model", f"delete-{name}", on_click=_delete, args=(name,))
+    if project:
+        _project_evaluation(project, name)
+    if made:
+        _show_card(made)
+    elif name == "sentiment":
+        notice("info", ABOUT_SENTIMENT)
+    else:
+        notice("info", "This model was not made here, so what it learnt from is not known.")
+
+
+def _own_reading(made: Made | None) -> Settings:
+    """A fine-tuned model is at its best when it reads as it was trained to."""
+    if not made or made.card.kind != "finetune":
+        return Settings()
+    used = made.card.settings
+    return check_settings(**{name: used[name] for name in Settings.model_fields if name in used})
+
+
+def _buttons(project: ProjectInfo, name: str, settings: Settings) -> None:
+    if st.button("Open in Compare", type="primary"):
+        for field in reading_form.URL_NAMES:
+            view.put(field, getattr(settings, field) or None)
+        view.put("label", None)
+        st.switch_page("pages/compare.py")
+    if st.button(
+        "Evaluate on this project",
+        help="Predicts the project's test documents, and trains the baselines on the rest.",
+    ):
+        store = user.store_for(Right.ADMINISTER)
+        model = ModelChoice(name=name, device=worker_status.wanted_device(), settings=settings)
+        request = EvaluationRequest(model=model, stamp=_stamp(name), project=project.name)
+        words = _TEST_SHARE * count_words(store, project.id)
+        seconds = reading_seconds(words, worker_status.runs_on_cpu())
+        model_job_list.watch(jobs.start_evaluation(store, request, seconds))
+        st.rerun()
+
+
+def _stamp(name: str) -> str:
+    source = app_model_folders().source(name)
+    return sources.stamp(source) if sources.is_path(source) else ""
+
+
+def _delete(name: str) -> None:
+    with showing_errors():
+        delete_model(user.store_for(Right.ADMINISTER), name)
+        view.put("model", None)
+        announce(f"Deleted the model {name}.")
+
+
+def _project_evaluation(project: ProjectInfo, name: str) -> None:
+    for job in jobs.list_jobs(app_store()):
+        request, row = job.request, job.row
+        is_wanted = isinstance(request, EvaluationRequest) and (
+            (*request.subject, request.stamp) == (name, project.name, _stamp(name))
+        )
+        if is_wanted and row.state == job_rows.DONE:
+            found = ProjectEvaluation.model_validate(row.result)
+            st.subheader("On this project")
+            facts_list(
+                {
+                    "Evaluated": f"{row.finished_at:%Y-%m-%d %H:%M} UTC",
+                    "Labelled by": "; ".join(found.labelled_by),
+                    "Split": found.split,
+                    "Notes": "\n".join(found.notes),
+                }
+            )
+            _show_evaluation(found.evaluation)
+
+
+def _show_card(made: Made) -> None:
+    card = made.card
+    st.subheader("How it was made")
+    if card.kind == "described":
+        notice("info", caveats.NOT_CALIBRATED)
+    facts_list(_described(card) | {"Folder": str(made.folder)})
+    st.code(card.command, "bash")
+    if card.evaluation:
+        st.subheader("On its own test documents")
+        _show_evaluation(card.evaluation)
+    else:
+        rows: list[list[Cell]] = [[label.name, label.description] for label in card.labels]
+        show_table(Table("What it looks for", ["Label", "Description"], rows))
+    if card.curve:
+        show_loss_plot(card.curve, "card")
+
+
+def _described(card: Card) -> dict[str, str]:
+    learnt = ""
+    if card.documents:
+        spans = f" with {count(card.spans, 'span')}" if card.spans else ", without spans"
+        learnt = (
+            f"{count(card.documents['train'], 'document')} of {card.project}{spans}; "
+            f"{card.documents['val']:,} more were for validation"
+        )
+    threshold = {f", from a probability of {p:g}" for p in card.thresholds.values()}
+    topics = (f"{x.name}: {', '.join(x.members)}" for x in card.labels if x.members)
+    return {
+        "Kind": f"{_KINDS[card.kind]}, on {card.base}",
+        "Labels": evaluation_tables.about_labels(len(card.labels), card.multi_label)
+        + min(threshold, default=""),
+        "Topics": "\n".join(topics),
+        "Learnt from": learnt,
+        "Labelled by": "; ".join(card.labelled_by),
+        "Split": card.split,
+        **(_fine_tuning(card) if card.kind == "finetune" else {}),
+        "Notes": "\n".join(card.notes),
+        "Made": f"{card.created_at:%Y-%m-%d %H:%M} UTC, in {duration(card.seconds)}",
+    }
+
+
+def _fine_tuning(card: Card) -> dict[str, str]:
+    settings = dict(card.settings)
+    kept = f"epoch {settings.pop('epoch')}, at learning rate {settings.pop('learning_rate')}"
+    return {"Settings": ", ".join(f"{k} = {value}" for k, value in settings.items()), "Kept": kept}
+
+
+def _show_evaluation(evaluation: Evaluation) -> None:
+    if known := evaluation.learnt_from:
+        notice(
+            "warning",
+            f"The model learnt from, or was tuned on, {known:,} of these {evaluation.documents:,} "
+            "documents, so these figures flatter it.",
+        )
+    in_all, by_label = evaluation_tables.evaluation_tables(evaluation)
+    show_table(in_all)
+    with st.expander("By label"):
+        show_table(by_label)

@@ -1,0 +1,191 @@
+"""Order a model: describe its labels, or train it on a project."""
+
+from collections.abc import Sequence
+from itertools import count as counting
+from typing import Any, Literal, NamedTuple
+
+import streamlit as st
+
+from annotations.projects.projects import LabelInfo, ProjectInfo
+from annotations.projects.rights import Right
+from sidu_core.api import DEFAULT_SEED
+from sidu_core.errors import SiduError
+from sidu_core.models.card import Card, ModelLabel
+from sidu_core.models.settings import MAX_SEED
+from sidu_core.training.dataset import Dataset
+from sidu_core.training.presets import DEFAULT_ENCODER, ENCODERS
+from sidu_workbench.inference.ui import worker_status
+from sidu_workbench.models import evaluation_tables, jobs
+from sidu_workbench.models.orders import ModelOrder, labels_alone, parse_descriptions
+from sidu_workbench.models.ui import model_job_list
+from sidu_workbench.models.ui.fine_tuning_form import choose_fine_tuning
+from sidu_workbench.models.ui.selection_form import choose_selection
+from sidu_workbench.phrases import capitalised, duration
+from sidu_workbench.ui import user, view
+from sidu_workbench.ui.notices import notice, showing_errors
+from sidu_workbench.workspace.location import app_model_folders, app_store
+
+_KINDS: dict[Literal["passages", "finetune"], tuple[str, str]] = {
+    "passages": (
+        "Passage classifier",
+        "Learns which sentences speak for a label. Suits long documents and few examples, and "
+        "trains again in seconds.",
+    ),
+    "finetune": (
+        "Fine-tune a transformer",
+        "Changes all weights of BERT, RoBERTa or Longformer, as both papers do. Takes hours "
+        "without a GPU.",
+    ),
+}
+_EXAMPLE = (
+    "Warranty: The supplier guarantees that the goods are free of defects.\n"
+    "Termination: Either party may end the agreement by giving notice."
+)
+
+
+class _Draft(NamedTuple):
+    """What was last ordered, so that a failure or a second thought needs no retyping."""
+
+    lines: str
+    exclusive: bool
+    base: str
+
+
+def describe_again(project: ProjectInfo | None, card: Card) -> None:
+    draft = _Draft(_as_lines(card.labels), not card.multi_label, card.base)
+    st.session_state[_draft_key(project)] = draft
+    view.put("task", "describe")
+
+
+def describe_form(project: ProjectInfo | None) -> None:
+    st.write(
+        "Name each label, and add a sentence that says what it means or shows an example. "
+        "That gives a working classifier in seconds, whose probabilities are not calibrated."
+    )
+    labels = project.labels if project else ()
+    groups = {label.group for label in labels}
+    usual = _Draft(_as_lines(labels), len(groups) == 1 and None not in groups, DEFAULT_ENCODER)
+    draft = st.session_state.get(_draft_key(project), usual)
+    lines = st.text_area(
+        "Labels, one per line, as Name: sentence",
+        draft.lines,
+        placeholder=_EXAMPLE,
+        height=220,
+        help="Repeat a name on another line to give it more examples.",
+    )
+    exclusive = st.checkbox("Exactly one of them applies to each document", draft.exclusive)
+    with st.container(horizontal=True):
+        base, place = _choose_encoder(draft.base), _choose_name(project, "described")
+    if st.button("Make the classifier", type="primary"):
+        st.session_state[_draft_key(project)] = _Draft(lines, exclusive, base)
+        with showing_errors("Nothing was made"):
+            dataset = labels_alone(
+                parse_descriptions(lines.splitlines()), multi_label=not exclusive
+            )
+            _start(_order(place, kind="described", base=base), dataset)
+
+
+def train_form(project: ProjectInfo | None) -> None:
+    if project is None:
+        notice("info", "Training needs a project with labelled documents. Add one on Documents.")
+        return
+    kind = st.radio(
+        "What to train",
+        list(_KINDS),
+        format_func=lambda kind: _KINDS[kind][0],
+        captions=[caption for _, caption in _KINDS.values()],
+    )
+    fields: dict[str, Any]
+    try:
+        if kind == "finetune":
+            fields = choose_fine_tuning()
+        else:
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                fields = {"base": _choose_encoder()}
+                fields["spans"] = st.checkbox(
+                    "Learn from the marked spans too",
+                    help="It then points at the evidence far more often. Its agreement with "
+                    "those same spans proves nothing, and Compare says so.",
+                )
+        selection = choose_selection(project)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            place = _choose_name(project, kind)
+            seed = st.number_input(
+                "Seed", 0, MAX_SEED, DEFAULT_SEED, help="For the split and the training.", width=160
+            )
+        order = _order(place, kind=kind, selection=selection, seed=seed, **fields)
+        dataset = order.dataset(app_store(), project)
+    except SiduError as error:
+        notice("warning", capitalised(str(error)))
+        return
+    _show_plan(dataset)
+    if st.button(f"Train (about {duration(_seconds(order, dataset))})", type="primary"):
+        with showing_errors("Nothing was started"):
+            _start(order, dataset)
+
+
+def _draft_key(project: ProjectInfo | None) -> str:
+    return f"descriptions-{project and project.id}"
+
+
+def _as_lines(labels: Sequence[LabelInfo | ModelLabel]) -> str:
+    return "\n".join(
+        f"{label.name.replace(':', ' ')}: {line}"
+        for label in labels
+        for line in label.description.splitlines() or [""]
+    )
+
+
+def _choose_encoder(usual: str = DEFAULT_ENCODER) -> str:
+    languages = {name: language for language, name in ENCODERS.items()}
+    chosen: str = st.selectbox(
+        "Sentence encoder",
+        list(dict.fromkeys([usual, *languages])),
+        format_func=lambda name: (
+            f"{languages[name]}: {name.rpartition('/')[2]}" if name in languages else name
+        ),
+        accept_new_options=True,
+        help="Choose by the documents' language, or type an encoder's Hugging Face name or folder.",
+        width=520,
+    )
+    return chosen.strip()
+
+
+def _choose_name(project: ProjectInfo | None, kind: str) -> tuple[str, bool]:
+    """The name, and whether a model that has it may be replaced."""
+    taken = app_model_folders().names()
+    stem = "".join(c if c.isalnum() else " " for c in (project.name if project else "My labels"))
+    stem = " ".join([*stem[:40].split(), kind])
+    names = (stem if number == 1 else f"{stem} {number}" for number in counting(1))
+    unfinished = model_job_list.unfinished_names()
+    free = next(name for name in names if name not in (*taken, *unfinished))
+    name = st.text_input("Name of the model", free, width=320).strip()
+    return name, name in taken and st.checkbox("Replace the model of this name")
+
+
+def _order(place: tuple[str, bool], **fields: Any) -> ModelOrder:
+    folder, device = app_model_folders().folder_for(place[0]), worker_status.wanted_device()
+    return ModelOrder(folder=folder, replace=place[1], device=device, **fields)
+
+
+def _show_plan(dataset: Dataset) -> None:
+    notice(
+        "info",
+        evaluation_tables.about_dataset(dataset),
+        f"Labelled by: {'; '.join(dataset.labelled_by)}.",
+        *dataset.notes,
+    )
+
+
+def _seconds(order: ModelOrder, dataset: Dataset) -> float:
+    return order.estimate_seconds(app_model_folders(), dataset, on_cpu=worker_status.runs_on_cpu())
+
+
+def _start(order: ModelOrder, dataset: Dataset) -> None:
+    seconds = _seconds(order, dataset)
+    model_job_list.watch(
+        jobs.start_training(user.store_for(Right.ADMINISTER), order, dataset, seconds)
+    )
+    view.put("task", None)
+    view.put("model", order.folder.name)
+    st.rerun()

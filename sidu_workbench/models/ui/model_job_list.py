@@ -1,0 +1,88 @@
+"""Models that are being made or evaluated, and those whose making was stopped."""
+
+from html import escape
+
+import streamlit as st
+
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
+from sidu_workbench.inference.requests import TrainingRequest
+from sidu_workbench.models import jobs
+from sidu_workbench.models.jobs import ModelJob
+from sidu_workbench.models.ui.loss_plot import show_loss_plot
+from sidu_workbench.phrases import capitalised, duration
+from sidu_workbench.ui import user, view
+from sidu_workbench.ui.notices import announce, notice
+from sidu_workbench.workspace.location import app_store
+
+
+def watch(key: str) -> None:
+    """When this job is done, the page shows its result."""
+    st.session_state.setdefault("watched_jobs", set()).add(key)
+
+
+def unfinished_names() -> set[str]:
+    unfinished = (job for job in jobs.list_jobs(app_store()) if job.row.state != job_rows.DONE)
+    return {_model_name(job) for job in unfinished if isinstance(job.request, TrainingRequest)}
+
+
+@st.fragment(run_every=1.5)
+def show_jobs() -> None:
+    watched: set[str] = st.session_state.setdefault("watched_jobs", set())
+    for job in jobs.list_jobs(app_store()):
+        if job.row.state != job_rows.DONE:
+            watch(job.row.key)
+            with st.container(border=True, key=f"job-{job.row.key}"):
+                _show_job(job)
+        elif job.row.key in watched:
+            watched.remove(job.row.key)
+            announce(f"{_title(job)}: done.")
+            view.put("model", _model_name(job))
+            view.put("task", None)
+            st.rerun()
+
+
+def _model_name(job: ModelJob) -> str:
+    request = job.request
+    return (
+        request.making.folder.name if isinstance(request, TrainingRequest) else request.model.name
+    )
+
+
+def _title(job: ModelJob) -> str:
+    if isinstance(job.request, TrainingRequest):
+        return f"Making {_model_name(job)}"
+    return f"Evaluating {_model_name(job)} on {job.request.project}"
+
+
+def _show_job(job: ModelJob) -> None:
+    store, row, status = user.store_for(Right.ADMINISTER), job.row, job.status
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(f"<b>{escape(_title(job))}</b> &nbsp; {escape(_state(job))}")
+        if job.is_active:
+            st.button("Stop", f"halt-{row.key}", on_click=job_rows.cancel, args=(store, row.key))
+        else:
+            st.button("Resume", f"resume-{row.key}", on_click=jobs.resume, args=(store, job))
+            if st.button("Discard", f"discard-{row.key}"):
+                jobs.discard(store, job)
+                view.put("model", None)
+                st.rerun()
+    if row.state == job_rows.FAILED:
+        notice("error", capitalised(row.message))
+    if row.state == job_rows.RUNNING:
+        st.progress(min(row.progress, 1.0))
+    if status and status.curve:
+        show_loss_plot(status.curve, row.key)
+
+
+def _state(job: ModelJob) -> str:
+    row, status = job.row, job.status
+    if row.state == job_rows.QUEUED:
+        return row.message or f"Waiting. It will take about {duration(row.estimate_seconds)}."
+    if row.state == job_rows.CANCELLED:
+        return "Stopped. Resuming repeats only what was not saved, usually under a minute of work."
+    if row.state == job_rows.FAILED:
+        return "Failed."
+    if status and status.seconds_left is not None and row.message == status.stage:
+        return f"{status.stage}: {status.share:.0%}, about {duration(status.seconds_left)} left"
+    return row.message or "Starting"

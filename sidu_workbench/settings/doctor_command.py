@@ -1,0 +1,54 @@
+"""`sidu doctor`."""
+
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+from sidu_core.errors import SiduError
+from sidu_core.models import diagnosis, sources
+from sidu_core.readers.pdf import ocr
+from sidu_core.training.presets import ENCODERS, PRESETS
+from sidu_workbench.samples import samples
+from sidu_workbench.workspace.location import open_model_folders
+
+_LIBRARIES = ("torch", "transformers", "captum", "shap", "lime", "gudhi", "streamlit")
+
+
+def download_models() -> None:
+    """All that the samples, the built-in models and the Models page's defaults need."""
+    for name in dict.fromkeys([*sources.BUILT_IN, *(x.model_source for x in samples().values())]):
+        sources.locate(name)
+    quick, *papers = PRESETS.values()
+    for name in (*ENCODERS.values(), quick.base):
+        sources.locate_base(name)
+    _line("Offline", "the samples, the built-in models, describing and training are ready")
+    if missing := [preset.base for preset in papers if not sources.is_at_hand(preset.base)]:
+        _line("Offline", f"only the papers' fine-tuning presets fetch more: {', '.join(missing)}")
+
+
+def examine(workspace: Path | None, device: str, model: str | None) -> None:
+    _line("Workbench", f"{version('sidu-workbench')} on Python {platform.python_version()}")
+    _line("Libraries", ", ".join(f"{name} {version(name)}" for name in _LIBRARIES))
+    folders = open_model_folders(workspace)
+    _line("Workspace", str(folders.workspace))
+    for name in sources.BUILT_IN:
+        state = "is downloaded" if sources.is_at_hand(name) else "is downloaded when first used"
+        _line("Built in", f"{name} {state}")
+    _line("OCR", _about_ocr())
+    for subject, finding in diagnosis.about_device(device):
+        _line(subject, finding)
+    for subject, finding in diagnosis.about_model(folders.source(model), device) if model else ():
+        _line(subject, finding)
+
+
+def _about_ocr() -> str:
+    if not ocr.is_installed():
+        return "Tesseract is not installed, so scanned PDFs are refused"
+    try:
+        return f"Tesseract reads scanned PDFs in {ocr.languages()}"
+    except SiduError as error:
+        return f"a scanned PDF is refused: {error}"
+
+
+def _line(subject: str, finding: str) -> None:
+    print(f"{subject + ':':<16}{finding}", flush=True)

@@ -1,0 +1,130 @@
+"""The arguments of `sidu study`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from sidu_core.api import DEFAULT_SEED
+from sidu_core.errors import SiduError
+from sidu_core.metrics.plausibility import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W
+from sidu_core.models.settings import READINGS, settings_for_each
+from sidu_workbench.terminal.flags import (
+    Clean,
+    Device,
+    MaxTokens,
+    Method,
+    MethodOption,
+    Paragraphs,
+    Pooling,
+    Precision,
+    Preset,
+    Project,
+    Seed,
+    Threshold,
+    Workspace,
+    parse_options,
+    parse_thresholds,
+)
+
+
+def study(
+    project: Project,
+    model: Annotated[list[str], typer.Option(help="Repeatable; named as for explain.")],
+    method: Method,
+    split: Annotated[str | None, typer.Option(help="Default: all documents.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="So many documents with evidence, picked by the seed.")
+    ] = None,
+    max_words: Annotated[int | None, typer.Option(min=1, help="Leave out longer ones.")] = None,
+    label: Annotated[
+        list[str] | None, typer.Option(help="Repeatable; of the project. Default: all.")
+    ] = None,
+    match: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODEL_LABEL=LABEL", help="Repeatable; where their names differ."),
+    ] = None,
+    reading: Annotated[
+        list[str] | None, typer.Option(help=f"Repeatable: {', '.join(READINGS)}.")
+    ] = None,
+    paragraphs: Paragraphs = None,
+    max_tokens: MaxTokens = None,
+    pooling: Pooling = None,
+    clean: Clean = False,
+    threshold: Threshold = None,
+    preset: Preset = "paper",
+    option: MethodOption = None,
+    faithfulness: Annotated[
+        bool, typer.Option("--faithfulness", help="Measure comprehensiveness and sufficiency too.")
+    ] = False,
+    gold: Annotated[
+        Literal["union", "majority", "adjudicated"] | None,
+        typer.Option(help="Default: the union of the annotators' spans."),
+    ] = None,
+    annotator: Annotated[str | None, typer.Option(help="Only this one's spans.")] = None,
+    blind: Annotated[
+        bool, typer.Option("--blind", help="Only spans made before their author saw a heatmap.")
+    ] = False,
+    model_labelled: Annotated[
+        bool, typer.Option("--model-labelled", help="Count model-labelled spans too.")
+    ] = False,
+    unit: Literal["word", "token"] = "word",
+    scaling: Annotated[Literal["positive", "min-max"], typer.Option(help="For ATA.")] = "positive",
+    k: Annotated[int, typer.Option(min=1, max=MAX_K, help="Beside top-1 and top-5.")] = DEFAULT_K,
+    w: Annotated[int, typer.Option(min=0, max=MAX_W, help="Proximity, in characters.")] = DEFAULT_W,
+    device: Device = "auto",
+    precision: Precision = None,
+    seed: Seed = DEFAULT_SEED,
+    table_format: Annotated[
+        Literal["text", "csv", "markdown", "latex"] | None,
+        typer.Option("--format", help="Of the tables. Default: text."),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON line per model, reading and method.")
+    ] = False,
+    workspace: Workspace = None,
+) -> None:
+    """Score explainers against a project's evidence, and say whether they beat chance."""
+    from annotations.projects.people import GOLD
+    from annotations.spans.gold import GoldChoice
+    from sidu_workbench.inference.explain_command import options_by_method
+    from sidu_workbench.studies import study_command as command
+    from sidu_workbench.studies.design import Design, Scoring
+    from sidu_workbench.terminal.named_project import open_project
+
+    if gold and annotator:
+        raise SiduError("give either --gold or --annotator")
+    if table_format and as_json:
+        raise SiduError("give either --format or --json")
+    methods = options_by_method(method, preset, parse_options(option or []))
+    readings = settings_for_each(
+        reading or ["auto"],
+        pooling=pooling or "auto",
+        clean=clean,
+        paragraphs=paragraphs,
+        max_tokens=max_tokens,
+        seed=seed,
+        precision=precision or "float32",
+    )
+    thresholds = parse_thresholds(threshold or [])
+    run = command.StudyCommand(*open_project(workspace, project))
+    scope, labels = run.scope(split, max_words, seed), run.label_ids(label or [])
+    annotator = GOLD.name if gold == "adjudicated" else annotator
+    whose = GoldChoice(
+        rule="majority" if gold == "majority" else "union",
+        annotator=run.author(annotator, model_labelled) if annotator else None,
+        blind=blind,
+        model_labelled=model_labelled,
+    )
+    arms, pilots = run.arms(model, readings, device, scope, match or [], thresholds)
+    design = Design(
+        scope=scope,
+        limit=limit,
+        labels=labels,
+        arms=arms,
+        preset=preset,
+        methods=methods,
+        seed=seed,
+        faithfulness=faithfulness,
+        scoring=Scoring(gold=whose, unit=unit, scaling=scaling, k=k, w=w),
+    )
+    run.report(run.carry_out(design, pilots), None if as_json else table_format or "text")

@@ -1,0 +1,54 @@
+"""What `sidu study --json` prints. Scripts depend on these fields."""
+
+from collections.abc import Iterator
+
+from sidu_workbench.studies.design import RANDOM
+from sidu_workbench.studies.summary import CEILINGS, Row
+from sidu_workbench.studies.summary_tables import Tables, count_of, match_names
+
+MEANS = (
+    *("ata_rel", "ata_irr", "ata_chance", "average_precision", "average_precision_chance"),
+    *("auprc", "token_f1", "iou_f1", "comprehensiveness", "sufficiency"),
+    *("entropy", "gini", "fragments", "seconds"),
+)
+
+
+def method_lines(tables: Tables) -> Iterator[dict[str, object]]:
+    for row in tables.summary.explainers:
+        arm, means = tables.design.arms[row.arm], {x: row.estimates.get(x) for x in MEANS}
+        yield {
+            "method": row.method,
+            "model": arm.model.name,
+            "reading": arm.model.settings.reading,
+            "documents": row.documents,
+            "pairs": row.pairs,
+            "correct_pairs": row.correct_pairs,
+            **{name: found.mean if found else None for name, found in means.items()},
+            **_matches(tables, row),
+            "intervals": {name: x.interval for name, x in means.items() if x and x.interval},
+            "p_value": row.p_value,
+            "verdict": row.verdict,
+            "undefined": dict(row.undefined),
+            "unread_evidence": tables.summary.unread_evidence(row.arm),
+            "ceiling": _ceiling(tables, row),
+            "failed": row.failed,
+            "model_labelled": tables.sample.model_labelled,
+            "revision": tables.sample.revision,
+        }
+
+
+def _ceiling(tables: Tables, row: Row) -> dict[str, float] | None:
+    people = next(
+        x for x in tables.summary.rows if (x.arm, x.method) == (row.arm, RANDOM)
+    ).estimates
+    return {x: people[f"people_{x}"].mean for x in CEILINGS if f"people_{x}" in people} or None
+
+
+def _matches(tables: Tables, row: Row) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for name in (x + name for x in ("", "sentence_") for name in match_names(tables.design)):
+        chance = row.estimates.get(f"{name}_chance")
+        found[name] = count_of(row, name)
+        found[f"{name}_random"] = count_of(row, f"{name}_random")
+        found[f"{name}_chance"] = chance.total if chance else 0.0
+    return found

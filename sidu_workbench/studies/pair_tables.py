@@ -1,0 +1,68 @@
+"""A study's results pair by pair."""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+
+from annotations.exchange.formats.tabular.writer import csv_lines
+from annotations.store import Store
+from sidu_workbench.result_tables import Cell, Figure, Table
+from sidu_workbench.studies.design import Study
+from sidu_workbench.studies.json_output import MEANS
+from sidu_workbench.studies.step_results import Point, points
+from sidu_workbench.studies.summary_tables import match_names
+
+
+def extremes(found: Iterable[Point], count: int, *, worst: bool) -> list[Point]:
+    """By average precision above chance. Pairs for which that is undefined come last."""
+
+    def rank(point: Point) -> float:
+        if (above := point.get("above_chance")) is None:
+            return 2.0
+        return above if worst else -above
+
+    return heapq.nsmallest(count, found, key=rank)
+
+
+def pair_table(found: Sequence[Point], title: str, of_pairs: int, caveats: list[str]) -> Table:
+    metrics = {
+        "average_precision": "Average precision",
+        "average_precision_chance": "Chance",
+        "above_chance": "Above chance",
+        "ata_rel": "ATA rel",
+        "ata_irr": "ATA irr",
+    }
+    if any(point.get("comprehensiveness") is not None for point in found):
+        metrics["comprehensiveness"] = "Comprehensiveness"
+    rows: list[list[Cell]] = [
+        [
+            point.name,
+            point.pair.label,
+            "yes" if point.pair.correct else "no",
+            "hit" if point.get("prox_top1") else "miss",
+            *(Figure(point.get(metric)) for metric in metrics),
+        ]
+        for point in found
+    ]
+    header = ["Document", "Label", "Predicted correctly", "Prox top-1", *metrics.values()]
+    note = (
+        f"{len(rows):,} of {of_pairs:,} pairs, by how far they are above chance. Chance here is "
+        "the heatmap shifted along the text; on Compare it is the mean over all orderings."
+    )
+    return Table(title, header, rows, [note], caveats)
+
+
+def every_pair(store: Store, study: Study) -> str:
+    """As CSV. Seconds are those of the whole document."""
+    design = study.design
+    metrics = [*MEANS, *match_names(design)]
+
+    def rows() -> Iterator[list[object]]:
+        about = ["model", "reading", "method", "document", "label", "correct", "undefined"]
+        yield [*about, *metrics, "model_labelled"]
+        for index, arm in enumerate(design.arms):
+            for point in points(store, study, index):
+                pair, subject = point.pair, [arm.model.name, arm.reading, point.method, point.name]
+                values = [*map(point.get, metrics), study.sample.model_labelled]
+                yield [*subject, pair.label, pair.correct, pair.undefined, *values]
+
+    return csv_lines(rows())

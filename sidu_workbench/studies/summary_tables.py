@@ -1,0 +1,335 @@
+"""A study's summary as tables: the verdict, each paper's, and those beyond them."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from annotations.runs import study_rows
+from annotations.store import Store
+from sidu_core.metrics.plausibility import SIGNIFICANCE
+from sidu_core.metrics.significance import FEWEST_DOCUMENTS, Estimate
+from sidu_workbench.result_tables import Cell, Figure, PValue, Table
+from sidu_workbench.studies.design import RANDOM, Design, Sample, Study, method_title
+from sidu_workbench.studies.step_results import arm_results
+from sidu_workbench.studies.summary import (
+    ATTENTION_SECONDS,
+    CEILINGS,
+    Duel,
+    LabelTally,
+    Row,
+    Summary,
+    summarise,
+)
+from sidu_workbench.studies.wording import caveats, remarks
+
+_ATA = ("ata_rel", "ata_irr", "ata_gap")
+_TOKENS_LISTED = 8
+_KIND_NAMES = {"piece": "word pieces", "number": "numbers", "punctuation": "punctuation"}
+
+
+def match_names(design: Design) -> dict[str, str]:
+    """Each top-k metric with its title."""
+    return {
+        name: title
+        for k in design.scoring.ks
+        for name, title in ((f"top{k}", f"Top-{k}"), (f"prox_top{k}", f"Prox top-{k}"))
+    }
+
+
+def count_of(row: Row, metric: str) -> int:
+    """Rounded down, as the standards paper rounds its baseline."""
+    return math.floor(row.estimates[metric].total + 1e-6) if metric in row.estimates else 0
+
+
+@dataclass(frozen=True)
+class Tables:
+    design: Design
+    sample: Sample
+    summary: Summary
+    caveats: list[str]
+
+    def every(self, facts: Mapping[str, str]) -> list[Table]:
+        return [
+            self._about(facts),
+            self.verdicts(),
+            *self.ceiling(),
+            self.ata(),
+            *self.standards(),
+            *self.beyond(),
+        ]
+
+    def standards(self) -> list[Table]:
+        matches = [self.matches(), self.match_rates(), self.matches("sentence_")]
+        return [*matches, self.runtime(), self.top_tokens()]
+
+    def beyond(self) -> list[Table]:
+        duels = [self.duels()] if self.summary.duels else []
+        return [self.eraser(), self.by_label(), self.complexity(), *duels]
+
+    def _about(self, facts: Mapping[str, str]) -> Table:
+        rows: list[list[Cell]] = [
+            [name, line] for name, value in facts.items() for line in value.splitlines()
+        ]
+        return Table(
+            "The study",
+            ["Setting", "Value"],
+            rows,
+            [*self.sample.notes, *remarks(self.design, self.summary)],
+        )
+
+    def failures(self) -> Table | None:
+        rows: list[list[Cell]] = [
+            [*self._lead(arm, method_title(result.method)), result.name, result.failure or ""]
+            for arm, result in self.summary.failures
+        ]
+        total = sum(row.failed for row in self.summary.explainers)
+        more = [f"These are the first {len(rows):,} of {total:,}."] * (total > len(rows))
+        header = ["Explainer", "Document", "Cause"]
+        return self._table("Failed, and left out", header, rows, *more) if rows else None
+
+    def verdicts(self) -> Table:
+        def cells(row: Row) -> list[Cell]:
+            names = ("average_precision", "average_precision_chance", "above_chance")
+            precision, chance, above = _figures(row.estimates, names)
+            figures = [precision, Figure(chance.value), above, PValue(row.p_value)]
+            return [row.verdict, row.documents, _count(row, "average_precision"), *figures]
+
+        return self._by_row(
+            "Does it beat chance?",
+            ["Verdict", "Documents", "Pairs", "Average precision", "Chance", "Above chance", "p"],
+            cells,
+            "Better than chance need not be good: see how far above it an explainer is.",
+            "Chance is the same heatmap shifted along its document. p is one-sided and corrected "
+            f"for all rows (Holm); a verdict needs {FEWEST_DOCUMENTS} documents and p ≤ "
+            f"{SIGNIFICANCE}. Intervals are 95%, bootstrapped over documents.",
+        )
+
+    def ceiling(self) -> list[Table]:
+        """Empty without a document that two annotators have finished."""
+        names = [f"people_{name}" for name in CEILINGS]
+        rows: list[list[Cell]] = [
+            [
+                *self._lead(
+                    row.arm, "People" if row.method == RANDOM else method_title(row.method)
+                ),
+                _count(row, "people_token_f1"),
+                *_figures(row.estimates, names),
+            ]
+            for row in self.summary.rows
+            if "people_token_f1" in row.estimates
+        ]
+        header = ["Explainer", "Pairs", "Average precision", "Token F1", "Top-1", "Prox top-1"]
+        note = (
+            "People is each annotator's marks, scored like a heatmap against the others'. It is "
+            "the level to hope for, and no hard limit: marks have no ranking, and the gold is "
+            "not the same as one's colleagues. Only pairs with several annotators count here."
+        )
+        return [self._table("The ceiling: people against each other", header, rows, note)] * bool(
+            rows
+        )
+
+    def ata(self) -> Table:
+        return self._by_row(
+            "Average token activation",
+            ["Pairs", "ATA rel", "ATA irr", "Rel − irr"],
+            lambda row: [_count(row, "ata_rel"), *_figures(row.estimates, _ATA)],
+            f"The mean score per {self.design.scoring.unit} inside and outside the evidence, with "
+            f"{self.design.scoring.scaling} scaling. By chance the two are equal. Their level "
+            "depends on the scaling, so read them beside average precision. The row Random "
+            "gives each word a random score.",
+            with_random=True,
+        )
+
+    def matches(self, prefix: str = "") -> Table:
+        names = match_names(self.design)
+        metrics, rows = [prefix + name for name in names], []
+        for arm, own, fullest in self._by_arm():
+            for row in own:
+                counts = [count_of(row, metric) for metric in (*metrics, f"{prefix}tied")]
+                rows.append(
+                    [*self._lead(arm, method_title(row.method)), row.correct_pairs, *counts]
+                )
+            shuffled = [count_of(fullest, f"{metric}_random") for metric in metrics]
+            exact = [fullest.estimates.get(f"{metric}_chance") for metric in metrics]
+            expected = [Figure(estimate.total if estimate else None, 1) for estimate in exact]
+            rows.append([*self._lead(arm, "Random"), fullest.correct_pairs, *shuffled, ""])
+            rows.append([*self._lead(arm, "Exact chance"), fullest.correct_pairs, *expected, ""])
+        unit = "sentence" if prefix else self.design.scoring.unit
+        return self._table(
+            f"Top {unit}s that meet the evidence",
+            ["Explainer", "Upper bound", *names.values(), "Decided by a tie"],
+            rows,
+            f"In how many pairs a top {unit} lies in the evidence or, for Prox, within "
+            f"{self.design.scoring.w} characters of it. The upper bound is the number of pairs "
+            "whose label is predicted correctly. Random is the mean of five shuffles, rounded "
+            "down. Equal scores rank by position; the last column says how often that mattered.",
+        )
+
+    def match_rates(self) -> Table:
+        names = match_names(self.design)
+        rows: list[list[Cell]] = []
+        for arm, own, fullest in self._by_arm():
+            for row in own:
+                shares = {name: x.as_share() for name, x in row.estimates.items() if name in names}
+                rows.append(
+                    [*self._lead(arm, method_title(row.method)), *_figures(shares, names, 2)]
+                )
+            exact = _figures(fullest.estimates, (f"{name}_chance" for name in names))
+            rows.append([*self._lead(arm, "Exact chance"), *(Figure(x.value, 2) for x in exact)])
+        return self._table(
+            "Hits as shares of the correct pairs",
+            ["Explainer", *names.values()],
+            rows,
+            "Intervals are Wilson's at 95%, with each document counted as one observation.",
+        )
+
+    def runtime(self) -> Table:
+        def cells(row: Row) -> list[Cell]:
+            [seconds], timed = _figures(row.estimates, ["seconds"], 1), _count(row, "seconds")
+            slowest, devices = Figure(row.slowest if timed else None, 1), sorted(row.devices)
+            return [timed, seconds, slowest, count_of(row, "in_time"), ", ".join(devices)]
+
+        return self._by_row(
+            "Seconds per document",
+            ["Documents", "Mean", "Slowest", f"Within {ATTENTION_SECONDS} s", "Device"],
+            cells,
+            "The prediction and every label with evidence, as timed when they were first computed.",
+        )
+
+    def top_tokens(self) -> Table:
+        rows: list[list[Cell]] = [
+            [*self._lead(row.arm, method_title(row.method)), label, *_label_cells(tally)]
+            for row in self.summary.explainers
+            for label, tally in sorted(row.labels.items())
+        ]
+        return self._table(
+            "Top tokens by label",
+            ["Explainer", "Label", "Correct pairs", "Prox top-1", "Commonest", "Warning"],
+            rows,
+            "From the five highest of the model's own tokens in each correct pair. An explainer "
+            "that scores whole sentences has none.",
+        )
+
+    def eraser(self) -> Table:
+        names = {"auprc": "AUPRC", "token_f1": "Token F1", "iou_f1": "IOU F1"}
+        if self.design.faithfulness:
+            names["comprehensiveness"] = "Comprehensiveness"
+            names |= {"above_random": "Above random", "sufficiency": "Sufficiency"}
+        faithfulness = (
+            "Comprehensiveness (higher is better) and sufficiency (lower is better) are over the "
+            "correct pairs. Above random is comprehensiveness less that of random words, by pair."
+            if self.design.faithfulness
+            else "Comprehensiveness and sufficiency were not asked for."
+        )
+        return self._by_row(
+            "ERASER's measures",
+            list(names.values()),
+            lambda row: [*_figures(row.estimates, names)],
+            f"The F1 scores take the top {self.sample.rationale_words:,} words, the mean length of "
+            f"the evidence. AUPRC flatters a heatmap with many equal scores. {faithfulness}",
+            with_random=True,
+        )
+
+    def by_label(self) -> Table:
+        rows: list[list[Cell]] = [
+            [*self._lead(row.arm, method_title(row.method)), label, *_precision_cells(tally)]
+            for row in self.summary.explainers
+            for label, tally in sorted(row.labels.items())
+            if tally.scored
+        ]
+        header = ["Explainer", "Label", "Pairs", "Average precision", "Chance"]
+        return self._table("Average precision by label", header, rows, "Labels are the model's.")
+
+    def complexity(self) -> Table:
+        return self._by_row(
+            "Complexity",
+            ["Entropy", "Gini", "Fragments"],
+            lambda row: [
+                *_figures(row.estimates, ("entropy", "gini")),
+                *_figures(row.estimates, ["fragments"], 1),
+            ],
+            "A focused heatmap has a low entropy and a high Gini. Fragments are the separate "
+            f"stretches that the top {self.sample.rationale_words:,} words form.",
+            with_random=True,
+        )
+
+    def duels(self) -> Table:
+        measures = {"average_precision": "Average precision"}
+        if self.design.faithfulness:
+            measures["comprehensiveness"] = "Comprehensiveness"
+
+        def cells(duel: Duel) -> list[Cell]:
+            found: list[Cell] = [*self._lead(duel.arm, method_title(duel.first))]
+            found += [method_title(duel.second), *_figures(duel.estimates, ["agreement"], 2)]
+            for name in measures:
+                found += [*_figures(duel.estimates, [name]), PValue(duel.p_values.get(name))]
+            return found
+
+        titles = [x for title in measures.values() for x in (f"{title}, difference", f"{title}, p")]
+        return self._table(
+            "Explainers against each other",
+            ["First", "Second", "Rank agreement", *titles],
+            list(map(cells, self.summary.duels)),
+            "Rank agreement is Spearman's. A difference is the first less the second; its p is "
+            "two-sided, paired by document and corrected for all rows (Holm).",
+        )
+
+    def _by_arm(self) -> Iterator[tuple[int, list[Row], Row]]:
+        """Each with its explainers, and the one with the most pairs, whose chance is shown."""
+        for arm in range(len(self.design.arms)):
+            own = [row for row in self.summary.explainers if row.arm == arm]
+            yield arm, own, max(own, key=lambda row: row.correct_pairs)
+
+    def _by_row(
+        self,
+        title: str,
+        header: list[str],
+        cells: Callable[[Row], list[Cell]],
+        *notes: str,
+        with_random: bool = False,
+    ) -> Table:
+        rows = self.summary.rows if with_random else self.summary.explainers
+        lines = [[*self._lead(row.arm, method_title(row.method)), *cells(row)] for row in rows]
+        return self._table(title, ["Explainer", *header], lines, *notes)
+
+    def _table(self, title: str, header: list[str], rows: list[list[Cell]], *notes: str) -> Table:
+        lead = ["Model", "Reading"] * (len(self.design.arms) > 1)
+        return Table(title, [*lead, *header], rows, list(notes), self.caveats)
+
+    def _lead(self, arm: int, title: str) -> list[Cell]:
+        own = self.design.arms[arm]
+        return [own.model.name, own.reading, title] if len(self.design.arms) > 1 else [title]
+
+
+def tables_of(store: Store, study: Study) -> Tables:
+    tally = study_rows.tally(store, study.id)
+    by_arm = (arm_results(store, study, arm) for arm in range(len(study.design.arms)))
+    summary = summarise(study.design, by_arm)
+    found = caveats(study.design, study.sample, summary)
+    if (done := tally.ended) < study.step_count:
+        steps = f"{done:,} of {study.step_count:,} steps"
+        found.insert(0, f"Partial results, from {steps}. Verdicts are provisional.")
+    return Tables(study.design, study.sample, summary, found)
+
+
+def _figures(
+    estimates: Mapping[str, Estimate], names: Iterable[str], digits: int = 3
+) -> Sequence[Figure]:
+    found = map(estimates.get, names)
+    return [Figure(x.mean, digits, x.interval) if x else Figure(None) for x in found]
+
+
+def _count(row: Row, metric: str) -> int:
+    return row.estimates[metric].count if metric in row.estimates else 0
+
+
+def _precision_cells(tally: LabelTally) -> list[Cell]:
+    return [tally.scored, *(Figure(x / tally.scored) for x in (tally.precision, tally.chance))]
+
+
+def _label_cells(tally: LabelTally) -> list[Cell]:
+    tokens = " · ".join(text for text, _ in tally.tokens.most_common(_TOKENS_LISTED))
+    odd = [kind for kind, _ in tally.kinds.most_common() if kind != "word"]
+    share = 1 - tally.kinds["word"] / tally.kinds.total() if odd else 0
+    warning = f"{share:.0%} are {', '.join(_KIND_NAMES[kind] for kind in odd)}"
+    return [tally.correct, tally.near, tokens, warning if share > 0.5 else ""]

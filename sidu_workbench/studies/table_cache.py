@@ -1,0 +1,33 @@
+"""The tables of the studies that were looked at lately, since summing one up takes seconds."""
+
+import time
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from annotations.runs import study_rows
+from annotations.store import Store
+from sidu_workbench.studies.design import Study
+from sidu_workbench.studies.summary_tables import Tables, tables_of
+
+_SECONDS_WITH_FAILURES = 120
+
+
+@dataclass(frozen=True)
+class _Asked:
+    state: tuple[object, ...]
+    store: Store = field(compare=False)
+    study: Study = field(compare=False)
+
+
+def recent_tables(store: Store, study: Study) -> tuple[Tables, float]:
+    """With the seconds that they took."""
+    tally = study_rows.tally(store, study.id)
+    # Steps that were tried again may fail alike in number but for other causes.
+    period = tally.failed and time.monotonic() // _SECONDS_WITH_FAILURES
+    return _tables(_Asked((store.identity, repr(study), tally, period), store, study))
+
+
+@lru_cache(maxsize=8)
+def _tables(asked: _Asked) -> tuple[Tables, float]:
+    started = time.monotonic()
+    return tables_of(asked.store, asked.study), time.monotonic() - started

@@ -1,0 +1,180 @@
+"""Set up a study, see how long it will take, and start it."""
+
+import streamlit as st
+
+from annotations.projects.projects import ProjectInfo
+from annotations.projects.rights import Right
+from annotations.runs import study_rows
+from annotations.runs.results import load_prediction
+from annotations.spans.gold import Scope, annotation_revision, count_in_scope, span_authors
+from sidu_core.api import DEFAULT_SEED
+from sidu_core.explainers.interface import PRESETS
+from sidu_workbench.inference.label_matching import project_labels
+from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.ui import label_picker, model_picker, worker_status
+from sidu_workbench.inference.ui.explainer_form import choose_explainers
+from sidu_workbench.inference.ui.reading_form import choose_readings
+from sidu_workbench.jobs.queue import job_queue
+from sidu_workbench.phrases import capitalised
+from sidu_workbench.studies import planning, wording
+from sidu_workbench.studies.design import Arm, Design, Scoring, Study
+from sidu_workbench.studies.planning import Forecast, Pilot
+from sidu_workbench.studies.ui.choices import choose_scoring, choose_split, tick
+from sidu_workbench.ui import job_watch, user, view
+from sidu_workbench.ui.notices import notice, showing_errors
+from sidu_workbench.workspace.location import app_store
+
+_MOST = 10_000_000
+_USUAL_LIMIT = 20
+
+
+def study_form(project: ProjectInfo) -> None:
+    if not span_authors(app_store(), project.id):
+        notice(
+            "info", "A study scores heatmaps against marked evidence. This project has none yet."
+        )
+        st.page_link("pages/annotate.py", label="Mark some", icon=":material/arrow_forward:")
+        st.page_link("pages/documents.py", label="Import a corpus", icon=":material/arrow_forward:")
+        return
+    st.caption(
+        "One heatmap proves nothing. A study explains many documents, scores each heatmap against "
+        "the marked evidence, and says whether each explainer beats chance."
+    )
+    cells = st.columns([3, 2, 2, 5])
+    with cells[0]:
+        split = choose_split(project)
+    with cells[1]:
+        limit = _number(
+            "Documents", "study_limit", _USUAL_LIMIT, "With evidence, picked at random."
+        )
+    with cells[2]:
+        max_words = _number("Words at most", "study_words", 0, "Longer documents are left out.")
+    with cells[3]:
+        labels = _choose_labels(project)
+    left, right = st.columns([7, 5], vertical_alignment="bottom")
+    with left:
+        names = model_picker.choose_model_names(project)
+    with right:
+        readings = choose_readings()
+    choices = choose_explainers()
+    faithfulness = tick(
+        "Measure faithfulness",
+        "study_faithfulness",
+        True,
+        "Comprehensiveness and sufficiency say whether the model relies on the highlighted words. "
+        "They cost five more passes for each heatmap.",
+    )
+    scoring = choose_scoring(project, Scoring(), "study_")
+    seed = choices[0].seed if choices else DEFAULT_SEED
+    scope, device = (
+        Scope(split=split, max_words=max_words, seed=seed),
+        worker_status.wanted_device(),
+    )
+    if not names or not choices:
+        notice("info", "Choose at least one model and one explainer.")
+    elif not (size := count_in_scope(app_store(), project.id, scope)):
+        notice("info", _sentence(planning.nothing_to_study(project, scope)))
+    elif tried := _try_models(
+        project,
+        scope,
+        [ModelChoice(name=x, device=device, settings=own) for x in names for own in readings],
+    ):
+        design = Design(
+            scope=scope,
+            limit=limit,
+            labels=labels,
+            arms=tuple(arm for arm, _ in tried),
+            preset=view.pick("preset", PRESETS, "quick"),
+            methods={choice.explainer.name: choice.options.model_dump() for choice in choices},
+            seed=seed,
+            faithfulness=faithfulness,
+            scoring=scoring,
+        )
+        _offer(project, design, [pilot for _, pilot in tried], size)
+
+
+def show_new(study: Study) -> None:
+    job_queue(user.store_for(Right.REVIEW, study.project_id)).feed_studies()
+    for name, value in (("tab", "results"), ("study", study.id), ("section", None), ("row", None)):
+        view.put(name, value)
+    st.rerun()
+
+
+def _number(title: str, name: str, usual: int, hint: str) -> int | None:
+    value = view.get_number(name, usual, highest=_MOST)
+    st.number_input(title, 0, _MOST, help=f"{hint} 0 sets no limit.", **view.bound(name, value))
+    return value or None
+
+
+def _choose_labels(project: ProjectInfo) -> tuple[int, ...]:
+    names = {label.id: label.name for label in project.labels}
+    chosen = [label for label in names if str(label) in view.get("study_labels").split(",")]
+    st.multiselect(
+        "Labels",
+        format_func=names.__getitem__,
+        placeholder="all that have evidence",
+        **view.bound_choices("study_labels", list(names), chosen),
+    )
+    return tuple(chosen)
+
+
+def _try_models(
+    project: ProjectInfo, scope: Scope, models: list[ModelChoice]
+) -> list[tuple[Arm, Pilot]]:
+    """Empty until each has made a prediction, and has a label that the project has too."""
+    store, on_cpu = app_store(), worker_status.runs_on_cpu()
+    plans = [planning.plan_pilot(store, project, scope, model, on_cpu=on_cpu) for model in models]
+    jobs = [job for job, _ in plans]
+    job_watch.submit(project.id, job_watch.unasked(jobs))
+    if not job_watch.watch(project.id, jobs, "Timing the model on one document"):
+        return []
+    tried, asked = [], set()
+    for model, (job, word_count) in zip(models, plans, strict=True):
+        prediction = load_prediction(store, job.key)
+        assert prediction
+        prediction = label_picker.with_saved_thresholds(prediction)
+        arm = planning.make_arm(store, project, model, prediction)
+        tried.append((arm, Pilot(prediction, word_count)))
+        if len(arm.matches) < len(prediction.probabilities) and model.name not in asked:
+            asked.add(model.name)
+            matches = project_labels(store, project, model.name, list(prediction.probabilities))
+            title = "Some of a model's labels are not matched to the project's"
+            # Once it has opened, it stays so while labels are matched one by one.
+            opened = st.session_state.setdefault(
+                f"matching-{project.id}-{model.name}", not arm.matches
+            )
+            with st.expander(title, expanded=opened):
+                st.caption("A study needs at least one match, and covers only the matched labels.")
+                label_picker.ask_for_matches(project, prediction, matches)
+    return tried if all(arm.matches for arm, _ in tried) else []
+
+
+@st.cache_data(ttl=10, max_entries=20, show_spinner="Counting the documents")
+def _forecast(
+    _project: ProjectInfo, _design: Design, _pilots: list[Pilot], key: tuple[object, ...]
+) -> Forecast:
+    return planning.forecast(app_store(), _project, _design, _pilots)
+
+
+def _offer(project: ProjectInfo, design: Design, pilots: list[Pilot], size: int) -> None:
+    store = user.store_for(Right.REVIEW, project.id)
+    key = (project.id, design.model_dump_json(), annotation_revision(store, project.id), size)
+    plan = _forecast(project, design, pilots, key)
+    if not plan.documents:
+        notice("info", _sentence(planning.nothing_to_study(project, design.scope)), *plan.notes)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice("info", wording.about_forecast(plan), *plan.notes)
+        is_started = st.button("Start the study", type="primary")
+    if design.scoring.gold.admits_models:
+        notice("warning", wording.MODEL_LABELLED)
+    if is_started:
+        with showing_errors("It was not started"):
+            model_picker.remember_model(project, design.arms[0].model.name)
+            show_new(
+                planning.create_study(store, project, design, study_rows.RUNNING, plan.seconds)
+            )
+
+
+def _sentence(message: str) -> str:
+    return capitalised(message)

@@ -1,0 +1,1 @@
+"""What all pages share: the shell, the user, the URL, notices, tables and downloads."""

@@ -1,0 +1,57 @@
+"""Mount the browser-side components, which are plain ES modules in `static/`."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+
+from annotations.projects.rights import User
+from sidu_core import painting
+from sidu_workbench.web.paths import scripts_path
+from sidu_workbench.web.signed_names import make_token
+from sidu_workbench.workspace.location import app_store
+
+# One promise for each module, since two pending imports may end in either order, and the older
+# data would then be drawn last.
+_LOADER = """
+const modules = {};
+export default function (component) {
+  const path = component.data.module;
+  modules[path] ??= import(new URL(path, location.href));
+  modules[path].then((module) => module.render(component));
+}
+"""
+
+
+@cache
+def style_sheet() -> str:
+    static = files("sidu_workbench") / "static"
+    names = ("app.css", "viewer.css", "brief.css")
+    return "".join((static / name).read_text("utf-8") for name in names) + painting.STYLE
+
+
+def mount(module: str, key: str, data: dict[str, Any], **handlers: Callable[[Any], None]) -> None:
+    """Each handler receives the value of the trigger that it is named after."""
+    # Without a shadow root, caret positions and highlights work alike in every browser.
+    component = st.components.v2.component("sidu_module", js=_LOADER, isolate_styles=False)
+    callbacks: dict[str, Any] = {
+        f"on_{name}_change": _callback(key, name, handler) for name, handler in handlers.items()
+    }
+    component(key=key, data=data | {"module": f"{scripts_path()}/{module}.js"}, **callbacks)
+
+
+def identity(user: User) -> dict[str, object]:
+    """What a component needs to call the server, and to keep drafts apart by workspace."""
+    store, me = app_store(), user.author
+    about = {"me": me.name, "signedIn": not user.is_alone}
+    return about | {"token": make_token(store, me), "workspace": store.identity}
+
+
+def _callback(key: str, name: str, handler: Callable[[Any], None]) -> Callable[[], None]:
+    def fired() -> None:
+        if (value := st.session_state[key].get(name)) is not None:
+            handler(value)
+
+    return fired

@@ -1,0 +1,64 @@
+"""Wait on the page for jobs whose results it needs."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from annotations.projects.rights import Right
+from annotations.runs import job_rows
+from sidu_workbench.jobs.planned_job import PlannedJob
+from sidu_workbench.jobs.queue import job_queue
+from sidu_workbench.phrases import capitalised, long_wait
+from sidu_workbench.ui import user
+from sidu_workbench.ui.notices import notice
+from sidu_workbench.workspace.location import app_store
+
+
+def submit(project_id: int, jobs: Sequence[PlannedJob]) -> None:
+    for job in jobs:
+        job_queue(user.store_for(Right.EXPLAIN, project_id)).submit(job)
+
+
+def unasked(jobs: Sequence[PlannedJob]) -> list[PlannedJob]:
+    known = job_rows.statuses(app_store(), [job.key for job in jobs])
+    return [job for job in jobs if job.key not in known]
+
+
+def ensure(project_id: int, job: PlannedJob, doing: str, ask: str = "") -> bool:
+    """Starts a job that the page needs, or with `ask` offers to. True once it is done."""
+    if unasked([job]):
+        if not user.may(Right.EXPLAIN, project_id):
+            notice(
+                "info", "This has not been computed yet. It appears once a reviewer has opened it."
+            )
+            return False
+        if ask:
+            st.button(ask, type="primary", on_click=submit, args=(project_id, [job]))
+            return False
+        submit(project_id, [job])
+    wait = long_wait(job.estimate_seconds)
+    return watch(project_id, [job], f"{doing}: {wait}" if wait else doing)
+
+
+def watch(project_id: int, jobs: Sequence[PlannedJob], doing: str) -> bool:
+    """Shows progress and failures, and says whether all are done. The page reruns when they end."""
+    known = job_rows.statuses(app_store(), [job.key for job in jobs])
+    if active := [key for key, status in known.items() if status.state in job_rows.ACTIVE]:
+        _progress(active, doing)
+    elif ended := [status for status in known.values() if status.state != job_rows.DONE]:
+        causes = dict.fromkeys(capitalised(x.message) or "Stopped." for x in ended)
+        notice("error", *causes)
+        if user.may(Right.EXPLAIN, project_id):
+            st.button("Try again", f"again-{doing}", on_click=submit, args=(project_id, jobs))
+    return len(known) == len({job.key for job in jobs}) and not active and not ended
+
+
+@st.fragment(run_every=0.3)
+def _progress(keys: list[str], doing: str) -> None:
+    statuses = job_rows.statuses(app_store(), keys).values()
+    if not any(status.state in job_rows.ACTIVE for status in statuses):
+        st.rerun()
+    share = sum(status.progress for status in statuses) / len(keys)
+    running = (status.message or doing for status in statuses if status.state == job_rows.RUNNING)
+    words = next(running, "Waiting for the model")
+    st.progress(min(share, 1.0), words)

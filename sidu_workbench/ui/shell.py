@@ -1,0 +1,108 @@
+"""What surrounds every page: the style, who is annotating, and the project."""
+
+import logging
+from collections.abc import Mapping
+from typing import NoReturn
+
+import streamlit as st
+
+from annotations.projects.names import MAX_NAME_LENGTH
+from annotations.projects.projects import ProjectInfo, list_projects
+from annotations.projects.rights import Right
+from annotations.store import StoreUnavailableError
+from sidu_core.errors import SiduError
+from sidu_workbench.ui import components, notices, user, view
+from sidu_workbench.ui.account_menu import show_account
+from sidu_workbench.web.paths import path_of
+from sidu_workbench.web.sign_in_page import ICON
+from sidu_workbench.workspace.location import app_store
+
+_AWAY = "Saved work is safe, and edits that are not saved yet wait in this browser."
+
+
+def prepare_page(page: str) -> None:
+    st.set_page_config(page_title="SIDU Workbench", page_icon=ICON, layout="wide")
+    st.html(f"<style>{components.style_sheet()}</style>")
+    view.adopt_url(page)
+
+
+def show_failure(error: Exception) -> bool:
+    st.html(f"<style>{components.style_sheet()}</style>")
+    if isinstance(error, SiduError):
+        notices.notice(
+            "error", notices.sentence(error), *[_AWAY] * isinstance(error, StoreUnavailableError)
+        )
+    else:
+        logging.getLogger(__name__).error("a page failed", exc_info=error)
+        notices.notice(
+            "error", "This page ran into a fault. Saved work is safe; the server's log has details."
+        )
+    st.button("Show the page again")
+    return True
+
+
+def choose_project(right: Right) -> ProjectInfo | None:
+    """The sidebar's top: who is working, and on which project. Without the right, the page ends."""
+    who = user.current()
+    projects = {x.id: x for x in list_projects(app_store()) if who.may(Right.OPEN, x.id)}
+    usual = next((x for x in projects if who.may(right, x)), next(iter(projects), None))
+    chosen = view.pick("project", list(projects), usual)
+    with st.sidebar:
+        beside = bool(projects) and who.is_alone
+        left, right_side = st.columns([4, 3], gap="xsmall") if beside else (st.sidebar, st.sidebar)
+        if who.is_alone:
+            right_side.text_input(
+                "Your name",
+                max_chars=MAX_NAME_LENGTH,
+                help="Your spans and labels are saved under this name, in a layer of their own.",
+                **view.bound("annotator", who.author.name, user.rename),
+            )
+        else:
+            show_account(who.role_in(chosen))
+        with st.container(key="sidu-hidden"):
+            about = {"cookie": user.NAME_COOKIE, "signIn": path_of("sign-in")}
+            components.mount("session", "session", components.identity(who) | about)
+        if chosen:
+            view.put("project", chosen)
+            left.selectbox(
+                "Project",
+                format_func=lambda project_id: projects[project_id].name,
+                **view.bound_select("project", list(projects), chosen, open_project),
+            )
+    if not (projects or who.is_admin):
+        end_page("You are in no project yet. An administrator can give you a role in one.")
+    if not who.may(right, chosen):
+        end_page(f"Your role does not let you {right.value}.")
+    return projects[chosen] if chosen else None
+
+
+def end_page(message: str) -> NoReturn:
+    notices.notice("info", message)
+    st.stop()
+
+
+def choose_task(
+    heading: str, name: str, tasks: Mapping[str, tuple[str, object]], usual: str
+) -> str:
+    """A page's heading, with the switch between its tasks, each of which starts with its title."""
+    task = view.pick(name, list(tasks), usual)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notices.heading(heading)
+        st.segmented_control(
+            "What to do",
+            format_func=lambda one: tasks[one][0],
+            required=True,
+            label_visibility="collapsed",
+            **view.bound_choices(name, list(tasks), task),
+        )
+    return task
+
+
+def open_project(project_id: int) -> None:
+    if view.get("project") not in ("", str(project_id)):
+        view.put("model", None)  # each project remembers its own
+        view.put("beside", None)
+    view.put("project", project_id)
+    view.open_document(None)
+    for name in ("page", "split", "filter"):
+        view.put(name, None)

@@ -1,0 +1,1 @@
+"""Put the text viewer on a page."""

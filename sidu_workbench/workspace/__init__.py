@@ -1,0 +1,1 @@
+"""The workspace on this host: its store, its model folders and its caches."""
