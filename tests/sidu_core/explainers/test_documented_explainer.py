@@ -11,7 +11,7 @@ from tests.tiny_models import SHORT
 
 
 def test_the_manuals_example_needs_only_its_table_entry(tiny, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "architecture.md").read_text("utf-8")
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names := {})
     monkeypatch.setitem(EXPLAINERS, "occlusion", names["OCCLUSION"])
     found = explain(load_classifier(tiny()), SHORT, "occlusion", label="POSITIVE")
