@@ -235,6 +235,9 @@ class Worker(Base):
     heartbeat_at: Mapped[datetime] = mapped_column(default=now)
 
 
+UNKNOWN_KIND = "unknown"  # of a job that an earlier release wrote and no worker can run
+
+
 class Job(Base):
     """Keyed by a hash of all that affects its result, so equal requests share one row."""
 
@@ -242,6 +245,7 @@ class Job(Base):
     __table_args__ = (Index(None, "state", "queued_at"),)
     key: Mapped[str] = mapped_column(primary_key=True)
     text_hash: Mapped[str | None] = mapped_column(ForeignKey("texts.hash"), index=True)
+    kind: Mapped[str] = mapped_column(server_default=UNKNOWN_KIND)
     request: Mapped[dict[str, Any]]
     state: Mapped[str]
     priority: Mapped[float]

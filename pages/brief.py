@@ -5,8 +5,9 @@ import streamlit as st
 from annotations.projects.rights import Right
 from sidu_core.models.settings import check_settings
 from sidu_workbench.briefs.ui.brief_panel import show_brief
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.ui import model_picker, worker_status
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.phrases import count
 from sidu_workbench.ui import notices, view
 from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
@@ -18,7 +19,7 @@ with st.sidebar:
         device=worker_status.wanted_device(),
         settings=check_settings(precision=worker_status.wanted_precision()),
     )
-    worker_status.show_worker()
+    worker_status.show_worker(JOB_KINDS)
 
 heading = st.container(horizontal=True, vertical_alignment="center", width=1260)
 with heading:

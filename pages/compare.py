@@ -13,9 +13,10 @@ from sidu_workbench.compare.ui.metric_form import choose_measuring
 from sidu_workbench.compare.ui.score_plot import show_score_plot
 from sidu_workbench.compare.ui.strongest_sentences import show_strongest_sentences
 from sidu_workbench.inference.label_matching import project_labels
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.ui import label_picker, model_picker, reading_form, worker_status
 from sidu_workbench.inference.ui.explainer_form import choose_explainers
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.phrases import count
 from sidu_workbench.studies.ui.compare_links import show_differences
 from sidu_workbench.ui import notices, view
@@ -39,7 +40,7 @@ with st.sidebar:
     button_slot = st.container()
     measuring = choose_measuring(document.id, layers)
     match_slot = st.container()
-    worker_status.show_worker()
+    worker_status.show_worker(JOB_KINDS)
 
 predicted, waiting = panes.request_prediction(document, model)
 predicted = predicted and label_picker.with_saved_thresholds(predicted)

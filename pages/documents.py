@@ -5,11 +5,12 @@ import streamlit as st
 from annotations.projects.rights import Right
 from sidu_workbench.documents.ui import add_documents, document_list, export_form, welcome
 from sidu_workbench.inference.ui import worker_status
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.ui import notices, shell, user, view
 
 project = shell.choose_project(Right.OPEN)
 with st.sidebar:
-    worker_status.show_worker()
+    worker_status.show_worker(JOB_KINDS)
 
 if project is None:
     add_documents.show_welcome()

@@ -11,10 +11,11 @@ from sidu_core.explainers.sidu import SiduOptions
 from sidu_core.explainers.sidu_trace import METHODS, MaskTrace
 from sidu_core.text.ranges import as_ranges
 from sidu_workbench.compare.ui import panes
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.ui import model_picker, reading_form, worker_status
 from sidu_workbench.inside_sidu.jobs import plan_mask_trace
 from sidu_workbench.inside_sidu.ui.mask_stepper import show_masks
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.phrases import duration
 from sidu_workbench.ui import job_watch, shell, user, view
 from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
@@ -36,7 +37,7 @@ with st.sidebar:
     sigmas, about = (0.05, 0.1, 0.25, 0.5, 1.0), SiduOptions.model_fields["sigma"]
     sigma = view.pick("sigma", sigmas, about.default)
     st.selectbox("σ", help=about.description, **view.bound_select("sigma", sigmas, sigma))
-    worker_status.show_worker()
+    worker_status.show_worker(JOB_KINDS)
 
 titles = {method: (EXPLAINERS[method].title, None) for method in METHODS}
 method = shell.choose_task("Inside SIDU", "variant", titles, next(iter(METHODS)))

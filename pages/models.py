@@ -4,6 +4,7 @@ import streamlit as st
 
 from annotations.projects.rights import Right
 from sidu_workbench.inference.ui import worker_status
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.models.ui import model_forms
 from sidu_workbench.models.ui.model_card import show_model
 from sidu_workbench.models.ui.model_job_list import show_jobs
@@ -17,7 +18,7 @@ TASKS = {
 
 project = shell.choose_project(Right.ADMINISTER)
 with st.sidebar:
-    worker_status.show_worker()
+    worker_status.show_worker(JOB_KINDS)
 
 task = shell.choose_task("Models", "task", TASKS, "see")
 notices.show_announcement()

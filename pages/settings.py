@@ -4,6 +4,7 @@ import streamlit as st
 
 from annotations.projects.rights import Right
 from sidu_workbench.inference.ui import worker_status
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.settings.ui.people_panel import show_people
 from sidu_workbench.settings.ui.project_panel import show_project_settings
 from sidu_workbench.settings.ui.server_panel import show_server_settings
@@ -11,7 +12,7 @@ from sidu_workbench.ui import notices, shell, user, view
 
 project = shell.choose_project(Right.MANAGE)
 with st.sidebar:
-    worker_status.show_worker()
+    worker_status.show_worker(JOB_KINDS)
 
 tasks = {"project": ("Project", show_project_settings), "people": ("People", show_people)}
 if user.may(Right.ADMINISTER):

@@ -4,6 +4,7 @@ import streamlit as st
 
 from annotations.projects.rights import Right
 from sidu_workbench.inference.ui import worker_status
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.studies.design import list_studies
 from sidu_workbench.studies.ui.annotation_analysis import show_annotation_analysis
 from sidu_workbench.studies.ui.results_panel import show_study
@@ -19,7 +20,7 @@ TASKS = {
 
 project = shell.choose_project(Right.SEE_ALL)
 with st.sidebar:
-    worker_status.show_worker()
+    worker_status.show_worker(JOB_KINDS)
 if project is None:
     notices.notice("info", "A study needs a project with marked evidence. There is no project yet.")
     st.page_link("pages/documents.py", label="Go to Documents", icon=":material/arrow_forward:")

@@ -37,11 +37,12 @@ def worker(
     """Run one more worker for the app's jobs; with PostgreSQL, on any host."""
     if hasattr(os, "nice"):
         os.nice(15)  # pages and saves come first, even while this process is still importing
+    from sidu_workbench.job_kinds import JOB_KINDS
     from sidu_workbench.jobs.worker import run_worker
     from sidu_workbench.workspace.location import open_store
 
     store = open_store(workspace)
-    run_worker(store, supervised_as or uuid.uuid4().hex, supervised=bool(supervised_as))
+    run_worker(store, supervised_as or uuid.uuid4().hex, JOB_KINDS, supervised=bool(supervised_as))
 
 
 for command in (text, explain, report, train, study, doctor):

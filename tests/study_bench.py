@@ -6,6 +6,7 @@ from annotations.runs.study_rows import RUNNING
 from annotations.spans.gold import Scope
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.models.settings import Settings
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
 from sidu_workbench.studies import planning
@@ -20,7 +21,7 @@ class Bench:
     def __init__(self, store, model, lines):
         self.store, self.model = store, str(model)
         import_lines(store, *lines)
-        self.queue = JobQueue(store, JobRunner(store, "worker").run)
+        self.queue = JobQueue(store, JobRunner(store, "worker", JOB_KINDS).run)
 
     @property
     def project(self):

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from annotations.schema import Job, JobInput, Preview, Result, now
+from annotations.schema import UNKNOWN_KIND, Job, JobInput, Preview, Result, now
 from annotations.store import Store
 
 QUEUED, RUNNING, DONE, FAILED, CANCELLED = "queued", "running", "done", "failed", "cancelled"
-ACTIVE = (QUEUED, RUNNING)
-PAUSED = "Paused for a quicker job"  # the message of a running job that has made way
+PAUSED = "paused"  # its worker is running a quicker job, and will come back to it
+STARTED = (RUNNING, PAUSED)
+ACTIVE = (QUEUED, *STARTED)
 CRASHES_BEFORE_FAILING = 2
+_LISTED = select(Job.key, Job.kind, Job.request, Job.state, Job.progress)
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,25 @@ class ClaimedJob:
     key: str
     worker_id: str
     text_hash: str | None
+    kind: str
     request: dict[str, Any]
     estimate_seconds: float
 
 
+class ListedJob(NamedTuple):
+    key: str
+    kind: str
+    request: dict[str, Any]
+    state: str
+    progress: float
+
+
 @dataclass(frozen=True)
 class TextlessJob:
-    """One that works on many documents."""
+    """A job that works on many documents."""
 
     key: str
+    kind: str
     request: dict[str, Any]
     state: str
     progress: float
@@ -67,13 +79,16 @@ def add(
     request: dict[str, Any],
     estimate_seconds: float,
     given: bytes | None = None,
+    *,
+    kind: str = UNKNOWN_KIND,
 ) -> bool:
-    """False if the same job is already waiting, running or done."""
+    """Queue a job. False if the same one is already waiting, started or done."""
     with store.writing() as session:
         job = session.get(Job, key) or Job(key=key, text_hash=text_hash)
-        if job.state in (QUEUED, RUNNING, DONE):
+        if job.state in (*ACTIVE, DONE):
             return False
-        job.request, job.priority, job.crashes = request, -estimate_seconds, 0
+        job.kind, job.request = kind, request
+        job.priority, job.crashes = -estimate_seconds, 0
         requeue(job)
         session.add(job)
         if given is not None:
@@ -94,16 +109,17 @@ def keys_about(store: Store, text_hash: str, keys: Sequence[str]) -> list[str]:
         )
 
 
-def request_of(store: Store, key: str, text_hash: str) -> dict[str, Any] | None:
+def request_of(store: Store, key: str, text_hash: str, kind: str) -> dict[str, Any] | None:
+    """None unless the job is of this kind, and about this text."""
     with store.reading() as session:
         job = session.get(Job, key)
-        return job.request if job and job.text_hash == text_hash else None
+        return job.request if job and (job.text_hash, job.kind) == (text_hash, kind) else None
 
 
 def textless(store: Store) -> list[TextlessJob]:
     query = (
-        select(Job.key, Job.request, Job.state, Job.progress, Job.message, -Job.priority)
-        .add_columns(Preview.record, Result.record, Result.created_at)
+        select(Job.key, Job.kind, Job.request, Job.state, Job.progress, Job.message)
+        .add_columns(-Job.priority, Preview.record, Result.record, Result.created_at)
         .outerjoin(Preview)
         .outerjoin(Result)
         .where(Job.text_hash.is_(None))
@@ -137,15 +153,21 @@ def claim(store: Store, key: str, worker_id: str) -> ClaimedJob | None:
             update(Job)
             .where(Job.key == key, Job.state == QUEUED)
             .values(state=RUNNING, worker_id=worker_id, started_at=now())
-            .returning(Job.text_hash, Job.request, -Job.priority)
+            .returning(Job.text_hash, Job.kind, Job.request, -Job.priority)
         ).first()
     return ClaimedJob(key, worker_id, *row) if row else None
 
 
 def report(store: Store, job: ClaimedJob, progress: float, message: str = "") -> bool:
-    """False once the job was cancelled or given to another worker."""
+    """Note a job's progress, which ends a pause. False once it is no longer this worker's."""
     with store.writing() as session:
-        return _update_own(session, job, progress=progress, message=message)
+        return _update_own(session, job, state=RUNNING, progress=progress, message=message)
+
+
+def pause(store: Store, job: ClaimedJob, progress: float, message: str = "") -> bool:
+    """Set a job aside until its next report. False once it is no longer this worker's."""
+    with store.writing() as session:
+        return _update_own(session, job, state=PAUSED, progress=progress, message=message)
 
 
 def save_preview(store: Store, job: ClaimedJob, record: dict[str, Any], arrays: bytes) -> None:
@@ -171,12 +193,15 @@ def add_done(
     request: dict[str, Any],
     record: dict[str, Any],
     arrays: bytes | None,
+    *,
+    kind: str = UNKNOWN_KIND,
 ) -> None:
     """Keep a result that another job made on its way. It ends the same job if one is under way."""
     with store.writing() as session:
         job = session.get(Job, key) or Job(key=key, text_hash=text_hash, priority=0.0)
         if job.state != DONE:
-            job.request, job.state, job.progress, job.message = request, DONE, 1.0, ""
+            job.kind, job.request = kind, request
+            job.state, job.progress, job.message = DONE, 1.0, ""
             session.add(job)
             drop_preview(session, key)
             session.add(Result(job_key=key, record=record, arrays=arrays))
@@ -207,23 +232,23 @@ def waiting(store: Store) -> dict[str, float]:
         return {row.key: row.priority for row in session.execute(query)}
 
 
-def quicker_than(store: Store, seconds: float) -> dict[str, dict[str, Any]]:
-    """Keys and requests of the waiting jobs that should take less, the quickest first."""
-    query = select(Job.key, Job.request).where(Job.state == QUEUED, Job.priority > -seconds)
+def quicker_than(store: Store, seconds: float) -> list[ListedJob]:
+    """The waiting jobs that should take less than this, the quickest first."""
+    query = _LISTED.where(Job.state == QUEUED, Job.priority > -seconds)
     with store.reading() as session:
-        return {r.key: r.request for r in session.execute(query.order_by(Job.priority.desc()))}
+        return [ListedJob(*row) for row in session.execute(query.order_by(Job.priority.desc()))]
 
 
-def running(store: Store) -> list[tuple[str, dict[str, Any], float, str]]:
-    """Key, request, progress and message of the jobs that workers are busy with."""
-    query = select(Job.key, Job.request, Job.progress, Job.message).filter_by(state=RUNNING)
+def running(store: Store) -> list[ListedJob]:
+    """The jobs that workers are busy with or have paused, apart from studies' steps."""
+    query = _LISTED.where(Job.state.in_(STARTED), Job.study_id.is_(None))
     with store.reading() as session:
-        return [(row.key, row.request, row.progress, row.message) for row in session.execute(query)]
+        return [ListedJob(*row) for row in session.execute(query)]
 
 
 def hand_back_all(session: Session) -> None:
     """In a copy of the database, which no worker is working for."""
-    for job in session.scalars(select(Job).filter_by(state=RUNNING)):
+    for job in session.scalars(select(Job).where(Job.state.in_(STARTED))):
         requeue(job)
 
 
@@ -237,5 +262,5 @@ def drop_preview(session: Session, key: str) -> None:
 
 
 def _update_own(session: Session, job: ClaimedJob, **values: object) -> bool:
-    own = update(Job).filter_by(key=job.key, state=RUNNING, worker_id=job.worker_id)
+    own = update(Job).filter_by(key=job.key, worker_id=job.worker_id).where(Job.state.in_(STARTED))
     return session.scalar(own.values(**values).returning(Job.key)) is not None

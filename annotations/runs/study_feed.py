@@ -11,6 +11,7 @@ from annotations.runs.job_rows import ACTIVE, CANCELLED, FAILED, QUEUED
 from annotations.schema import Job, Study
 from annotations.store import Store
 
+JOB_KIND = "study-step"
 # A step counts as this long, so that it waits for every other job and makes way for it.
 STEP_SECONDS = 1e9
 _WAITING_AT_ONCE = 2
@@ -78,4 +79,6 @@ def _job(study: Study, step: int | None, seconds: float) -> Job:
     # A new key each time, so that a withdrawn job is not mistaken for the one that replaces it.
     request = {"study": study.id, "step": step}
     key = uuid.uuid4().hex
-    return Job(key=key, request=request, state=QUEUED, priority=-seconds, study_id=study.id)
+    return Job(
+        key=key, kind=JOB_KIND, request=request, state=QUEUED, priority=-seconds, study_id=study.id
+    )

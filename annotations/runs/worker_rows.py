@@ -8,7 +8,7 @@ from annotations.runs.job_rows import (
     CRASHES_BEFORE_FAILING,
     FAILED,
     PAUSED,
-    RUNNING,
+    STARTED,
     drop_preview,
     requeue,
 )
@@ -37,9 +37,10 @@ def retire(store: Store, worker_id: str, *, crashed: bool) -> None:
     """Hand a worker's job back. A job that keeps killing workers fails instead."""
     with store.writing() as session:
         session.execute(delete(Worker).filter_by(id=worker_id))
-        for job in session.scalars(select(Job).filter_by(state=RUNNING, worker_id=worker_id)):
+        held = select(Job).where(Job.state.in_(STARTED), Job.worker_id == worker_id)
+        for job in session.scalars(held):
             drop_preview(session, job.key)
-            job.crashes += crashed and job.message != PAUSED
+            job.crashes += crashed and job.state != PAUSED  # or the quicker job was to blame
             if job.crashes < CRASHES_BEFORE_FAILING:
                 requeue(job, "The worker stopped, so this starts again." if crashed else "")
             else:
@@ -54,7 +55,7 @@ def silent_workers(store: Store) -> set[str]:
     """Workers that hold a job or a row, and have stopped beating."""
     with store.reading() as session:
         known = {
-            *session.scalars(select(Job.worker_id).filter_by(state=RUNNING)),
+            *session.scalars(select(Job.worker_id).where(Job.state.in_(STARTED))),
             *session.scalars(select(Worker.id)),
         }
         alive = set(session.scalars(select(Worker.id).where(_is_alive())))

@@ -48,7 +48,7 @@ class StageRun:
 
     def classify(self, ledger: Ledger) -> None:
         scan = GoldScan(self.store, self.project, Scope(split="test"), GoldChoice())
-        documents, model = list(scan), self.runner.take(self.arm.model)
+        documents, model = list(scan), self.runner.shelf.load(self.arm.model)
         readings = [settings.reading for settings in self.stage.classified_by]
         ledger.begin(
             {

@@ -14,9 +14,9 @@ from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.what_if import Edit
 from sidu_workbench.briefs.content import Findings
+from sidu_workbench.briefs.jobs import BRIEF, BriefRequest
 from sidu_workbench.briefs.plans import plan_what_if
 from sidu_workbench.inference.label_matching import project_labels
-from sidu_workbench.inference.requests import BriefRequest, parse_request
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.viewer.heatmap_calls import AboutModelOutput
 
@@ -29,11 +29,10 @@ class _AboutBrief(AboutModelOutput):
     brief: str  # its job's key, which stands for the model so that no call can name one
 
     def request(self, store: Store, access: Access) -> BriefRequest:
-        stored = job_rows.request_of(store, self.brief, access.text_hash)
-        request = parse_request(stored) if stored else None
-        if not isinstance(request, BriefRequest) or not load_record(store, self.brief):
+        stored = job_rows.request_of(store, self.brief, access.text_hash, BRIEF.name)
+        if not stored or not load_record(store, self.brief):
             raise SiduError("this brief is out of date; reload the page")
-        return request
+        return BRIEF.parse(stored)
 
 
 class VerdictCall(_AboutBrief):

@@ -1,41 +1,47 @@
-"""The worker's part of a brief."""
+"""The jobs that find a brief's passages, and that answer a what-if."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from annotations.projects.documents import get_text
 from annotations.runs import results
-from annotations.store import Store
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Explanation
 from sidu_core.findings import find_passages, labels_worth_showing
-from sidu_core.models.progress import Report
+from sidu_core.what_if import Edit, WhatIf
 from sidu_workbench.briefs.content import Findings
-from sidu_workbench.inference.jobs import compute_and_keep
-from sidu_workbench.inference.plans import plan_explanation
-from sidu_workbench.inference.requests import BriefRequest, Request
+from sidu_workbench.inference.plans import plan_explanation, prediction_job
+from sidu_workbench.inference.text_jobs import (
+    TextRequest,
+    TextWork,
+    compute_and_keep,
+    text_job_kind,
+)
 from sidu_workbench.inference.thresholds import with_thresholds
-from sidu_workbench.jobs.planned_job import PlannedJob
-
-if TYPE_CHECKING:
-    from sidu_core.models.model import Model
+from sidu_workbench.jobs.kinds import JobResult
 
 
-def compute_brief(
-    store: Store, model: Model, text_hash: str, request: BriefRequest, report: Report
-) -> Findings:
+class BriefRequest(TextRequest, frozen=True):
+    prediction: str  # its key
+    thresholds: dict[str, float]
+
+
+class WhatIfRequest(TextRequest, frozen=True):
+    weights: str
+    thresholds: dict[str, float]
+    edits: tuple[Edit, ...]
+    overturn: str | None  # a label, in place of edits
+
+
+def _brief(work: TextWork, request: BriefRequest) -> JobResult:
     """The prediction and the heatmaps are stored as Compare would store them."""
     from sidu_core.models.classifier import Classifier
 
-    text, keys = get_text(store, text_hash), {}
+    store, model, text_hash, report = work.store, work.model, work.text_hash, work.report
+    text, keys = work.text, {}
     reading = 1.0 if model.network.reads_passages else 0.5  # its share of the work
 
     def tell(share: float) -> None:
         report(reading + (1 - reading) * share)
 
-    predicting = PlannedJob(request.prediction, text_hash, Request(model=request.model), 0.0)
+    predicting = prediction_job(request.prediction, text_hash, request.model)
     compute_and_keep(store, model, predicting, lambda share: report(reading * share))
     stored = results.load_prediction(store, predicting.key)
     assert stored
@@ -54,4 +60,20 @@ def compute_brief(
         explain(labels[0])  # first, since it can tell its progress
     classifier = Classifier(model, request.model.settings)
     findings = find_passages(classifier, text, prediction, labels, explain, lambda _: tell(1.0))
-    return Findings(findings=findings, explanations=keys)
+    return Findings(findings=findings, explanations=keys).model_dump(mode="json"), None
+
+
+def _what_if(work: TextWork, request: WhatIfRequest) -> JobResult:
+    classifier = work.classifier(
+        request.model, weights=request.weights, thresholds=request.thresholds
+    )
+    what_if = WhatIf(classifier, work.text, work.report)
+    if request.overturn:
+        return what_if.fewest_passages(request.overturn).model_dump(mode="json"), None
+    return what_if.outcome(request.edits).model_dump(mode="json"), None
+
+
+BRIEF = text_job_kind(name="brief", request=BriefRequest, compute=_brief, title=lambda _: "Brief")
+WHAT_IF = text_job_kind(
+    name="what-if", request=WhatIfRequest, compute=_what_if, title=lambda _: "What-if"
+)

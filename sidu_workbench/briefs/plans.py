@@ -6,8 +6,9 @@ from dataclasses import replace
 from sidu_core import findings, what_if
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Prediction
+from sidu_workbench.briefs.jobs import BRIEF, WHAT_IF, BriefRequest, WhatIfRequest
+from sidu_workbench.inference.jobs import PredictionRequest
 from sidu_workbench.inference.plans import reading_key_part
-from sidu_workbench.inference.requests import BriefRequest, Request, WhatIfRequest
 from sidu_workbench.jobs.planned_job import PlannedJob, job_key
 
 _PASSES_OF_A_SEARCH = 10.0  # roughly, where windows are cut anew
@@ -15,11 +16,11 @@ _PASSES_OF_A_SEARCH = 10.0  # roughly, where windows are cut anew
 
 def plan_brief(predicting: PlannedJob, thresholds: Mapping[str, float]) -> PlannedJob:
     """One job makes the prediction and finds the passages, so that neither waits for the page."""
-    assert isinstance(predicting.request, Request)
+    assert isinstance(predicting.request, PredictionRequest)
     model, own = predicting.request.model, dict(thresholds)
     request = BriefRequest(model=model, prediction=predicting.key, thresholds=own)
     key = job_key(predicting.key, own, findings.VERSION, PASSAGE.version)
-    return replace(predicting, key=key, request=request)
+    return replace(predicting, kind=BRIEF, key=key, request=request)
 
 
 def plan_what_if(
@@ -40,4 +41,4 @@ def plan_what_if(
     key = job_key(text_hash, asked, reading_key_part(prediction), what_if.VERSION)
     search = 1.0 if prediction.strongest else _PASSES_OF_A_SEARCH
     passes = search if overturn else min(1.0, len(edits) / prediction.window_count)
-    return PlannedJob(key, text_hash, request, passes * prediction.seconds_per_pass)
+    return PlannedJob(WHAT_IF, key, text_hash, request, passes * prediction.seconds_per_pass)

@@ -1,83 +1,95 @@
-"""Run a model on one text, and give the result as it is stored."""
+"""The jobs that predict, explain, and test an explanation's faithfulness."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from pydantic import BaseModel
 
-from annotations.projects.documents import get_text
-from annotations.runs import job_rows, results
-from annotations.store import Store
-from sidu_core.errors import SiduError
-from sidu_core.explainers.sidu import SiduOptions
-from sidu_core.explainers.sidu_trace import trace_masks
-from sidu_core.explanation import Explanation
+from annotations.runs import results
+from sidu_core.explainers import find_explainer
+from sidu_core.explanation import OptionValue
 from sidu_core.metrics.faithfulness import faithfulness
-from sidu_core.models.progress import Progress, Report
+from sidu_core.models.progress import Progress
 from sidu_core.text.ranges import inside
 from sidu_core.text.segments import words
-from sidu_core.what_if import WhatIf
-from sidu_workbench.inference.requests import (
-    ExplanationOrder,
-    MaskTraceRequest,
-    Request,
-    TextRequest,
-    WhatIfRequest,
-)
-from sidu_workbench.jobs.planned_job import PlannedJob
-
-if TYPE_CHECKING:
-    from sidu_core.models.model import Model
+from sidu_workbench.inference.text_jobs import TextRequest, TextWork, text_job_kind
+from sidu_workbench.jobs.kinds import JobResult
 
 
-def compute(
-    store: Store,
-    model: Model,
-    text_hash: str,
-    request: TextRequest,
-    report: Report,
-    preview: Callable[[Explanation], None] | None = None,
-) -> tuple[dict[str, Any], bytes | None]:
+class PredictionRequest(TextRequest, frozen=True):
+    """Asks for a model's probabilities."""
+
+
+class ExplanationOrder(BaseModel, frozen=True):
+    """What to explain, and how. Its fields are hashed into the key of the stored result."""
+
+    weights: str
+    method: str
+    label: str
+    options: dict[str, OptionValue]
+    seed: int
+
+
+class ExplanationRequest(TextRequest, frozen=True):
+    order: ExplanationOrder
+
+
+class FaithfulnessRequest(TextRequest, frozen=True):
+    weights: str
+    label: str
+    explanation: str | None  # its key; None asks for a random ranking, which is the chance level
+    seed: int
+
+
+def _predict(work: TextWork, request: PredictionRequest) -> JobResult:
+    return results.pack(work.classifier(request.model).predict(work.text, progress=work.report))
+
+
+def _explain(work: TextWork, request: ExplanationRequest) -> JobResult:
     from sidu_core.explaining import run_explainer
-    from sidu_core.models.classifier import Classifier, open_scorer
 
-    text, classifier = get_text(store, text_hash), Classifier(model, request.model.settings)
-    order = request.order if isinstance(request, Request) else request
-    if order is None:
-        return results.pack(classifier.predict(text, progress=report))
-    if model.weights != order.weights:
-        raise SiduError("the model's files changed while this waited; reload the page")
-    if isinstance(order, ExplanationOrder):
-        asked = (order.method, order.label, "paper", order.options, order.seed)
-        return results.pack(run_explainer(classifier, text, *asked, report, preview))
-    if isinstance(order, WhatIfRequest):
-        asking = WhatIf(Classifier(model, order.model.settings, order.thresholds), text, report)
-        found = (
-            asking.fewest_passages(order.overturn)
-            if order.overturn
-            else asking.outcome(order.edits)
-        )
-        return found.model_dump(mode="json"), None
-    scorer = open_scorer(classifier, text, Progress(report))
-    if isinstance(order, MaskTraceRequest):
-        steps = trace_masks(scorer, model.labels, order.method, SiduOptions(masks=order.masks))
-        return steps.model_dump(mode="json"), None
+    order = request.order
+    explanation = run_explainer(
+        work.classifier(request.model, weights=order.weights),
+        work.text,
+        method=order.method,
+        label=order.label,
+        preset="paper",
+        options=order.options,
+        seed=order.seed,
+        report=work.report,
+        preview=work.preview,
+    )
+    return results.pack(explanation)
 
-    units = words(text)
-    if order.explanation:
-        scores = results.load_explanation(store, order.explanation, text_hash).view("word")[1]
+
+def _test_faithfulness(work: TextWork, request: FaithfulnessRequest) -> JobResult:
+    from sidu_core.models.classifier import open_scorer
+
+    classifier = work.classifier(request.model, weights=request.weights)
+    scorer, units = open_scorer(classifier, work.text, Progress(work.report)), words(work.text)
+    if request.explanation:
+        explanation = results.load_explanation(work.store, request.explanation, work.text_hash)
+        scores = explanation.view("word")[1]
     else:
-        scores = np.random.default_rng([order.seed, int(text_hash[:8], 16)]).random(len(units))
+        random = np.random.default_rng([request.seed, int(work.text_hash[:8], 16)])
+        scores = random.random(len(units))
         scores[inside(units, scorer.document.unread)] = np.nan
-    return asdict(faithfulness(scorer, model.labels.index(order.label), units, scores)), None
+    return asdict(faithfulness(scorer, classifier.labels.index(request.label), units, scores)), None
 
 
-def compute_and_keep(store: Store, model: Model, job: PlannedJob, report: Report) -> None:
-    """Without the queue. The result is stored as if its own job had run."""
-    assert job.text_hash
-    assert isinstance(job.request, TextRequest)
-    found = compute(store, model, job.text_hash, job.request, report)
-    job_rows.add_done(store, job.key, job.text_hash, job.request.model_dump(mode="json"), *found)
+PREDICTION = text_job_kind(
+    name="prediction", request=PredictionRequest, compute=_predict, title=lambda _: "Prediction"
+)
+EXPLANATION = text_job_kind(
+    name="explanation",
+    request=ExplanationRequest,
+    compute=_explain,
+    title=lambda request: find_explainer(request.order.method).title,
+)
+FAITHFULNESS = text_job_kind(
+    name="faithfulness",
+    request=FaithfulnessRequest,
+    compute=_test_faithfulness,
+    title=lambda _: "Faithfulness",
+)

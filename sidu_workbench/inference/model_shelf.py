@@ -1,4 +1,4 @@
-"""The models that a worker has loaded."""
+"""Load models for a worker or a command, and keep them for the next job."""
 
 from __future__ import annotations
 
@@ -10,8 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+from annotations.store import Store
 from sidu_core.models import sources
 from sidu_core.models.transfers import Transfer
+from sidu_workbench.inference.model_choice import ModelChoice
+from sidu_workbench.jobs.kinds import RunningJob
 from sidu_workbench.jobs.monitor import JobMonitor
 from sidu_workbench.workspace.model_folders import ModelFolders
 
@@ -24,23 +27,40 @@ _LOOK_UP_SECONDS = 0.1
 class ModelShelf:
     """Keeps the latest model, and any other for as long as a paused job holds it."""
 
-    def __init__(self, folders: ModelFolders) -> None:
-        self._folders = folders
+    def __init__(self, store: Store) -> None:
+        self._folders = ModelFolders(store.folder)
         self._loaded: WeakValueDictionary[tuple[str, str, str], Model] = WeakValueDictionary()
         self._latest: Model | None = None
 
-    def take(self, name: str, device: str, monitor: JobMonitor) -> Model:
+    def load(self, choice: ModelChoice, monitor: JobMonitor | None = None) -> Model:
+        """Without a job's monitor, a download draws its own progress bars."""
         from sidu_core.models.loading import load
 
-        source = self._folders.source(name)
-        download(source, sources.locate, monitor)
-        key = (name, device, sources.stamp(source))
+        source = self.fetch(choice.name, monitor)
+        key = (choice.name, choice.device, sources.stamp(source))
         self._latest = self._loaded.get(key)
         if self._latest is None:
-            monitor.say("Loading the model")
+            if monitor:
+                monitor.say("Loading the model")
             gc.collect()
-            self._latest = self._loaded[key] = load(source, device, name)
+            self._latest = self._loaded[key] = load(source, choice.device, choice.name)
         return self._latest
+
+    def fetch(self, name: str, monitor: JobMonitor | None = None) -> str:
+        """Download a model's files if they are missing, and say what to load for its name."""
+        source = self._folders.source(name)
+        if monitor:
+            download(source, sources.locate, monitor)
+        elif not sources.is_at_hand(source):
+            sources.locate(source)
+        return source
+
+
+def load_for_job(job: RunningJob, choice: ModelChoice) -> Model:
+    """From the worker's shelf. The time that this takes does not count as the job's pace."""
+    model = job.kept(ModelShelf).load(choice, job.monitor)
+    job.monitor.start_clock()
+    return model
 
 
 def download(source: str, locate: Callable[[str], Path], monitor: JobMonitor) -> None:

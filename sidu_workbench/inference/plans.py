@@ -1,4 +1,4 @@
-"""A job's estimate, and the key under which its result is kept and reused."""
+"""The keys and estimates of the jobs that predict, explain and test faithfulness."""
 
 from typing import Any
 
@@ -7,12 +7,16 @@ from sidu_core.explanation import Prediction
 from sidu_core.metrics import faithfulness
 from sidu_core.models.settings import PARAGRAPH_READINGS
 from sidu_core.models.sources import stamp
-from sidu_workbench.inference.requests import (
+from sidu_workbench.inference.jobs import (
+    EXPLANATION,
+    FAITHFULNESS,
+    PREDICTION,
     ExplanationOrder,
+    ExplanationRequest,
     FaithfulnessRequest,
-    ModelChoice,
-    Request,
+    PredictionRequest,
 )
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.jobs.planned_job import PlannedJob, job_key
 from sidu_workbench.workspace.model_folders import ModelFolders
 
@@ -29,7 +33,13 @@ def plan_prediction(
     settings = model.settings
     if settings.reading in (*PARAGRAPH_READINGS, "truncate"):
         word_count = min(word_count, settings.max_tokens or _WORDS_IN_A_WINDOW)
-    return PlannedJob(key, text_hash, Request(model=model), reading_seconds(word_count, on_cpu))
+    return prediction_job(key, text_hash, model, reading_seconds(word_count, on_cpu))
+
+
+def prediction_job(
+    key: str, text_hash: str, model: ModelChoice, seconds: float = 0.0
+) -> PlannedJob:
+    return PlannedJob(PREDICTION, key, text_hash, PredictionRequest(model=model), seconds)
 
 
 def prediction_key(text_hash: str, model: ModelChoice, files_stamp: str) -> str:
@@ -58,7 +68,8 @@ def plan_explanation(
     )
     key = job_key(text_hash, order.model_dump(), reading_key_part(prediction), explainer.version)
     estimate = explainer.estimate_seconds(options, prediction)
-    return PlannedJob(key, text_hash, Request(model=model, order=order), estimate)
+    request = ExplanationRequest(model=model, order=order)
+    return PlannedJob(EXPLANATION, key, text_hash, request, estimate)
 
 
 def plan_faithfulness(
@@ -75,7 +86,8 @@ def plan_faithfulness(
     )
     asked = request.model_dump(exclude={"model"})
     key = job_key(text_hash, asked, reading_key_part(prediction), faithfulness.VERSION)
-    return PlannedJob(key, text_hash, request, faithfulness.PASSES * prediction.seconds_per_pass)
+    estimate = faithfulness.PASSES * prediction.seconds_per_pass
+    return PlannedJob(FAITHFULNESS, key, text_hash, request, estimate)
 
 
 def reading_key_part(prediction: Prediction) -> object:

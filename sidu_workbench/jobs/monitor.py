@@ -1,23 +1,20 @@
-"""Between a running job and the store: progress, previews, cancelling and making way."""
+"""Let a running job report progress and previews, be cancelled, and pause for a quicker one."""
 
 import time
 from collections.abc import Callable
 
 from annotations.runs import job_rows, results
-from annotations.runs.job_rows import ClaimedJob
+from annotations.runs.job_rows import ClaimedJob, ListedJob
 from annotations.store import Store
 from sidu_core import Explanation
-from sidu_core.models.sources import is_at_hand
 from sidu_core.training.status import Status
-from sidu_workbench.inference.requests import StudyRequest, TrainingRequest, parse_request
-from sidu_workbench.workspace.model_folders import ModelFolders
 
 _REPORT_SECONDS = 0.3
 _PROGRESS_STEP = 0.005
 _PREVIEW_SECONDS = 1.0
 _PREVIEW_SHARE_OF_TIME = 0.05
 _BEARABLE_WAIT_SECONDS = 2.0
-_DOWNLOAD_SECONDS = 120.0  # a guess; it only decides who waits for whom
+DOWNLOAD_SECONDS = 120.0  # a guess; it only decides who waits for whom
 _PACE_SECONDS = 1.0
 
 
@@ -28,10 +25,17 @@ class WithdrawnError(Exception):
 class JobMonitor:
     """Writes seldom: the worker runs last, and saves wait while it holds the write lock."""
 
-    def __init__(self, store: Store, job: ClaimedJob, run_other: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        job: ClaimedJob,
+        run_other: Callable[[str], None],
+        can_run_other: Callable[[ListedJob, float], bool],
+    ) -> None:
         self._store = store
         self._job = job
         self._run_other = run_other
+        self._can_run_other = can_run_other
         self._next_report = 0.0
         self._next_preview = 0.0
         self.start_clock()
@@ -45,8 +49,8 @@ class JobMonitor:
         self._write(0.0, message)
 
     def downloading(self, done: int, total: int) -> None:
-        amount = f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" * bool(total)
-        self._report(done / (total or 1), f"Downloading the model{amount}", _DOWNLOAD_SECONDS)
+        amount = f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if total else ""
+        self._report(done / (total or 1), f"Downloading the model{amount}", DOWNLOAD_SECONDS)
 
     def report(self, share: float) -> None:
         # By the latest pace alone: cached work makes the share leap, and repeated work stall.
@@ -85,32 +89,21 @@ class JobMonitor:
             return
         while seconds_left > _BEARABLE_WAIT_SECONDS and (key := self._quicker(seconds_left / 2)):
             paused = time.monotonic()
-            self._write(share, job_rows.PAUSED)
+            if not job_rows.pause(self._store, self._job, share, "Paused for a quicker job"):
+                raise WithdrawnError
             self._run_other(key)
             self._started += time.monotonic() - paused
         status = job_rows.status(self._store, self._job.key)
-        if status is None or status.state != job_rows.RUNNING:
+        if status is None or status.state not in job_rows.STARTED:
             raise WithdrawnError
-        if status.message != message or share - status.progress >= _PROGRESS_STEP:
+        is_changed = status.state == job_rows.PAUSED or status.message != message
+        if is_changed or share - status.progress >= _PROGRESS_STEP:
             self._write(share, message)
         self._next_report = time.monotonic() + _REPORT_SECONDS
 
     def _quicker(self, seconds: float) -> str | None:
-        for key, stored in job_rows.quicker_than(self._store, seconds).items():
-            request = parse_request(stored)
-            if isinstance(request, StudyRequest):
-                return key  # only scoring again is ever the quicker one, and it needs no model
-            if not isinstance(request, TrainingRequest):
-                name = request.model.name
-            elif request.making.kind == "finetune":
-                continue  # the Trainer keeps state for the whole process
-            else:
-                name = request.making.base
-            if seconds > _DOWNLOAD_SECONDS or is_at_hand(
-                ModelFolders(self._store.folder).source(name)
-            ):
-                return key
-        return None
+        waiting = job_rows.quicker_than(self._store, seconds)
+        return next((job.key for job in waiting if self._can_run_other(job, seconds)), None)
 
     def _write(self, share: float, message: str) -> None:
         if not job_rows.report(self._store, self._job, share, message):

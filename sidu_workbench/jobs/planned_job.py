@@ -3,16 +3,20 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
 
 from sidu_core.text.segments import SPLITTER_VERSION
-from sidu_workbench.inference.requests import AnyRequest
+from sidu_workbench.jobs.kinds import JobKind
 
 
 @dataclass(frozen=True)
 class PlannedJob:
+    kind: JobKind[Any]
     key: str
     text_hash: str | None
-    request: AnyRequest
+    request: BaseModel
     estimate_seconds: float
     given: bytes | None = None  # a training job's examples
 

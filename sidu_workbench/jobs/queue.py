@@ -33,10 +33,16 @@ class JobQueue:
         return twin
 
     def submit(self, job: PlannedJob) -> None:
-        request = job.request.model_dump(mode="json")
-        if job_rows.add(
-            self._store, job.key, job.text_hash, request, job.estimate_seconds, job.given
-        ):
+        is_new = job_rows.add(
+            self._store,
+            job.key,
+            job.text_hash,
+            job.request.model_dump(mode="json"),
+            job.estimate_seconds,
+            job.given,
+            kind=job.kind.name,
+        )
+        if is_new:
             self._enqueue(job.key, priority=-job.estimate_seconds)  # the quickest first
 
     def feed_studies(self) -> None:

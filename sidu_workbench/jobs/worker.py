@@ -11,6 +11,7 @@ from typing import NoReturn
 from annotations.runs import worker_rows
 from annotations.store import Store, StoreUnavailableError
 from annotations.upkeep.purging import PURGE_SETTING
+from sidu_workbench.jobs.kinds import JobKinds
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
 from sidu_workbench.workspace.purging import drop_stray_embeddings
@@ -20,10 +21,10 @@ _HEARTBEAT_SECONDS = 3.0
 _log = logging.getLogger(__name__)
 
 
-def run_worker(store: Store, worker_id: str, *, supervised: bool) -> NoReturn:
+def run_worker(store: Store, worker_id: str, kinds: JobKinds, *, supervised: bool) -> NoReturn:
     if supervised:
         threading.Thread(target=_leave_with_app, args=(store, worker_id), daemon=True).start()
-    queue = JobQueue(store, JobRunner(store, worker_id).run)
+    queue = JobQueue(store, JobRunner(store, worker_id, kinds).run)
     importlib.import_module("sidu_core.models.loading")  # now, so that no job waits for torch
     from sidu_core.models.devices import available_devices
 

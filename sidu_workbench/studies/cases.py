@@ -15,7 +15,7 @@ from sidu_core.metrics import plausibility
 from sidu_core.metrics.annotator_agreement import ceiling
 from sidu_core.text import segments
 from sidu_core.text.ranges import Ranges, as_ranges, inside
-from sidu_workbench.inference import plans, requests
+from sidu_workbench.inference import plans
 from sidu_workbench.jobs.planned_job import PlannedJob
 from sidu_workbench.studies.design import RANDOM, Arm, Design
 from sidu_workbench.studies.measuring import Measured, Views, Yardstick, top_tokens
@@ -42,7 +42,7 @@ class Case:
     def predicting(self) -> PlannedJob:
         text_hash, model = self.document.text_hash, self.arm.model
         key = plans.prediction_key(text_hash, model, self.arm.stamp)
-        return PlannedJob(key, text_hash, requests.Request(model=model), 0.0)
+        return plans.prediction_job(key, text_hash, model)
 
     def is_correct(self, prediction: Prediction, label: str) -> bool:
         threshold = self.arm.thresholds.get(label)

@@ -13,7 +13,7 @@ from sidu_core.explainers import EXPLAINERS
 from sidu_core.explanation import OptionValue
 from sidu_core.metrics.plausibility import DEFAULT_K, DEFAULT_W, MAX_K, MAX_W, Scaling
 from sidu_core.models.card import Record
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
 
 RANDOM = "random"  # the baseline, which is scored like a method
 

@@ -1,11 +1,8 @@
 """Take a study's steps in this process, without a worker."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 from annotations.projects.projects import ProjectInfo
 from annotations.runs import results, study_rows
@@ -15,16 +12,14 @@ from sidu_core.errors import SiduError
 from sidu_core.models import sources
 from sidu_core.models.progress import Report
 from sidu_core.models.settings import Settings
-from sidu_workbench.inference.jobs import compute_and_keep
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
+from sidu_workbench.inference.model_shelf import ModelShelf
+from sidu_workbench.inference.text_jobs import compute_and_keep
 from sidu_workbench.jobs.failures import why_it_failed
 from sidu_workbench.studies.design import Arm, Study
 from sidu_workbench.studies.planning import Pilot, make_arm, plan_pilot
 from sidu_workbench.studies.steps import run_step
 from sidu_workbench.workspace.model_folders import ModelFolders
-
-if TYPE_CHECKING:
-    from sidu_core.models.model import Model
 
 
 class LocalRunner:
@@ -32,32 +27,22 @@ class LocalRunner:
         self._store = store
         self._project = project
         self._folders = ModelFolders(store.folder)
-        self._loaded: dict[tuple[str, str], Model] = {}
+        self.shelf = ModelShelf(store)
 
     def arm(self, name: str, settings: Settings, device: str, scope: Scope) -> tuple[Arm, Pilot]:
         is_named = name in (*sources.BUILT_IN, *self._folders.names())
         if not is_named and sources.is_path(name):
             name = str(sources.local_folder(name))  # the app may go on with it, from elsewhere
         model = ModelChoice(name=name, device=device, settings=settings)
-        if not sources.is_at_hand(source := self._folders.source(name)):
-            sources.locate(source)  # first, since a download changes the stamp
+        self.shelf.fetch(name)  # first, since a download changes the stamp
         job, word_count = plan_pilot(self._store, self._project, scope, model, on_cpu=True)
         if not results.load_prediction(self._store, job.key):
-            compute_and_keep(self._store, self.take(model), job, lambda _share: None)
+            compute_and_keep(self._store, self.shelf.load(model), job, lambda _share: None)
         prediction = results.load_prediction(self._store, job.key)
         assert prediction
         return make_arm(self._store, self._project, model, prediction), Pilot(
             prediction, word_count
         )
-
-    def take(self, model: ModelChoice) -> Model:
-        """Only the latest is kept."""
-        from sidu_core.models.loading import load
-
-        if (key := (model.name, model.device)) not in self._loaded:
-            self._loaded.clear()
-            self._loaded[key] = load(self._folders.source(model.name), model.device, model.name)
-        return self._loaded[key]
 
     def run_steps(self, study: Study, report: Report, skip: Container[int] = ()) -> Iterator[int]:
         """Gives each step's number once its result, or its failure, is stored."""
@@ -71,7 +56,9 @@ class LocalRunner:
                 if not study_rows.is_in_state(store, study.id, study_rows.IN_A_COMMAND):
                     raise SiduError("the study was stopped, taken over or deleted in the app")
                 try:
-                    run_step(store, study, number, self.take, partial(report_progress, number))
+                    run_step(
+                        store, study, number, self.shelf.load, partial(report_progress, number)
+                    )
                 except StoreUnavailableError:
                     raise
                 except Exception as error:

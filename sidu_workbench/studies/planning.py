@@ -18,9 +18,10 @@ from sidu_core.explanation import Prediction
 from sidu_core.models.sources import stamp
 from sidu_core.text.ranges import touched
 from sidu_core.text.segments import words
+from sidu_workbench.inference.jobs import FAITHFULNESS
 from sidu_workbench.inference.label_matching import project_labels
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.plans import plan_prediction
-from sidu_workbench.inference.requests import ModelChoice, Request
 from sidu_workbench.jobs.planned_job import PlannedJob
 from sidu_workbench.studies.cases import Case
 from sidu_workbench.studies.design import RANDOM, Arm, Design, Sample, Scoring, Study, find_study
@@ -163,7 +164,7 @@ def _cost(store: Store, case: Case, pilot: Pilot) -> tuple[float, float, int]:
     explaining, testing, count = 0.0, 0.0, 0
     for method in case.design.columns:
         jobs = case.missing(store, prediction, method)
-        tests = [job.estimate_seconds for job in jobs if not isinstance(job.request, Request)]
+        tests = [job.estimate_seconds for job in jobs if job.kind is FAITHFULNESS]
         testing += sum(tests[:1] if method == RANDOM else tests)  # one ranking for all labels
         if labels := len(jobs) - len(tests):
             explainer, count = EXPLAINERS[method], count + labels

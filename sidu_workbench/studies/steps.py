@@ -14,8 +14,8 @@ from annotations.store import Store, StoreUnavailableError
 from sidu_core.errors import SiduError
 from sidu_core.explanation import Prediction
 from sidu_core.models.progress import Report
-from sidu_workbench.inference.jobs import compute_and_keep
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
+from sidu_workbench.inference.text_jobs import compute_and_keep
 from sidu_workbench.jobs.failures import why_it_failed
 from sidu_workbench.studies.cases import Case, CaseScorer
 from sidu_workbench.studies.design import RANDOM, Study
@@ -30,9 +30,13 @@ _warmed_up: WeakKeyDictionary[Model, set[str]] = WeakKeyDictionary()
 
 
 def run_step(
-    store: Store, study: Study, number: int, take: Callable[[ModelChoice], Model], report: Report
+    store: Store,
+    study: Study,
+    number: int,
+    load_model: Callable[[ModelChoice], Model],
+    report: Report,
 ) -> None:
-    """`take` is asked for the model only if something is not stored yet."""
+    """Compute and score one step. The model is loaded only if something is not stored yet."""
     arm, position, method = study.place(number)
     if not (found := list(study_rows.documents(store, study.id, position))):
         return  # it has been purged
@@ -40,7 +44,7 @@ def run_step(
     case = Case(study.design, study.design.arms[arm], document, gold)
     prediction = results.load_prediction(store, case.predicting.key)
     if case.evidence and (prediction is None or case.missing(store, prediction, method)):
-        prediction = _complete(store, case, method, take(case.arm.model), report)
+        prediction = _complete(store, case, method, load_model(case.arm.model), report)
     study_rows.save_steps(store, study.id, _scored(store, study, case, prediction, [number]))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from annotations.projects.documents import get_text
 from annotations.projects.projects import ProjectInfo
-from annotations.spans.gold import GoldScan
+from annotations.spans.gold import GoldChoice, GoldScan, Scope
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Record
@@ -18,7 +18,6 @@ from sidu_core.models.progress import Report
 from sidu_core.models.settings import Settings
 from sidu_core.text.ranges import touched
 from sidu_core.text.segments import words
-from sidu_workbench.inference.requests import SurveyRequest
 
 if TYPE_CHECKING:
     from sidu_core.models.model import Model
@@ -97,11 +96,16 @@ class _LabelTally:
 
 
 def survey(
-    store: Store, project: ProjectInfo, request: SurveyRequest, model: Model, report: Report
+    store: Store,
+    project: ProjectInfo,
+    scope: Scope,
+    whose: GoldChoice,
+    model: Model,
+    report: Report,
 ) -> Survey:
     from sidu_core.models.coverage import unread_words
 
-    scan = GoldScan(store, project, request.scope, request.gold)
+    scan = GoldScan(store, project, scope, whose)
     labels: dict[int, _LabelTally] = defaultdict(_LabelTally)
     text_missed, evidence_missed, lost = np.zeros((3, len(READINGS)))
     lengths, unreadable, pairs = [], [], 0

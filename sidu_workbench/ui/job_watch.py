@@ -59,6 +59,6 @@ def _progress(keys: list[str], doing: str) -> None:
     if not any(status.state in job_rows.ACTIVE for status in statuses):
         st.rerun()
     share = sum(status.progress for status in statuses) / len(keys)
-    running = (status.message or doing for status in statuses if status.state == job_rows.RUNNING)
+    running = (status.message or doing for status in statuses if status.state in job_rows.STARTED)
     words = next(running, "Waiting for the model")
     st.progress(min(share, 1.0), words)

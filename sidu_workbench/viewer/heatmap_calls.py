@@ -53,11 +53,19 @@ class MetricsCall(JobsCall):
     scaling: plausibility.Scaling
 
 
+def state_for_viewer(state: str | None) -> str | None:
+    """A pane follows a paused job just as it does a running one, and shows its message."""
+    return job_rows.RUNNING if state == job_rows.PAUSED else state
+
+
 def jobs(store: Store, user: User, call: JobsCall) -> object:
     keys = job_rows.keys_about(store, call.access(store, user).text_hash, call.keys)
     return {
         "workerReady": bool(worker_rows.live_devices(store)),
-        "jobs": {key: asdict(status) for key, status in job_rows.statuses(store, keys).items()},
+        "jobs": {
+            key: asdict(status) | {"state": state_for_viewer(status.state)}
+            for key, status in job_rows.statuses(store, keys).items()
+        },
     }
 
 

@@ -24,8 +24,8 @@ from sidu_workbench.briefs.plans import plan_brief
 from sidu_workbench.briefs.rendering import Controls, render_brief
 from sidu_workbench.briefs.report import write_report
 from sidu_workbench.inference.label_matching import project_labels
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.plans import plan_explanation, plan_prediction
-from sidu_workbench.inference.requests import ModelChoice
 from sidu_workbench.inference.thresholds import with_thresholds
 from sidu_workbench.inference.ui import label_picker, model_picker, reading_form, worker_status
 from sidu_workbench.inference.ui.explainer_form import Choice, chosen_explainers

@@ -13,14 +13,16 @@ from annotations.runs import job_rows
 from annotations.runs.results import load_prediction
 from sidu_core.explainers.interface import Explainer
 from sidu_core.explanation import Prediction
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.plans import plan_explanation, plan_prediction
-from sidu_workbench.inference.requests import ModelChoice, Request
+from sidu_workbench.inference.text_jobs import TextRequest
 from sidu_workbench.inference.ui.explainer_form import Choice
 from sidu_workbench.inference.ui.worker_status import runs_on_cpu
 from sidu_workbench.jobs.planned_job import PlannedJob
 from sidu_workbench.phrases import duration, long_wait
 from sidu_workbench.ui import user
 from sidu_workbench.ui.job_watch import submit
+from sidu_workbench.viewer.heatmap_calls import state_for_viewer
 from sidu_workbench.workspace.location import app_model_folders, app_store
 
 
@@ -35,7 +37,7 @@ class Pane:
 
     @property
     def model(self) -> ModelChoice:
-        assert isinstance(self.job.request, Request)
+        assert isinstance(self.job.request, TextRequest)
         return self.job.request.model
 
     @property
@@ -46,7 +48,7 @@ class Pane:
     def for_viewer(self) -> dict[str, object]:
         described: dict[str, object] = {
             "key": self.job.key,
-            "state": self.state,
+            "state": state_for_viewer(self.state),
             "title": self.title,
             "estimate": duration(self.job.estimate_seconds),
             "wait": long_wait(self.job.estimate_seconds),

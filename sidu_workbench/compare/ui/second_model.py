@@ -14,7 +14,7 @@ from sidu_workbench.compare.ui import panes
 from sidu_workbench.compare.ui.panes import Pane, Side
 from sidu_workbench.compare.ui.prediction_bars import show_prediction
 from sidu_workbench.inference.label_matching import Matches, project_labels
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.ui import label_picker, model_picker
 from sidu_workbench.inference.ui.explainer_form import Choice
 from sidu_workbench.ui import user

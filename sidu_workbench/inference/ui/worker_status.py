@@ -9,22 +9,10 @@ import streamlit as st
 from annotations.projects.rights import Right
 from annotations.runs import job_rows, study_rows, worker_rows
 from annotations.store import StoreUnavailableError
-from sidu_core.explainers import EXPLAINERS
-from sidu_workbench.inference import requests
-from sidu_workbench.inference.requests import AnyRequest, Request, parse_request
+from sidu_workbench.jobs.kinds import JobKinds
 from sidu_workbench.ui import user
 from sidu_workbench.web.lifespan import NO_WORKER_VARIABLE
 from sidu_workbench.workspace.location import app_store
-
-_TITLES: dict[type[AnyRequest], str] = {
-    requests.FaithfulnessRequest: "Faithfulness",
-    requests.BriefRequest: "Brief",
-    requests.WhatIfRequest: "What-if",
-    requests.MaskTraceRequest: "SIDU's masks",
-    requests.TrainingRequest: "Making a model",
-    requests.EvaluationRequest: "Evaluating a model",
-    requests.SurveyRequest: "Analysing annotations",
-}
 
 
 def wanted_device() -> str:
@@ -42,14 +30,14 @@ def runs_on_cpu() -> bool:
 
 
 @st.fragment(run_every=3)
-def show_worker() -> None:
+def show_worker(kinds: JobKinds) -> None:
     try:
-        _show_worker()
+        _show_worker(kinds)
     except StoreUnavailableError:
         st.caption(":material/warning: The database cannot be reached")
 
 
-def _show_worker() -> None:
+def _show_worker(kinds: JobKinds) -> None:
     """A job goes on when its pane is left, so it can be seen and cancelled from here too."""
     store = app_store()
     devices, wanted = worker_rows.live_devices(store), wanted_device()
@@ -70,19 +58,13 @@ def _show_worker() -> None:
         done = study_rows.tally(store, study.id).ended / study.step_count
         stop = partial(study_rows.set_state, store, study.id, study_rows.IDLE)
         _show_work(f"Study {study.id}: {done:.0%}", f"stop-study-{study.id}", stop)
-    for key, stored, progress, message in job_rows.running(store):
-        if not isinstance(request := parse_request(stored), requests.StudyRequest):
-            state = f"{_title(request)}: {progress:.0%}{', paused' * (message == job_rows.PAUSED)}"
-            _show_work(state, f"stop-{key}", partial(job_rows.cancel, store, key))
+    for job in job_rows.running(store):
+        paused = ", paused" if job.state == job_rows.PAUSED else ""
+        state = f"{kinds.title(job.kind, job.request)}: {job.progress:.0%}{paused}"
+        _show_work(state, f"stop-{job.key}", partial(job_rows.cancel, store, job.key))
 
 
 def _show_work(state: str, key: str, stop: Callable[[], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(state)
         st.button("Stop", key, type="tertiary", on_click=stop)
-
-
-def _title(request: AnyRequest) -> str:
-    if isinstance(request, Request):
-        return EXPLAINERS[request.order.method].title if request.order else "Prediction"
-    return _TITLES[type(request)]

@@ -11,12 +11,13 @@ from sidu_core.models.card import Card, Evaluation
 from sidu_core.models.settings import Settings, check_settings
 from sidu_workbench.inference import caveats
 from sidu_workbench.inference.caveats import ABOUT_SENTIMENT
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.plans import reading_seconds
-from sidu_workbench.inference.requests import EvaluationRequest, ModelChoice
 from sidu_workbench.inference.ui import reading_form, worker_status
 from sidu_workbench.inference.ui.model_picker import choose_model_name
-from sidu_workbench.models import evaluation_tables, jobs
+from sidu_workbench.models import evaluation_tables, model_jobs
 from sidu_workbench.models.evaluating import ProjectEvaluation
+from sidu_workbench.models.jobs import EvaluationRequest
 from sidu_workbench.models.ui import model_job_list
 from sidu_workbench.models.ui.loss_plot import show_loss_plot
 from sidu_workbench.models.ui.model_forms import describe_again
@@ -88,7 +89,7 @@ def _buttons(project: ProjectInfo, name: str, settings: Settings) -> None:
         request = EvaluationRequest(model=model, stamp=_stamp(name), project=project.name)
         words = _TEST_SHARE * count_words(store, project.id)
         seconds = reading_seconds(words, worker_status.runs_on_cpu())
-        model_job_list.watch(jobs.start_evaluation(store, request, seconds))
+        model_job_list.watch(model_jobs.start_evaluation(store, request, seconds))
         st.rerun()
 
 
@@ -105,7 +106,7 @@ def _delete(name: str) -> None:
 
 
 def _project_evaluation(project: ProjectInfo, name: str) -> None:
-    for job in jobs.list_jobs(app_store()):
+    for job in model_jobs.list_jobs(app_store()):
         request, row = job.request, job.row
         is_wanted = isinstance(request, EvaluationRequest) and (
             (*request.subject, request.stamp) == (name, project.name, _stamp(name))

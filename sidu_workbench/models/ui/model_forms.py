@@ -15,7 +15,7 @@ from sidu_core.models.settings import MAX_SEED
 from sidu_core.training.dataset import Dataset
 from sidu_core.training.presets import DEFAULT_ENCODER, ENCODERS
 from sidu_workbench.inference.ui import worker_status
-from sidu_workbench.models import evaluation_tables, jobs
+from sidu_workbench.models import evaluation_tables, model_jobs
 from sidu_workbench.models.orders import ModelOrder, labels_alone, parse_descriptions
 from sidu_workbench.models.ui import model_job_list
 from sidu_workbench.models.ui.fine_tuning_form import choose_fine_tuning
@@ -184,7 +184,7 @@ def _seconds(order: ModelOrder, dataset: Dataset) -> float:
 def _start(order: ModelOrder, dataset: Dataset) -> None:
     seconds = _seconds(order, dataset)
     model_job_list.watch(
-        jobs.start_training(user.store_for(Right.ADMINISTER), order, dataset, seconds)
+        model_jobs.start_training(user.store_for(Right.ADMINISTER), order, dataset, seconds)
     )
     view.put("task", None)
     view.put("model", order.folder.name)

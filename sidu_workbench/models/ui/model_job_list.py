@@ -1,4 +1,4 @@
-"""Models that are being made or evaluated, and those whose making was stopped."""
+"""List the models that are being made or evaluated, and the jobs that were stopped."""
 
 from html import escape
 
@@ -6,9 +6,9 @@ import streamlit as st
 
 from annotations.projects.rights import Right
 from annotations.runs import job_rows
-from sidu_workbench.inference.requests import TrainingRequest
-from sidu_workbench.models import jobs
-from sidu_workbench.models.jobs import ModelJob
+from sidu_workbench.models import model_jobs
+from sidu_workbench.models.jobs import TRAINING
+from sidu_workbench.models.model_jobs import ModelJob
 from sidu_workbench.models.ui.loss_plot import show_loss_plot
 from sidu_workbench.phrases import capitalised, duration
 from sidu_workbench.ui import user, view
@@ -22,54 +22,43 @@ def watch(key: str) -> None:
 
 
 def unfinished_names() -> set[str]:
-    unfinished = (job for job in jobs.list_jobs(app_store()) if job.row.state != job_rows.DONE)
-    return {_model_name(job) for job in unfinished if isinstance(job.request, TrainingRequest)}
+    unfinished = (
+        job for job in model_jobs.list_jobs(app_store()) if job.row.state != job_rows.DONE
+    )
+    return {job.request.model_name for job in unfinished if job.row.kind == TRAINING.name}
 
 
 @st.fragment(run_every=1.5)
 def show_jobs() -> None:
     watched: set[str] = st.session_state.setdefault("watched_jobs", set())
-    for job in jobs.list_jobs(app_store()):
+    for job in model_jobs.list_jobs(app_store()):
         if job.row.state != job_rows.DONE:
             watch(job.row.key)
             with st.container(border=True, key=f"job-{job.row.key}"):
                 _show_job(job)
         elif job.row.key in watched:
             watched.remove(job.row.key)
-            announce(f"{_title(job)}: done.")
-            view.put("model", _model_name(job))
+            announce(f"{job.request.description}: done.")
+            view.put("model", job.request.model_name)
             view.put("task", None)
             st.rerun()
-
-
-def _model_name(job: ModelJob) -> str:
-    request = job.request
-    return (
-        request.making.folder.name if isinstance(request, TrainingRequest) else request.model.name
-    )
-
-
-def _title(job: ModelJob) -> str:
-    if isinstance(job.request, TrainingRequest):
-        return f"Making {_model_name(job)}"
-    return f"Evaluating {_model_name(job)} on {job.request.project}"
 
 
 def _show_job(job: ModelJob) -> None:
     store, row, status = user.store_for(Right.ADMINISTER), job.row, job.status
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(f"<b>{escape(_title(job))}</b> &nbsp; {escape(_state(job))}")
+        st.html(f"<b>{escape(job.request.description)}</b> &nbsp; {escape(_state(job))}")
         if job.is_active:
             st.button("Stop", f"halt-{row.key}", on_click=job_rows.cancel, args=(store, row.key))
         else:
-            st.button("Resume", f"resume-{row.key}", on_click=jobs.resume, args=(store, job))
+            st.button("Resume", f"resume-{row.key}", on_click=model_jobs.resume, args=(store, job))
             if st.button("Discard", f"discard-{row.key}"):
-                jobs.discard(store, job)
+                model_jobs.discard(store, job)
                 view.put("model", None)
                 st.rerun()
     if row.state == job_rows.FAILED:
         notice("error", capitalised(row.message))
-    if row.state == job_rows.RUNNING:
+    if row.state in job_rows.STARTED:
         st.progress(min(row.progress, 1.0))
     if status and status.curve:
         show_loss_plot(status.curve, row.key)

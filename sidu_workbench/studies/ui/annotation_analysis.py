@@ -10,11 +10,12 @@ from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from annotations.runs.results import load_record
 from annotations.spans.gold import GoldChoice, Scope, annotation_revision, count_in_scope
-from sidu_workbench.inference.requests import ModelChoice, SurveyRequest
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.ui import model_picker, worker_status
 from sidu_workbench.jobs.planned_job import PlannedJob, job_key
 from sidu_workbench.phrases import count
 from sidu_workbench.studies import survey_tables, wording
+from sidu_workbench.studies.jobs import SURVEY, SurveyRequest
 from sidu_workbench.studies.survey import POSITION_BINS, LabelSurvey, Survey
 from sidu_workbench.studies.ui import plots
 from sidu_workbench.studies.ui.choices import choose_gold, choose_split
@@ -41,7 +42,7 @@ def show_annotation_analysis(project: ProjectInfo) -> None:
     request = SurveyRequest(model=model, project=project.name, scope=scope, gold=gold)
     names = [label.name for label in project.labels]
     key = job_key(request.model_dump(), annotation_revision(store, project.id), size, names)
-    jobs = [PlannedJob(key, None, request, size * _SECONDS_PER_DOCUMENT)]
+    jobs = [PlannedJob(SURVEY, key, None, request, size * _SECONDS_PER_DOCUMENT)]
     if job_watch.unasked(jobs):
         st.caption("Only the model's tokenizer runs, to measure lengths against its window.")
         title = f"Analyse {count(size, 'document')}"

@@ -12,7 +12,7 @@ from annotations.projects.rights import Right
 from annotations.runs import study_rows
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.text.ranges import Ranges, merge_overlapping
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.studies.design import Study, find_study
 from sidu_workbench.studies.wording import gold_title
 from sidu_workbench.ui import user, view

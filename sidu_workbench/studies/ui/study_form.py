@@ -10,7 +10,7 @@ from annotations.spans.gold import Scope, annotation_revision, count_in_scope, s
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.interface import PRESETS
 from sidu_workbench.inference.label_matching import project_labels
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.ui import label_picker, model_picker, worker_status
 from sidu_workbench.inference.ui.explainer_form import choose_explainers
 from sidu_workbench.inference.ui.reading_form import choose_readings

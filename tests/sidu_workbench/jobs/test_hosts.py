@@ -13,10 +13,12 @@ from annotations.projects import documents
 from annotations.runs import job_rows, study_rows, worker_rows
 from annotations.schema import Job, ModelPart, Worker, now
 from annotations.store import Store, StoreUnavailableError
-from sidu_workbench.inference.requests import EvaluationRequest, ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.jobs import runner
 from sidu_workbench.jobs.runner import JobRunner
-from sidu_workbench.models import jobs
+from sidu_workbench.models import model_jobs
+from sidu_workbench.models.jobs import EvaluationRequest
 from sidu_workbench.models.orders import ModelOrder
 from sidu_workbench.workspace.model_folders import ModelFolders
 from sidu_workbench.workspace.model_sharing import delete_model, sync_models
@@ -91,8 +93,8 @@ def test_a_model_trained_on_one_host_serves_on_another_until_it_is_deleted(
             folder=ModelFolders(web.folder).folder_for("Mine"),
             **more,
         )
-        JobRunner(host, "worker").run(
-            jobs.start_training(web, order, order.dataset(web, project), 1)
+        JobRunner(host, "worker", JOB_KINDS).run(
+            model_jobs.start_training(web, order, order.dataset(web, project), 1)
         )
 
     def cards():
@@ -105,8 +107,8 @@ def test_a_model_trained_on_one_host_serves_on_another_until_it_is_deleted(
     request = EvaluationRequest(
         model=ModelChoice(name="Mine", device="auto"), stamp="", project="P"
     )
-    JobRunner(second, "worker").run(jobs.start_evaluation(web, request, 1))
-    assert [job.row.state for job in jobs.list_jobs(web)] == ["done", "done"]
+    JobRunner(second, "worker", JOB_KINDS).run(model_jobs.start_evaluation(web, request, 1))
+    assert [job.row.state for job in model_jobs.list_jobs(web)] == ["done", "done"]
     train(second, replace=True, seed=7)
     assert ["--seed 7" in made.card.command for made in cards()] == [True] * 3
 
@@ -132,5 +134,5 @@ def test_a_job_that_loses_the_database_starts_again_once(store, monkeypatch):
     monkeypatch.setattr(runner, "sync_models", lose)
     job_rows.add(store, "key", None, {"model": {"name": "x", "device": "cpu"}}, 1.0)
     for expected in (job_rows.QUEUED, job_rows.FAILED):
-        JobRunner(store, "worker").run("key")
+        JobRunner(store, "worker", JOB_KINDS).run("key")
         assert job_rows.statuses(store, ["key"])["key"].state == expected

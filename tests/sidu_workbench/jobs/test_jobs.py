@@ -15,8 +15,9 @@ from sidu_core.explainers import EXPLAINERS
 from sidu_core.models import sources
 from sidu_core.models.settings import Settings
 from sidu_core.text.freezing import text_hash
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.plans import plan_explanation, plan_prediction
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.jobs import monitor, runner
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.workspace.model_folders import ModelFolders
@@ -31,7 +32,7 @@ HASH = text_hash(REVIEW)
 @pytest.fixture
 def queue(store):
     add_document(store, REVIEW)
-    return JobQueue(store, runner.JobRunner(store, "worker").run)
+    return JobQueue(store, runner.JobRunner(store, "worker", JOB_KINDS).run)
 
 
 @pytest.fixture
@@ -204,7 +205,7 @@ def test_a_quick_job_runs_inside_a_slow_one_and_neither_result_changes(
         if key == long.key and next(reports) == 6:
             queue.submit(short)
         if key == short.key:
-            states.append(status(store, long).message)
+            states.append(status(store, long).state)
 
     on_report(submit_inside_the_model)
     queue.submit(long)
@@ -259,6 +260,7 @@ def test_a_job_that_only_seems_nearly_done_makes_way(store, queue, plan, monkeyp
         store,
         job_rows.claim(store, plan().key, "worker"),
         lambda key: ran.append(job_rows.claim(store, key, "worker").key),
+        lambda _waiting, _seconds: True,
     )
     now[0] += 1.1
     watcher.report(shares[0])
@@ -279,7 +281,7 @@ def test_a_job_does_not_make_way_for_one_that_is_as_slow(store, queue, plan, on_
 def test_a_paused_job_is_not_blamed_for_a_crash(store, queue, plan):
     queue.submit(plan())
     for _ in range(3):
-        job_rows.report(store, job_rows.claim(store, plan().key, "doomed"), 0.5, job_rows.PAUSED)
+        job_rows.pause(store, job_rows.claim(store, plan().key, "doomed"), 0.5)
         worker_rows.retire(store, "doomed", crashed=True)
     assert status(store, plan()).state == "queued"
 

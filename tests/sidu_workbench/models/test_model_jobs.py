@@ -8,13 +8,15 @@ from sidu_core import SiduError
 from sidu_core.text.freezing import text_hash
 from sidu_core.training import trial
 from sidu_core.training.presets import FineTuning
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.plans import plan_prediction
-from sidu_workbench.inference.requests import EvaluationRequest, ModelChoice
+from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.jobs import monitor
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.jobs.runner import JobRunner
-from sidu_workbench.models import jobs
+from sidu_workbench.models import model_jobs
 from sidu_workbench.models.evaluating import ProjectEvaluation
+from sidu_workbench.models.jobs import EvaluationRequest
 from sidu_workbench.models.orders import ModelOrder
 from sidu_workbench.workspace.model_folders import ModelFolders
 from tests.planted import CUES, records, write_jsonl
@@ -36,21 +38,21 @@ def start(store, tiny):
     def started(kind="passages", **fields):
         folder = ModelFolders(store.folder).folder_for("Mine")
         order = ModelOrder(kind=kind, base=str(tiny()), folder=folder, **fields)
-        return jobs.start_training(store, order, order.dataset(store, project), 1000)
+        return model_jobs.start_training(store, order, order.dataset(store, project), 1000)
 
     return started
 
 
 def run(store, key):
-    JobRunner(store, "worker").run(key)
-    return next(job for job in jobs.list_jobs(store) if job.row.key == key)
+    JobRunner(store, "worker", JOB_KINDS).run(key)
+    return next(job for job in model_jobs.list_jobs(store) if job.row.key == key)
 
 
 def evaluate(store, project):
     request = EvaluationRequest(
         model=ModelChoice(name="Mine", device="auto"), stamp="", project=project
     )
-    return run(store, jobs.start_evaluation(store, request, 1)).row
+    return run(store, model_jobs.start_evaluation(store, request, 1)).row
 
 
 def test_an_evaluation_equals_the_cards_and_says_what_the_model_has_seen(store, start):
@@ -89,7 +91,7 @@ def test_fine_tuning_makes_way_can_be_stopped_and_resumes_on_the_same_examples(
         if status.stage == "Training" and status.share >= 0.25 and not seen:
             job_queue(store).submit(quick)
             watch(self, status)
-            seen.append(jobs.list_jobs(store)[0].status)
+            seen.append(model_jobs.list_jobs(store)[0].status)
             job_rows.cancel(store, key)
         watch(self, status)
 
@@ -102,7 +104,7 @@ def test_fine_tuning_makes_way_can_be_stopped_and_resumes_on_the_same_examples(
     assert len(seen[0].curve) == 2
 
     add(store, "P", records(50, tuple(CUES), multi_label=True))
-    jobs.resume(store, stopped)
+    model_jobs.resume(store, stopped)
     assert run(store, key).row.state == "done"
     assert folders.made("Mine").card.documents["train"] == 32
     assert not folders.work_folder(key).exists()
@@ -120,7 +122,7 @@ def test_a_discarded_job_and_a_deleted_model_leave_nothing(store, start):
     folders = ModelFolders(store.folder)
     run(store, start())
     key = start(replace=True)
-    jobs.discard(store, jobs.list_jobs(store)[-1])
-    assert key not in [job.row.key for job in jobs.list_jobs(store)]
+    model_jobs.discard(store, model_jobs.list_jobs(store)[-1])
+    assert key not in [job.row.key for job in model_jobs.list_jobs(store)]
     folders.delete("Mine")
     assert [*store.folder.glob("training/*"), *store.folder.glob("models/*")] == []

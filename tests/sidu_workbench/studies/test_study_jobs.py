@@ -12,11 +12,14 @@ from annotations.spans.gold import GoldChoice, Scope
 from sidu_core import explain, load_classifier
 from sidu_core.models.settings import Settings
 from sidu_core.text.ranges import as_ranges, touched
-from sidu_workbench.inference import plans, requests
-from sidu_workbench.jobs import monitor, planned_job
+from sidu_workbench.inference import plans
+from sidu_workbench.inference.model_choice import ModelChoice
+from sidu_workbench.job_kinds import JOB_KINDS
+from sidu_workbench.jobs import monitor
+from sidu_workbench.jobs.planned_job import PlannedJob
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
-from sidu_workbench.studies import planning
+from sidu_workbench.studies import jobs, planning
 from sidu_workbench.studies.design import Scoring, find_study
 from sidu_workbench.studies.summary_tables import tables_of
 from sidu_workbench.studies.survey import Survey
@@ -89,7 +92,10 @@ def test_it_can_be_stopped_with_partial_results_and_resumed(bench):
 
 
 def test_workers_share_a_study_and_one_may_die(bench):
-    study, other = bench.start(), JobQueue(bench.store, JobRunner(bench.store, "other").run)
+    study, other = (
+        bench.start(),
+        JobQueue(bench.store, JobRunner(bench.store, "other", JOB_KINDS).run),
+    )
     bench.work(1)
     job_rows.claim(bench.store, bench.queue.huey.dequeue().args[0], "dead")
     bench.work(3, other)
@@ -235,10 +241,10 @@ def test_the_annotation_analysis_by_hand(store, tiny):
     places = [(0, 9), (len(text) - 5, len(text))]
     spans = [{"start": start, "end": end, "label": "A"} for start, end in places]
     import_lines(store, {"text": text, "spans": spans}, {"text": "good", "labels": ["A", "B"]})
-    model = requests.ModelChoice(name=str(tiny()), device="cpu")
-    request = requests.SurveyRequest(model=model, project="P", scope=Scope(), gold=GoldChoice())
-    queue = JobQueue(store, JobRunner(store, "worker").run)
-    queue.submit(planned_job.PlannedJob("survey", None, request, 1.0))
+    model = ModelChoice(name=str(tiny()), device="cpu")
+    request = jobs.SurveyRequest(model=model, project="P", scope=Scope(), gold=GoldChoice())
+    queue = JobQueue(store, JobRunner(store, "worker", JOB_KINDS).run)
+    queue.submit(PlannedJob(jobs.SURVEY, "survey", None, request, 1.0))
     queue.huey.execute(queue.huey.dequeue())
     found = Survey.model_validate(load_record(store, "survey"))
     a, b = found.labels

@@ -10,7 +10,7 @@ from scipy.stats import binom, spearmanr
 from sklearn.metrics import average_precision_score
 
 from sidu_core.text.ranges import as_ranges, touched
-from sidu_workbench.inference.requests import ModelChoice
+from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.result_tables import Figure, Table, as_csv, as_latex, as_markdown
 from sidu_workbench.studies.design import Arm, Design, Sample, Scoring
 from sidu_workbench.studies.measuring import Measured, Scored, Views, Yardstick
