@@ -13,7 +13,7 @@ from annotations.spans.verdicts import Passage, judge
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.what_if import Edit
-from sidu_workbench.briefs.content import Findings
+from sidu_workbench.briefs.content import StoredFindings
 from sidu_workbench.briefs.jobs import BRIEF, BriefRequest
 from sidu_workbench.briefs.plans import plan_what_if
 from sidu_workbench.inference.label_matching import project_labels
@@ -56,7 +56,7 @@ def verdict(store: Store, user: User, call: VerdictCall) -> object:
     assert prediction
     project = get_project(store, access.project_id)
     matches = project_labels(store, project, request.model.name, list(prediction.probabilities))
-    findings = Findings.model_validate(load_record(store, call.brief)).findings
+    findings = StoredFindings.model_validate(load_record(store, call.brief)).findings
     quoted = {(0, 0), *(place for one in findings for place in (*one.supporting, *one.opposing))}
     if not matches.get(call.label) or (call.start, call.end) not in quoted:
         raise SiduError("this is not one of the brief's labels or passages; reload the page")

@@ -17,7 +17,7 @@ from sidu_workbench.inference.label_matching import Matches
 NO_PROJECT = "No project was consulted, so how often its passages are right is not known here."
 
 
-class Findings(Record):
+class StoredFindings(Record):
     """What a brief's job stores."""
 
     findings: tuple[Finding, ...]

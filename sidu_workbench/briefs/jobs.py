@@ -3,10 +3,11 @@
 from annotations.runs import results
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.passage import PASSAGE
-from sidu_core.explanation import Explanation
-from sidu_core.findings import find_passages, labels_worth_showing
+from sidu_core.explanation import Explanation, Prediction
+from sidu_core.models.progress import Report
 from sidu_core.what_if import Edit, WhatIf
-from sidu_workbench.briefs.content import Findings
+from sidu_workbench.briefs.analysis import analyse
+from sidu_workbench.briefs.content import StoredFindings
 from sidu_workbench.inference.plans import plan_explanation, prediction_job
 from sidu_workbench.inference.text_jobs import (
     TextRequest,
@@ -31,36 +32,30 @@ class WhatIfRequest(TextRequest, frozen=True):
 
 
 def _brief(work: TextWork, request: BriefRequest) -> JobResult:
-    """The prediction and the heatmaps are stored as Compare would store them."""
-    from sidu_core.models.classifier import Classifier
+    """Find a brief's passages, and store its prediction and heatmaps as Compare would."""
+    store, text_hash, keys = work.store, work.text_hash, {}
 
-    store, model, text_hash, report = work.store, work.model, work.text_hash, work.report
-    text, keys = work.text, {}
-    reading = 1.0 if model.network.reads_passages else 0.5  # its share of the work
+    def predict(report: Report) -> Prediction:
+        job = prediction_job(request.prediction, text_hash, request.model)
+        compute_and_keep(store, work.model, job, report)
+        stored = results.load_prediction(store, job.key)
+        assert stored
+        return with_thresholds(stored, request.thresholds)
 
-    def tell(share: float) -> None:
-        report(reading + (1 - reading) * share)
-
-    predicting = prediction_job(request.prediction, text_hash, request.model)
-    compute_and_keep(store, model, predicting, lambda share: report(reading * share))
-    stored = results.load_prediction(store, predicting.key)
-    assert stored
-    prediction = with_thresholds(stored, request.thresholds)
-
-    def explain(label: str) -> Explanation:
-        how = (PASSAGE, PASSAGE.options(), label, DEFAULT_SEED)
-        job = plan_explanation(text_hash, request.model, prediction, *how)
+    def explain(prediction: Prediction, label: str, report: Report) -> Explanation:
+        job = plan_explanation(
+            text_hash, request.model, prediction, PASSAGE, PASSAGE.options(), label, DEFAULT_SEED
+        )
         keys[label] = job.key
-        if not (found := results.find_explanation(store, job.key, text)):
-            compute_and_keep(store, model, job, tell)
-        return found or results.load_explanation(store, job.key, text_hash)
+        if stored := results.find_explanation(store, job.key, work.text):
+            return stored
+        compute_and_keep(store, work.model, job, report)
+        return results.load_explanation(store, job.key, text_hash)
 
-    labels = labels_worth_showing(prediction)
-    if labels:
-        explain(labels[0])  # first, since it can tell its progress
-    classifier = Classifier(model, request.model.settings)
-    findings = find_passages(classifier, text, prediction, labels, explain, lambda _: tell(1.0))
-    return Findings(findings=findings, explanations=keys).model_dump(mode="json"), None
+    classifier = work.classifier(request.model)
+    analysis = analyse(classifier, work.text, predict=predict, explain=explain, report=work.report)
+    stored = StoredFindings(findings=analysis.findings, explanations=keys)
+    return stored.model_dump(mode="json"), None
 
 
 def _what_if(work: TextWork, request: WhatIfRequest) -> JobResult:

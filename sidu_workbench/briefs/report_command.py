@@ -14,13 +14,12 @@ from annotations.store import Store
 from sidu_core import Explanation, explain
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import OptionValue
-from sidu_core.findings import find_passages, labels_worth_showing
 from sidu_core.readers.blocks import Document
 from sidu_core.text.files import naming
 from sidu_core.text.freezing import text_hash
+from sidu_workbench.briefs.analysis import analyse
+from sidu_workbench.briefs.assembling import assemble_brief, with_project
 from sidu_workbench.briefs.content import Brief
-from sidu_workbench.briefs.from_workspace import shown_name, with_project
-from sidu_workbench.inference.caveats import brief_caveats
 from sidu_workbench.terminal.messages import progress_bar, warning_about
 from sidu_workbench.workspace.model_folders import ModelFolders
 
@@ -36,33 +35,20 @@ def make_brief(
     classifier: Classifier,
     labels: Sequence[str],
 ) -> Brief:
-    """`labels` are shown beside those that are predicted."""
-    text, explained = document.text, dict[str, Explanation]()
+    """The brief of a file, with `labels` beside those that are predicted. Nothing is stored."""
+    text = document.text
     with naming(file), progress_bar(f"Reading {file.name}") as progress:
-        prediction = classifier.predict(text, progress=progress)
-
-        def explain_label(label: str) -> Explanation:
-            if label not in explained:
-                explained[label] = explain(
-                    classifier, text, PASSAGE.name, label=label, progress=progress
-                )
-            return explained[label]
-
-        wanted = dict.fromkeys(
-            [*labels_worth_showing(prediction), *map(prediction.find_label, labels)]
+        analysis = analyse(
+            classifier,
+            text,
+            predict=lambda report: classifier.predict(text, progress=report),
+            explain=lambda _prediction, label, report: explain(
+                classifier, text, PASSAGE.name, label=label, progress=report
+            ),
+            report=progress,
+            further_labels=labels,
         )
-        findings = find_passages(classifier, text, prediction, list(wanted), explain_label)
-    caveats = brief_caveats(folders, model, text_hash(text))
-    return Brief(
-        file.name,
-        text,
-        document.noted_structure,
-        shown_name(model),
-        prediction,
-        findings,
-        explained,
-        caveats,
-    )
+    return assemble_brief(file.name, text, document.noted_structure, model, folders, analysis)
 
 
 def further_heatmaps(

@@ -18,8 +18,8 @@ from sidu_core.explainers import EXPLAINERS
 from sidu_core.explainers.interface import PRESETS
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Explanation
-from sidu_workbench.briefs.content import Brief, Findings
-from sidu_workbench.briefs.from_workspace import load_brief
+from sidu_workbench.briefs.assembling import load_brief
+from sidu_workbench.briefs.content import Brief, StoredFindings
 from sidu_workbench.briefs.plans import plan_brief
 from sidu_workbench.briefs.rendering import Controls, render_brief
 from sidu_workbench.briefs.report import write_report
@@ -53,7 +53,7 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
     prediction = with_thresholds(known, thresholds)
     model_picker.remember_model(project, model.name)
     record_heatmap_view(user.store_for(Right.OPEN, project.id), user.me(), document.text_hash)
-    found = Findings.model_validate(results.load_record(store, job.key))
+    found = StoredFindings.model_validate(results.load_record(store, job.key))
 
     def load(store: Store) -> Brief:
         """The rights and the verdicts as they are by then."""

@@ -1,4 +1,4 @@
-"""Put a brief together from what the workspace holds."""
+"""Put a brief together from a model's analysis and from what a project knows."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,12 +12,36 @@ from annotations.spans.verdicts import verdicts_on
 from annotations.store import Store
 from sidu_core.explanation import Prediction
 from sidu_core.models.sources import BUILT_IN
+from sidu_core.text.freezing import text_hash
+from sidu_core.text.structure import Structure
 from sidu_core.training.run import public_name
-from sidu_workbench.briefs.content import Brief, Evidence, Findings
+from sidu_workbench.briefs.analysis import Analysis
+from sidu_workbench.briefs.content import Brief, Evidence, StoredFindings
 from sidu_workbench.briefs.trust import trust_lines
 from sidu_workbench.inference.caveats import brief_caveats
 from sidu_workbench.inference.label_matching import project_labels
 from sidu_workbench.workspace.model_folders import ModelFolders
+
+
+def assemble_brief(
+    name: str,
+    text: str,
+    structure: Structure,
+    model: str,
+    folders: ModelFolders,
+    analysis: Analysis,
+) -> Brief:
+    """A brief with the model's caveats, but nothing from a project yet."""
+    return Brief(
+        name=name,
+        text=text,
+        structure=structure,
+        model=shown_name(model),
+        prediction=analysis.prediction,
+        findings=analysis.findings,
+        explanations=analysis.explanations,
+        caveats=brief_caveats(folders, model, text_hash(text)),
+    )
 
 
 def load_brief(
@@ -27,22 +51,21 @@ def load_brief(
     layers: Sequence[LayerState],
     model: str,
     prediction: Prediction,
-    found: Findings,
+    found: StoredFindings,
 ) -> Brief:
+    """The brief that a job has stored for one of a project's documents."""
     text = get_text(store, document.text_hash)
     explanations = {
         label: results.load_explanation(store, key, document.text_hash)
         for label, key in found.explanations.items()
     }
-    bare = Brief(
+    bare = assemble_brief(
         document.name,
         text,
         layout_of(store, document.id).structure,
-        shown_name(model),
-        prediction,
-        found.findings,
-        explanations,
-        brief_caveats(ModelFolders(store.folder), model, document.text_hash),
+        model,
+        ModelFolders(store.folder),
+        Analysis(prediction, found.findings, explanations),
     )
     return with_project(bare, store, project, model, document.id, layers)
 
