@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sidu_core.metrics import eraser, plausibility
+from sidu_core.metrics.metric_table import AVERAGE_PRECISION, PROX_TOP_1, TOKEN_F1, TOP_1
 from sidu_core.metrics.plausibility import Undefined
 from sidu_core.text.ranges import Flags, Ranges, touched
 
@@ -100,12 +101,12 @@ def ceiling(units: Ranges, people: Sequence[Ranges], w: int) -> dict[str, float]
             picks = marked if marked.any() else ~marked
             scores.append(
                 {
-                    "average_precision": plausibility.average_precision(
+                    AVERAGE_PRECISION.name: plausibility.average_precision(
                         marked.astype(float), gold
                     ).value,
-                    "token_f1": eraser.token_f1(marked, gold),
-                    "top1": gold[picks].mean(),
-                    "prox_top1": plausibility.near(units, others, w)[picks].mean(),
+                    TOKEN_F1.name: eraser.token_f1(marked, gold),
+                    TOP_1.name: gold[picks].mean(),
+                    PROX_TOP_1.name: plausibility.near(units, others, w)[picks].mean(),
                 }
             )
     return {name: float(np.mean([x[name] for x in scores])) for name in next(iter(scores), ())}

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterator
 
+from sidu_core.metrics.metric_table import exported_names, top_k_metrics
 from sidu_workbench.studies.design import RANDOM
 from sidu_workbench.studies.summary import CEILINGS, Row
-from sidu_workbench.studies.summary_tables import Tables, count_of, match_names
-
-MEANS = (
-    *("ata_rel", "ata_irr", "ata_chance", "average_precision", "average_precision_chance"),
-    *("auprc", "token_f1", "iou_f1", "comprehensiveness", "sufficiency"),
-    *("entropy", "gini", "fragments", "seconds"),
-)
+from sidu_workbench.studies.summary_tables import Tables, count_of
 
 
 def method_lines(tables: Tables) -> Iterator[dict[str, object]]:
     for row in tables.summary.explainers:
-        arm, means = tables.design.arms[row.arm], {x: row.estimates.get(x) for x in MEANS}
+        arm = tables.design.arms[row.arm]
+        means = {name: row.estimates.get(name) for name in exported_names()}
         yield {
             "method": row.method,
             "model": arm.model.name,
@@ -46,7 +42,8 @@ def _ceiling(tables: Tables, row: Row) -> dict[str, float] | None:
 
 def _matches(tables: Tables, row: Row) -> dict[str, float]:
     found: dict[str, float] = {}
-    for name in (x + name for x in ("", "sentence_") for name in match_names(tables.design)):
+    names = [metric.name for metric in top_k_metrics(tables.design.scoring.ks)]
+    for name in (*names, *(f"sentence_{name}" for name in names)):
         chance = row.estimates.get(f"{name}_chance")
         found[name] = count_of(row, name)
         found[f"{name}_random"] = count_of(row, f"{name}_random")

@@ -7,9 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from sidu_core.explanation import Explanation
-from sidu_core.metrics import complexity, eraser, plausibility
+from sidu_core.metrics import complexity, plausibility
+from sidu_core.metrics.metric_table import (
+    ATA_CHANCE,
+    ATA_IRR,
+    ATA_REL,
+    AVERAGE_PRECISION,
+    PRECISION_CHANCE,
+    MarkedHeatmap,
+    measure_all,
+)
 from sidu_core.text import segments
-from sidu_core.text.ranges import Floats, Ranges, touched
+from sidu_core.text.ranges import Flags, Floats, Ranges, touched
 from sidu_workbench.studies.design import Scoring
 from sidu_workbench.studies.step_scores import TokenKind
 
@@ -135,31 +144,28 @@ class Yardstick:
         shifts = np.append(0, self._random().integers(len(scores), size=shift_count))
         precisions = plausibility.shifted_precisions(scores, gold, shifts)
         found = Measured(self._by_word(words))
-        found.values |= {"average_precision": precisions[0], "auprc": eraser.auprc(scores, gold)}
+        found.values[AVERAGE_PRECISION.name] = precisions[0]
+        found.values |= measure_all(self._marked(view, gold), by_word=False)
         if shift_count:
             found.precisions = precisions
-            found.values["average_precision_chance"] = precisions[1:].mean()
+            found.values[PRECISION_CHANCE.name] = precisions[1:].mean()
         inside, outside = plausibility.ata(plausibility.scale(scores, self.scoring.scaling), gold)
         if isinstance(inside, plausibility.Undefined):
             found.undefined = inside.reason
         elif isinstance(outside, plausibility.Measure):
-            ata = {"ata_rel": inside.value, "ata_irr": outside.value, "ata_chance": inside.chance}
-            found.values |= ata
+            found.values[ATA_REL.name] = inside.value
+            found.values[ATA_IRR.name] = outside.value
+            found.values[ATA_CHANCE.name] = inside.chance
         return found
 
     def _by_word(self, words: Scored) -> dict[str, float]:
         gold = touched(words.units, self.rationales)
         if plausibility.nothing_to_compare(words.scores, gold):
             return {}
-        top = np.zeros(len(gold), dtype=bool)
-        top[plausibility.top_k(words.scores, self.rationale_words)] = True
-        return {
-            "token_f1": eraser.token_f1(top, gold),
-            "iou_f1": eraser.iou_f1(words.units, top, self.rationales),
-            "entropy": complexity.entropy(words.scores),
-            "gini": complexity.gini(words.scores),
-            "fragments": len(eraser.fragments(top)),
-        }
+        return measure_all(self._marked(words, gold), by_word=True)
+
+    def _marked(self, view: Scored, gold: Flags) -> MarkedHeatmap:
+        return MarkedHeatmap(view.units, view.scores, self.rationales, gold, self.rationale_words)
 
 
 def top_tokens(explanation: Explanation) -> tuple[tuple[str, TokenKind], ...]:

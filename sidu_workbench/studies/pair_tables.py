@@ -5,18 +5,27 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from annotations.exchange.formats.tabular.writer import csv_lines
 from annotations.store import Store
+from sidu_core.metrics.metric_table import (
+    ABOVE_CHANCE,
+    ATA_IRR,
+    ATA_REL,
+    COMPREHENSIVENESS,
+    PROX_TOP_1,
+    exported_names,
+    metrics_of,
+    titles,
+    top_k_metrics,
+)
 from sidu_workbench.result_tables import Cell, Figure, Table
 from sidu_workbench.studies.design import Study
-from sidu_workbench.studies.json_output import MEANS
 from sidu_workbench.studies.step_results import Point, points
-from sidu_workbench.studies.summary_tables import match_names
 
 
 def extremes(found: Iterable[Point], count: int, *, worst: bool) -> list[Point]:
     """By average precision above chance. Pairs for which that is undefined come last."""
 
     def rank(point: Point) -> float:
-        if (above := point.get("above_chance")) is None:
+        if (above := point.get(ABOVE_CHANCE.name)) is None:
             return 2.0
         return above if worst else -above
 
@@ -24,26 +33,20 @@ def extremes(found: Iterable[Point], count: int, *, worst: bool) -> list[Point]:
 
 
 def pair_table(found: Sequence[Point], title: str, of_pairs: int, caveats: list[str]) -> Table:
-    metrics = {
-        "average_precision": "Average precision",
-        "average_precision_chance": "Chance",
-        "above_chance": "Above chance",
-        "ata_rel": "ATA rel",
-        "ata_irr": "ATA irr",
-    }
-    if any(point.get("comprehensiveness") is not None for point in found):
-        metrics["comprehensiveness"] = "Comprehensiveness"
+    metrics = [*metrics_of("precision"), ATA_REL, ATA_IRR]
+    if any(point.get(COMPREHENSIVENESS.name) is not None for point in found):
+        metrics.append(COMPREHENSIVENESS)
     rows: list[list[Cell]] = [
         [
             point.name,
             point.pair.label,
             "yes" if point.pair.correct else "no",
-            "hit" if point.get("prox_top1") else "miss",
-            *(Figure(point.get(metric)) for metric in metrics),
+            "hit" if point.get(PROX_TOP_1.name) else "miss",
+            *(Figure(point.get(metric.name)) for metric in metrics),
         ]
         for point in found
     ]
-    header = ["Document", "Label", "Predicted correctly", "Prox top-1", *metrics.values()]
+    header = ["Document", "Label", "Predicted correctly", PROX_TOP_1.title, *titles(metrics)]
     note = (
         f"{len(rows):,} of {of_pairs:,} pairs, by how far they are above chance. Chance here is "
         "the heatmap shifted along the text; on Compare it is the mean over all orderings."
@@ -54,7 +57,7 @@ def pair_table(found: Sequence[Point], title: str, of_pairs: int, caveats: list[
 def every_pair(store: Store, study: Study) -> str:
     """As CSV. Seconds are those of the whole document."""
     design = study.design
-    metrics = [*MEANS, *match_names(design)]
+    metrics = [*exported_names(), *(metric.name for metric in top_k_metrics(design.scoring.ks))]
 
     def rows() -> Iterator[list[object]]:
         about = ["model", "reading", "method", "document", "label", "correct", "undefined"]

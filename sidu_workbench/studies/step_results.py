@@ -6,6 +6,7 @@ from functools import cached_property
 
 from annotations.runs import study_rows
 from annotations.store import Store
+from sidu_core.metrics.metric_table import SECONDS
 from sidu_workbench.studies.design import RANDOM, Study
 from sidu_workbench.studies.step_scores import PairScore, StepScore
 
@@ -37,7 +38,7 @@ class Point:
         return self.pair.with_derived
 
     def get(self, metric: str) -> float | None:
-        return self.seconds if metric == "seconds" else self._values.get(metric)
+        return self.seconds if metric == SECONDS.name else self._values.get(metric)
 
 
 def points(store: Store, study: Study, arm: int, method: str | None = None) -> Iterator[Point]:

@@ -3,6 +3,16 @@
 from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
+from sidu_core.metrics.metric_table import (
+    ABOVE_CHANCE,
+    ATA_GAP,
+    ATA_IRR,
+    ATA_REL,
+    AVERAGE_PRECISION,
+    COMPREHENSIVENESS,
+    PRECISION_CHANCE,
+    PRECISION_WHERE_TESTED,
+)
 from sidu_core.models.card import Record
 
 TokenKind: TypeAlias = Literal["word", "piece", "number", "punctuation"]
@@ -23,14 +33,14 @@ class PairScore(Record):
     @property
     def with_derived(self) -> dict[str, float]:
         values = dict(self.values)
-        if "average_precision_chance" in values:
-            values["above_chance"] = (
-                values["average_precision"] - values["average_precision_chance"]
+        if PRECISION_CHANCE.name in values:
+            values[ABOVE_CHANCE.name] = (
+                values[AVERAGE_PRECISION.name] - values[PRECISION_CHANCE.name]
             )
-        if "comprehensiveness" in values and "average_precision" in values:
-            values["precision_where_tested"] = values["average_precision"]
-        if "ata_rel" in values:
-            values["ata_gap"] = values["ata_rel"] - values["ata_irr"]
+        if COMPREHENSIVENESS.name in values and AVERAGE_PRECISION.name in values:
+            values[PRECISION_WHERE_TESTED.name] = values[AVERAGE_PRECISION.name]
+        if ATA_REL.name in values:
+            values[ATA_GAP.name] = values[ATA_REL.name] - values[ATA_IRR.name]
         return values
 
 

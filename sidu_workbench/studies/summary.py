@@ -8,6 +8,17 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sidu_core.metrics.metric_table import (
+    ABOVE_RANDOM,
+    AVERAGE_PRECISION,
+    COMPARED,
+    COMPREHENSIVENESS,
+    PRECISION_CHANCE,
+    PROX_TOP_1,
+    SECONDS,
+    TOKEN_F1,
+    WITH_A_CEILING,
+)
 from sidu_core.metrics.plausibility import SIGNIFICANCE
 from sidu_core.metrics.significance import (
     FEWEST_DOCUMENTS,
@@ -23,9 +34,9 @@ from sidu_workbench.studies.step_results import StepResult
 from sidu_workbench.studies.step_scores import PairScore, TokenKind
 
 ATTENTION_SECONDS = 10  # the standards paper's limit for interactive use
-COMPARED = ("average_precision", "comprehensiveness")
+_COMPARED = [metric.name for metric in COMPARED]
 # With the prefix `people_`: in Random's row theirs, and in an explainer's its own on those pairs.
-CEILINGS = ("average_precision", "token_f1", "top1", "prox_top1")
+CEILINGS = [metric.name for metric in WITH_A_CEILING]
 _FAILURES_LISTED = 50
 _TOKENS_KEPT = 2000  # per label; beyond twice this, the rarest are forgotten
 _Key: TypeAlias = tuple[str, ...]
@@ -46,11 +57,11 @@ class LabelTally:
     def add(self, pair: PairScore) -> None:
         self.pairs += 1
         self.correct += pair.correct
-        self.near += pair.correct and bool(pair.values.get("prox_top1"))
-        if "average_precision_chance" in pair.values:
+        self.near += pair.correct and bool(pair.values.get(PROX_TOP_1.name))
+        if PRECISION_CHANCE.name in pair.values:
             self.scored += 1
-            self.precision += pair.values["average_precision"]
-            self.chance += pair.values["average_precision_chance"]
+            self.precision += pair.values[AVERAGE_PRECISION.name]
+            self.chance += pair.values[PRECISION_CHANCE.name]
         self.tokens.update(text for text, _ in pair.top_tokens)
         self.kinds.update(kind for _, kind in pair.top_tokens)
         if len(self.tokens) > 2 * _TOKENS_KEPT:
@@ -84,7 +95,7 @@ class Row:
     @property
     def documents(self) -> int:
         """Distinct texts on which it could be tested."""
-        found = self.estimates.get("average_precision")
+        found = self.estimates.get(AVERAGE_PRECISION.name)
         return found.documents if found else 0
 
     @property
@@ -133,7 +144,7 @@ def summarise(design: Design, by_arm: Iterable[Iterable[StepResult]]) -> Summary
     tested = {i: row.p_value for i, row in enumerate(summary.rows) if row.p_value is not None}
     for index, corrected in holm(tested).items():
         summary.rows[index].p_value = corrected
-    for name in COMPARED:
+    for name in _COMPARED:
         tested = {i: x.p_values[name] for i, x in enumerate(summary.duels) if name in x.p_values}
         for index, corrected in holm(tested).items():
             summary.duels[index].p_values[name] = corrected
@@ -163,21 +174,21 @@ class _ArmTally:
                 for name, value in _values(pair).items():
                     values[method, name].append(value)
             if score.seconds is not None:
-                values[method, "seconds"].append(score.seconds)
+                values[method, SECONDS.name].append(score.seconds)
                 values[method, "in_time"].append(score.seconds <= ATTENTION_SECONDS)
             if score.precisions:
                 shifted[method].append(score.precisions)
         for method in self._chance:
             for one, other in _paired(pairs, method, RANDOM):
-                if (gain := _difference(one, other, "comprehensiveness")) is not None:
-                    values[method, "above_random"].append(gain)
-                if "people_token_f1" in other.values:
+                if (gain := _difference(one, other, COMPREHENSIVENESS.name)) is not None:
+                    values[method, ABOVE_RANDOM.name].append(gain)
+                if f"people_{TOKEN_F1.name}" in other.values:
                     for name in (name for name in CEILINGS if name in _values(one)):
                         values[method, f"people_{name}"].append(one.values[name])
         for method, precisions in shifted.items():
             self._chance[method].add(np.sum(precisions, axis=0))
         differences = self._differences(pairs)
-        self._flips.add({key: sum(own) for key, own in differences.items() if key[2] in COMPARED})
+        self._flips.add({key: sum(own) for key, own in differences.items() if key[2] in _COMPARED})
         self._means.add(values | differences)
 
     def finish(self) -> None:
@@ -188,7 +199,7 @@ class _ArmTally:
                 continue
             duel = self._duels[methods[0], methods[1]]
             duel.estimates[name] = estimate
-            if name in COMPARED and estimate.documents >= FEWEST_DOCUMENTS:
+            if name in _COMPARED and estimate.documents >= FEWEST_DOCUMENTS:
                 duel.p_values[name] = self._flips.p_value(key)
         for method, test in self._chance.items():
             if self._rows[method].documents >= FEWEST_DOCUMENTS:
@@ -215,7 +226,7 @@ class _ArmTally:
         found: dict[_Key, list[float]] = defaultdict(list)
         for first, second in self._duels:
             for one, other in _paired(pairs, first, second):
-                own = {name: _difference(one, other, name) for name in COMPARED}
+                own = {name: _difference(one, other, name) for name in _COMPARED}
                 # Whichever was scored later has seen the other.
                 own["agreement"] = one.agreement.get(second, other.agreement.get(first))
                 for name, value in own.items():

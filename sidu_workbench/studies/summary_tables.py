@@ -6,6 +6,21 @@ from dataclasses import dataclass
 
 from annotations.runs import study_rows
 from annotations.store import Store
+from sidu_core.metrics.metric_table import (
+    ABOVE_CHANCE,
+    ATA_REL,
+    AVERAGE_PRECISION,
+    COMPARED,
+    PRECISION_CHANCE,
+    PROX_TOP_1,
+    SECONDS,
+    TOKEN_F1,
+    WITH_A_CEILING,
+    Metric,
+    metrics_of,
+    titles,
+    top_k_metrics,
+)
 from sidu_core.metrics.plausibility import SIGNIFICANCE
 from sidu_core.metrics.significance import FEWEST_DOCUMENTS, Estimate
 from sidu_workbench.result_tables import Cell, Figure, PValue, Table
@@ -22,18 +37,8 @@ from sidu_workbench.studies.summary import (
 )
 from sidu_workbench.studies.wording import caveats, remarks
 
-_ATA = ("ata_rel", "ata_irr", "ata_gap")
 _TOKENS_LISTED = 8
 _KIND_NAMES = {"piece": "word pieces", "number": "numbers", "punctuation": "punctuation"}
-
-
-def match_names(design: Design) -> dict[str, str]:
-    """Each top-k metric with its title."""
-    return {
-        name: title
-        for k in design.scoring.ks
-        for name, title in ((f"top{k}", f"Top-{k}"), (f"prox_top{k}", f"Prox top-{k}"))
-    }
 
 
 def count_of(row: Row, metric: str) -> int:
@@ -88,15 +93,16 @@ class Tables:
         return self._table("Failed, and left out", header, rows, *more) if rows else None
 
     def verdicts(self) -> Table:
+        metrics = (AVERAGE_PRECISION, PRECISION_CHANCE, ABOVE_CHANCE)
+
         def cells(row: Row) -> list[Cell]:
-            names = ("average_precision", "average_precision_chance", "above_chance")
-            precision, chance, above = _figures(row.estimates, names)
+            precision, chance, above = _means(row, metrics)
             figures = [precision, Figure(chance.value), above, PValue(row.p_value)]
-            return [row.verdict, row.documents, _count(row, "average_precision"), *figures]
+            return [row.verdict, row.documents, _count(row, AVERAGE_PRECISION.name), *figures]
 
         return self._by_row(
             "Does it beat chance?",
-            ["Verdict", "Documents", "Pairs", "Average precision", "Chance", "Above chance", "p"],
+            ["Verdict", "Documents", "Pairs", *titles(metrics), "p"],
             cells,
             "Better than chance need not be good: see how far above it an explainer is.",
             "Chance is the same heatmap shifted along its document. p is one-sided and corrected "
@@ -112,13 +118,13 @@ class Tables:
                 *self._lead(
                     row.arm, "People" if row.method == RANDOM else method_title(row.method)
                 ),
-                _count(row, "people_token_f1"),
+                _count(row, f"people_{TOKEN_F1.name}"),
                 *_figures(row.estimates, names),
             ]
             for row in self.summary.rows
-            if "people_token_f1" in row.estimates
+            if f"people_{TOKEN_F1.name}" in row.estimates
         ]
-        header = ["Explainer", "Pairs", "Average precision", "Token F1", "Top-1", "Prox top-1"]
+        header = ["Explainer", "Pairs", *titles(WITH_A_CEILING)]
         note = (
             "People is each annotator's marks, scored like a heatmap against the others'. It is "
             "the level to hope for, and no hard limit: marks have no ranking, and the gold is "
@@ -129,10 +135,11 @@ class Tables:
         )
 
     def ata(self) -> Table:
+        metrics = metrics_of("ata")
         return self._by_row(
             "Average token activation",
-            ["Pairs", "ATA rel", "ATA irr", "Rel − irr"],
-            lambda row: [_count(row, "ata_rel"), *_figures(row.estimates, _ATA)],
+            ["Pairs", *titles(metrics)],
+            lambda row: [_count(row, ATA_REL.name), *_means(row, metrics)],
             f"The mean score per {self.design.scoring.unit} inside and outside the evidence, with "
             f"{self.design.scoring.scaling} scaling. By chance the two are equal. Their level "
             "depends on the scaling, so read them beside average precision. The row Random "
@@ -141,7 +148,7 @@ class Tables:
         )
 
     def matches(self, prefix: str = "") -> Table:
-        names = match_names(self.design)
+        names = {metric.name: metric.title for metric in top_k_metrics(self.design.scoring.ks)}
         metrics, rows = [prefix + name for name in names], []
         for arm, own, fullest in self._by_arm():
             for row in own:
@@ -166,7 +173,7 @@ class Tables:
         )
 
     def match_rates(self) -> Table:
-        names = match_names(self.design)
+        names = {metric.name: metric.title for metric in top_k_metrics(self.design.scoring.ks)}
         rows: list[list[Cell]] = []
         for arm, own, fullest in self._by_arm():
             for row in own:
@@ -185,7 +192,7 @@ class Tables:
 
     def runtime(self) -> Table:
         def cells(row: Row) -> list[Cell]:
-            [seconds], timed = _figures(row.estimates, ["seconds"], 1), _count(row, "seconds")
+            [seconds], timed = _means(row, [SECONDS]), _count(row, SECONDS.name)
             slowest, devices = Figure(row.slowest if timed else None, 1), sorted(row.devices)
             return [timed, seconds, slowest, count_of(row, "in_time"), ", ".join(devices)]
 
@@ -204,17 +211,16 @@ class Tables:
         ]
         return self._table(
             "Top tokens by label",
-            ["Explainer", "Label", "Correct pairs", "Prox top-1", "Commonest", "Warning"],
+            ["Explainer", "Label", "Correct pairs", PROX_TOP_1.title, "Commonest", "Warning"],
             rows,
             "From the five highest of the model's own tokens in each correct pair. An explainer "
             "that scores whole sentences has none.",
         )
 
     def eraser(self) -> Table:
-        names = {"auprc": "AUPRC", "token_f1": "Token F1", "iou_f1": "IOU F1"}
+        metrics = metrics_of("eraser")
         if self.design.faithfulness:
-            names["comprehensiveness"] = "Comprehensiveness"
-            names |= {"above_random": "Above random", "sufficiency": "Sufficiency"}
+            metrics += metrics_of("faithfulness")
         faithfulness = (
             "Comprehensiveness (higher is better) and sufficiency (lower is better) are over the "
             "correct pairs. Above random is comprehensiveness less that of random words, by pair."
@@ -223,8 +229,8 @@ class Tables:
         )
         return self._by_row(
             "ERASER's measures",
-            list(names.values()),
-            lambda row: [*_figures(row.estimates, names)],
+            titles(metrics),
+            lambda row: [*_means(row, metrics)],
             f"The F1 scores take the top {self.sample.rationale_words:,} words, the mean length of "
             f"the evidence. AUPRC flatters a heatmap with many equal scores. {faithfulness}",
             with_random=True,
@@ -237,38 +243,34 @@ class Tables:
             for label, tally in sorted(row.labels.items())
             if tally.scored
         ]
-        header = ["Explainer", "Label", "Pairs", "Average precision", "Chance"]
+        header = ["Explainer", "Label", "Pairs", AVERAGE_PRECISION.title, PRECISION_CHANCE.title]
         return self._table("Average precision by label", header, rows, "Labels are the model's.")
 
     def complexity(self) -> Table:
+        metrics = metrics_of("complexity")
         return self._by_row(
             "Complexity",
-            ["Entropy", "Gini", "Fragments"],
-            lambda row: [
-                *_figures(row.estimates, ("entropy", "gini")),
-                *_figures(row.estimates, ["fragments"], 1),
-            ],
+            titles(metrics),
+            lambda row: [*_means(row, metrics)],
             "A focused heatmap has a low entropy and a high Gini. Fragments are the separate "
             f"stretches that the top {self.sample.rationale_words:,} words form.",
             with_random=True,
         )
 
     def duels(self) -> Table:
-        measures = {"average_precision": "Average precision"}
-        if self.design.faithfulness:
-            measures["comprehensiveness"] = "Comprehensiveness"
+        metrics = [x for x in COMPARED if self.design.faithfulness or x.family != "faithfulness"]
 
         def cells(duel: Duel) -> list[Cell]:
             found: list[Cell] = [*self._lead(duel.arm, method_title(duel.first))]
             found += [method_title(duel.second), *_figures(duel.estimates, ["agreement"], 2)]
-            for name in measures:
+            for name in (metric.name for metric in metrics):
                 found += [*_figures(duel.estimates, [name]), PValue(duel.p_values.get(name))]
             return found
 
-        titles = [x for title in measures.values() for x in (f"{title}, difference", f"{title}, p")]
+        header = [x for title in titles(metrics) for x in (f"{title}, difference", f"{title}, p")]
         return self._table(
             "Explainers against each other",
-            ["First", "Second", "Rank agreement", *titles],
+            ["First", "Second", "Rank agreement", *header],
             list(map(cells, self.summary.duels)),
             "Rank agreement is Spearman's. A difference is the first less the second; its p is "
             "two-sided, paired by document and corrected for all rows (Holm).",
@@ -317,6 +319,10 @@ def _figures(
 ) -> Sequence[Figure]:
     found = map(estimates.get, names)
     return [Figure(x.mean, digits, x.interval) if x else Figure(None) for x in found]
+
+
+def _means(row: Row, metrics: Iterable[Metric]) -> Sequence[Figure]:
+    return [x for metric in metrics for x in _figures(row.estimates, [metric.name], metric.digits)]
 
 
 def _count(row: Row, metric: str) -> int:

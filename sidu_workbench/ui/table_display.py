@@ -10,6 +10,7 @@ from typing import IO, get_args
 import streamlit as st
 
 from annotations.projects.rights import Right
+from sidu_core.metrics.metric_table import METRICS
 from sidu_workbench.result_tables import WRITERS, Cell, ChanceVerdict, Figure, Table, shown
 from sidu_workbench.ui.download_link import download_link
 
@@ -20,20 +21,11 @@ _F1 = "The harmonic mean of precision and recall."
 _MICRO = "Over all decisions together, so that frequent labels count more."
 _MACRO = "The mean over the labels, so that rare ones count as much."
 _MEANINGS = {
+    **{metric.title: metric.meaning for metric in METRICS},
     "Pairs": "A pair is a document and a label that has evidence in it.",
-    "Average precision": "How well the ranking puts the evidence first, from 0 to 1.",
     "p": "How often chance alone would do at least as well.",
-    "ATA rel": "The mean scaled score inside the evidence. Higher is better.",
-    "ATA irr": "The mean scaled score outside the evidence. Lower is better.",
     "Upper bound": "The pairs whose label is predicted correctly. Each can count once.",
     "Decided by a tie": "Pairs in which equal scores, ranked by position, decided a count.",
-    "AUPRC": "The area under the precision-recall curve.",
-    "Token F1": "The overlap between the top words and the evidence's words.",
-    "IOU F1": "The overlap between stretches of top words and whole spans of evidence.",
-    "Comprehensiveness": "How far the probability falls without the top words.",
-    "Sufficiency": "How far the probability falls with only the top words.",
-    "Entropy": "How evenly the scores are spread, from 0 to 1.",
-    "Gini": "How unevenly the scores are spread, from 0 to 1.",
     "Cohen's κ": "Two annotators' agreement beyond chance: 1 is full, 0 is chance.",
     "Fleiss' κ": "All annotators' agreement beyond chance: 1 is full, 0 is chance.",
     "Krippendorff's α": "Like Fleiss' κ, but made for differing numbers of annotators.",

@@ -9,6 +9,7 @@ from annotations.projects.rights import Right
 from annotations.runs import job_rows
 from annotations.runs.results import load_record
 from sidu_core.api import DEFAULT_SEED
+from sidu_core.metrics.metric_table import COMPREHENSIVENESS, SUFFICIENCY, titles
 from sidu_workbench.compare.ui.panes import Side
 from sidu_workbench.inference.plans import plan_faithfulness
 from sidu_workbench.jobs.planned_job import PlannedJob
@@ -18,6 +19,7 @@ from sidu_workbench.ui import job_watch, user
 from sidu_workbench.ui.table_display import show_table
 from sidu_workbench.workspace.location import app_store
 
+_METRICS = (COMPREHENSIVENESS, SUFFICIENCY)
 _MEANING = (
     "How far the label's probability falls without the top words (comprehensiveness, higher is "
     "better) and with only them (sufficiency, lower is better), averaged over the top 1, 5, 10, 20 "
@@ -47,14 +49,14 @@ def show_faithfulness(document: DocumentInfo, sides: Sequence[Side]) -> None:
             document.project_id, list(jobs.values()), "Running the model without the top words"
         )
         rows: list[list[Cell]] = [
-            [title, Figure(found["comprehensiveness"]), Figure(found["sufficiency"])]
+            [title, *(Figure(found[metric.name]) for metric in _METRICS)]
             for title, job in jobs.items()
             if (found := load_record(app_store(), job.key))
         ]
         if rows:
             is_predicted = all(side.label in side.prediction.predicted for side in sides)
             notes = [_MEANING, *[_NOT_PREDICTED] * (not is_predicted)]
-            header = ["Explainer", "Comprehensiveness", "Sufficiency"]
+            header = ["Explainer", *titles(_METRICS)]
             show_table(Table("Faithfulness", header, rows, notes))
 
 

@@ -8,6 +8,14 @@ from typing import Any
 import plotly.graph_objects as go
 
 from sidu_core.explainers import EXPLAINERS
+from sidu_core.metrics.metric_table import (
+    ATA_IRR,
+    ATA_REL,
+    AVERAGE_PRECISION,
+    COMPREHENSIVENESS,
+    PRECISION_WHERE_TESTED,
+    SECONDS,
+)
 from sidu_core.metrics.significance import Estimate
 from sidu_workbench.studies.design import RANDOM, Design, method_title
 from sidu_workbench.studies.step_results import Point
@@ -23,19 +31,19 @@ _SHAPES = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross
 
 def trade_off(design: Design, summary: Summary, arm: int, points: Sequence[Point]) -> go.Figure:
     """Small marks are pairs, and large ones means, which grow with the time."""
-    across, upward = "seconds", "average_precision"
+    across, upward = SECONDS.name, AVERAGE_PRECISION.name
     if design.faithfulness:  # both over the same pairs
-        across, upward = "comprehensiveness", "precision_where_tested"
+        across, upward = COMPREHENSIVENESS.name, PRECISION_WHERE_TESTED.name
     figure = go.Figure()
     for row in (row for row in summary.rows if row.arm == arm):
-        x, y, seconds = map(row.estimates.get, (across, upward, "seconds"))
+        x, y, seconds = map(row.estimates.get, (across, upward, SECONDS.name))
         if not (x and y):
             continue
         look, title = _look(row.method), method_title(row.method)
         own = [point for point in points if point.method == row.method]
         figure.add_scatter(
             x=[point.get(across) for point in own],
-            y=[point.get("average_precision") for point in own],
+            y=[point.get(AVERAGE_PRECISION.name) for point in own],
             marker=look | {"size": 7, "opacity": 0.45},
             legendgroup=title,
             showlegend=False,
@@ -67,11 +75,11 @@ def trade_off(design: Design, summary: Summary, arm: int, points: Sequence[Point
 
 
 def ata_bars(design: Design, rows: Sequence[Row]) -> go.Figure:
-    rows = [row for row in rows if "ata_rel" in row.estimates]
+    rows = [row for row in rows if ATA_REL.name in row.estimates]
     figure = go.Figure()
     for metric, name, colour in (
-        ("ata_rel", "Inside the evidence", ORANGE),
-        ("ata_irr", "Outside", GREY),
+        (ATA_REL.name, "Inside the evidence", ORANGE),
+        (ATA_IRR.name, "Outside", GREY),
     ):
         estimates = [row.estimates[metric] for row in rows]
         figure.add_bar(
@@ -79,7 +87,7 @@ def ata_bars(design: Design, rows: Sequence[Row]) -> go.Figure:
             y=[estimate.mean for estimate in estimates],
             error_y=_errors(estimates, GREY),
             name=name,
-            marker={"color": colour, "pattern": {"shape": "/" * (metric == "ata_irr")}},
+            marker={"color": colour, "pattern": {"shape": "/" * (metric == ATA_IRR.name)}},
         )
     return styled(figure, "Scores inside and outside the evidence", yaxis={"title": "ATA"})
 
