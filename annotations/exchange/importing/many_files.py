@@ -10,9 +10,15 @@ from annotations.exchange.formats.common import archives
 from annotations.exchange.formats.common.archives import Members
 from annotations.exchange.formats.common.options import Options
 from annotations.exchange.formats.common.spool import Spool, spooled
-from annotations.exchange.formats.corpora import asylex, contract_nli, cuad, eraser, zaidan
+from annotations.exchange.formats.corpora import contract_nli, eraser
 from annotations.exchange.formats.tools import brat, webanno
-from annotations.exchange.importing.single_files import DOCUMENT, TEXT_FORMATS, read_file
+from annotations.exchange.importing.import_formats import (
+    BRAT,
+    IMPORTS,
+    IN_ORDER_OF_TRYING,
+    ReadCorpus,
+)
+from annotations.exchange.importing.single_files import read_file
 from annotations.exchange.records import SPLIT_NAMES, DocumentRecord, Remarks
 from sidu_core.errors import SiduError
 from sidu_core.readers.kinds import OFFICE_SUFFIXES
@@ -20,16 +26,6 @@ from sidu_core.text.files import check_size, read_bytes, read_text
 
 _Records = Iterator[DocumentRecord]
 
-# Each with how a file's name gives it away. The first that fits is taken.
-_CORPORA: dict[str, tuple[Callable[[Members, Remarks], _Records], Callable[[str], object]]] = {
-    "eraser": (eraser.read_eraser, eraser.SPLIT_FILES.__contains__),
-    "cuad": (cuad.read_cuad, cuad.TABLE.__eq__),
-    "contract-nli": (contract_nli.read_contract_nli, contract_nli.SPLITS.__contains__),
-    "zaidan": (zaidan.read_zaidan, zaidan.REVIEW_NAME.fullmatch),
-    "asylex-outcome": (asylex.read_outcomes, (asylex.GOLD, asylex.SILVER).__contains__),
-    "asylex-norp": (asylex.read_norp, asylex.ENTITIES.__eq__),
-}
-FORMATS = tuple(dict.fromkeys([DOCUMENT, *TEXT_FORMATS, "brat", *_CORPORA]))
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _NOT_ARCHIVES = (*OFFICE_SUFFIXES, ".pdf")
 
@@ -46,18 +42,19 @@ class Collection:
         if not self.name:
             yield from self._by_file([path for path, _ in self.members()], remarks)
             return
-        paths, corpus = list[PurePosixPath](), None
+        paths, read_corpus = list[PurePosixPath](), None
         with remarks.checking(self.name):
             try:
-                paths, corpus = self._survey(remarks)
-                if corpus:
-                    yield from _CORPORA[corpus][0](self.members, remarks)
+                paths, read_corpus = self._survey(remarks)
+                if read_corpus:
+                    yield from read_corpus(self.members, remarks)
             except archives.ARCHIVE_ERRORS as error:
                 raise archives.damaged(error) from error
-        if paths and not corpus:
+        if paths and not read_corpus:
             yield from self._by_file(paths, remarks)
 
-    def _survey(self, remarks: Remarks) -> tuple[list[PurePosixPath], str | None]:
+    def _survey(self, remarks: Remarks) -> tuple[list[PurePosixPath], ReadCorpus | None]:
+        """All the files, and the reader of the corpus that they form, if they form one."""
         paths, names = [], set()
         for path, stream in self.members():
             paths.append(path)
@@ -67,15 +64,18 @@ class Collection:
         if not paths:
             raise SiduError("there is no file in it")
         if self.options.format:
-            return paths, self.options.format if self.options.format in _CORPORA else None
-        fitting = [kind for kind, (_, tells) in _CORPORA.items() if any(map(tells, names))]
+            return paths, IMPORTS[self.options.format].read_corpus
+        corpora = (one for one in IN_ORDER_OF_TRYING if one.read_corpus)
+        fitting = [one for one in corpora if any(map(one.fits_file_name, names))]
         for other in fitting[1:]:
-            remarks.add(f"Read as {fitting[0]}; other formats that fit, if asked for", other)
-        return paths, next(iter(fitting), None)
+            remarks.add(
+                f"Read as {fitting[0].name}; other formats that fit, if asked for", other.name
+            )
+        return paths, fitting[0].read_corpus if fitting else None
 
     def _by_file(self, paths: list[PurePosixPath], remarks: Remarks) -> _Records:
         wanted = self.options.format
-        standoffs = [path for path in paths if path.suffix == ".ann"] * (wanted in (None, "brat"))
+        standoffs = [path for path in paths if path.suffix == ".ann"] * (wanted in (None, BRAT))
         beside = {*standoffs, *(x for x in paths if standoffs and x.name in brat.CONFIGURATION)}
         is_project = any(map(webanno.is_project_export, paths))
 
@@ -128,7 +128,7 @@ class Collection:
                 raise SiduError("a single compressed file is not opened; unpack it first")
             if is_archive and self.is_archive:
                 raise SiduError("an archive inside an archive is not opened; unpack it first")
-            if is_archive or (wanted in _CORPORA and wanted not in TEXT_FORMATS):
+            if is_archive or (wanted and IMPORTS[wanted].is_only_a_corpus):
                 # An archive has limits of its own. CUAD's, with its PDFs, exceeds a file's.
                 options = replace(self.options, progress=tick)
                 inner = Collection(archives.archive_members(stream), options, name, is_archive=True)
@@ -137,7 +137,7 @@ class Collection:
                 raise SiduError(
                     "it is named .zip but is no archive" if head else "the file is empty"
                 )
-            elif wanted == "brat":
+            elif wanted == BRAT:
                 raise SiduError("brat needs a .txt file with a .ann file of the same name")
             else:
                 if not self.is_archive:

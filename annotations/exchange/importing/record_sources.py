@@ -6,11 +6,11 @@ from typing import IO
 
 from annotations.exchange.formats.common import archives
 from annotations.exchange.formats.common.options import Options
-from annotations.exchange.importing.many_files import FORMATS, Collection
+from annotations.exchange.importing.import_formats import BRAT, find_import
+from annotations.exchange.importing.many_files import Collection
 from annotations.exchange.importing.owners import naming_as, recredited
 from annotations.exchange.records import UNNAMED_AUTHOR, DocumentRecord, Remarks, Source
 from annotations.projects.names import clean_name, document_name
-from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
 from sidu_core.text.freezing import freeze
 
@@ -19,13 +19,13 @@ _DETECTED = Options()
 
 
 def path_source(*paths: Path, options: Options = _DETECTED) -> Source:
-    if options.format not in (None, *FORMATS):
-        raise SiduError(f"there is no format {options.format}; choose {', '.join(FORMATS)}")
+    if options.format is not None:
+        find_import(options.format)  # so that a wrong name is refused before anything is read
 
     def records(remarks: Remarks) -> _Records:
         files = dict.fromkeys(path for path in paths if not path.is_dir())
         for path in list(files):
-            if options.format == "brat" or (path.suffix == ".ann" and not options.format):
+            if options.format == BRAT or (path.suffix == ".ann" and not options.format):
                 pair = (path.with_suffix(suffix) for suffix in (".txt", ".ann"))
                 files |= dict.fromkeys(filter(Path.exists, pair))
         readable = []

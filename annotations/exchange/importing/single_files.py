@@ -1,67 +1,34 @@
 """Detect one file's format and hand it to its reader."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
-from annotations.exchange.formats.common.json_lines import json_objects
+from annotations.exchange.formats.common.json_lines import is_json, json_objects
 from annotations.exchange.formats.common.options import Options
-from annotations.exchange.formats.corpora import contract_nli, zaidan
-from annotations.exchange.formats.native.reader import read_native
-from annotations.exchange.formats.tabular.reader import read_csv, read_json_table, read_workbook
-from annotations.exchange.formats.tools import doccano, label_studio, webanno
+from annotations.exchange.formats.plain_text import document_record
+from annotations.exchange.formats.tabular.reader import read_workbook
+from annotations.exchange.importing.import_formats import (
+    DOCUMENT,
+    IMPORTS,
+    IN_ORDER_OF_TRYING,
+    ImportFormat,
+)
 from annotations.exchange.records import DocumentRecord, Remarks
-from annotations.projects.names import document_name
 from annotations.projects.originals import original_hash
 from sidu_core.errors import SiduError
 from sidu_core.readers.any_document import read_document
 from sidu_core.readers.blocks import Document, Tick
 from sidu_core.readers.kinds import Kind, kind_of
 from sidu_core.text.files import decode
-from sidu_core.text.freezing import freeze
 
 _Records = Iterator[DocumentRecord]
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _TABLE_SUFFIXES = (".csv", ".tsv")
-_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-_NATIVE_FIELDS = {"spans", "layers", "scheme"}
-
-
-def _read_text(name: str, content: str, _options: Options, remarks: Remarks) -> _Records:
-    with remarks.checking(name):
-        yield _record(name, Document(freeze(content)))
-
-
-def _read_table(name: str, content: str, options: Options, remarks: Remarks) -> _Records:
-    return (read_json_table if _is_json(name, content) else read_csv)(
-        name, content, options, remarks
-    )
-
-
-def _read_review(name: str, content: str, _options: Options, remarks: Remarks) -> _Records:
-    with remarks.checking(name):
-        yield zaidan.read_review(PurePosixPath(name).name, content, remarks)
-
-
-TEXT_FORMATS: dict[str, Callable[[str, str, Options, Remarks], _Records]] = {
-    "jsonl": lambda name, content, _, remarks: read_native(name, content, remarks),
-    "text": _read_text,
-    "table": _read_table,
-    "doccano": doccano.read_doccano,
-    "label-studio": label_studio.read_label_studio,
-    "webanno": lambda name, content, _, remarks: webanno.read_webanno(name, content, remarks),
-    "contract-nli": lambda name, content, _, x: contract_nli.read_contract_nli_file(
-        name, content, x
-    ),
-    "zaidan": _read_review,
-}
-DOCUMENT = "document"  # whatever its kind, and never a corpus
 
 
 def read_file(name: str, data: bytes, options: Options, remarks: Remarks, tick: Tick) -> _Records:
-    """`name` may be a path within a folder or an archive."""
+    """Read one file's documents. `name` may be a path within a folder or an archive."""
     records: _Records = iter(())
     with remarks.checking(name):
         kind, wanted = kind_of(name, data), options.format
@@ -71,12 +38,12 @@ def read_file(name: str, data: bytes, options: Options, remarks: Remarks, tick: 
             document = _document(name, data, kind, options, tick)
             remarks.about_document(name, document.remarks)
             original = (document.unlocked or data) if kind == "pdf" else None
-            records = iter([replace(_record(name, document), original=original)])
+            records = iter([replace(document_record(name, document), original=original)])
         else:
             content = decode(data, remarks.about_file(name))
-            records = TEXT_FORMATS[wanted or _format(name, content, options)](
-                name, content, options, remarks
-            )
+            chosen = IMPORTS[wanted] if wanted else _detect(name, content, options)
+            assert chosen.read_text, "the other formats are read with their whole folder"
+            records = chosen.read_text(name, content, options, remarks)
     try:
         yield from records
     except SiduError as error:  # about the whole file, and already named
@@ -91,44 +58,28 @@ def _document(name: str, data: bytes, kind: Kind, options: Options, tick: Tick) 
     return known[key]
 
 
-def _record(name: str, document: Document) -> DocumentRecord:
-    title = document_name(PurePosixPath(name).name, document.text)
-    structure = document.noted_structure
-    return DocumentRecord(name, title, document.text, structure=structure)
-
-
-def _is_json(name: str, content: str) -> bool:
-    return PurePosixPath(name).suffix.lower() in _JSON_SUFFIXES or bool(_JSON.match(content))
-
-
-def _format(name: str, content: str, options: Options) -> str:
-    path = PurePosixPath(name)
-    if webanno.is_webanno(content):
-        return "webanno"
-    if contract_nli.looks_like_contract_nli(content):
-        return "contract-nli"
-    if options.table.roles or name in options.tables:
-        is_table = path.suffix.lower() in _TABLE_SUFFIXES or _is_json(name, content)
-        return "table" if is_table else "text"
-    if _is_json(name, content):
-        return _json_format(name, content)
+def _detect(name: str, content: str, options: Options) -> ImportFormat:
+    """A text file's format, by its content, the columns that the user chose, and its name."""
+    path, formats = PurePosixPath(name), [one for one in IN_ORDER_OF_TRYING if one.read_text]
+    if fitting := next((one for one in formats if one.fits_content(content)), None):
+        return fitting
+    has_columns = bool(options.table.roles) or name in options.tables
+    if is_json(name, content):
+        return IMPORTS["table"] if has_columns else _detect_json(name, content, formats)
     if path.suffix.lower() in _TABLE_SUFFIXES:
-        return "table"
-    return "zaidan" if zaidan.REVIEW_NAME.fullmatch(path.name) else "text"
+        return IMPORTS["table"]
+    named = (one for one in formats if not has_columns and one.fits_file_name(path.name))
+    return next(named, IMPORTS["text"])
 
 
-def _json_format(name: str, content: str) -> str:
-    """By the first record that tells."""
+def _detect_json(name: str, content: str, formats: list[ImportFormat]) -> ImportFormat:
+    """The first record that fits a format decides. Without one, the records' fields do."""
     keys: set[str] = set()
     for _, value in json_objects(name, content, Remarks(skips_bad=True)):
-        if "text" in value and _NATIVE_FIELDS & value.keys():
-            return "jsonl"
-        if label_studio.is_label_studio(value):
-            return "label-studio"
-        if doccano.is_doccano(value):
-            return "doccano"
+        if fitting := next((one for one in formats if one.fits_json_record(value)), None):
+            return fitting
         if {"annotation_id", "evidences"} <= value.keys():
             raise SiduError("this is one of ERASER's splits; import the folder that also has docs/")
         keys |= value.keys()
     is_table = bool(keys) and ("text" not in keys or ("label" in keys and "labels" not in keys))
-    return "table" if is_table else "jsonl"
+    return IMPORTS["table" if is_table else "jsonl"]

@@ -10,8 +10,8 @@ from annotations.exchange.formats.common.offsets import UNIT_TITLES
 from annotations.exchange.formats.common.options import Options
 from annotations.exchange.formats.common.table_columns import TableChoice, TableSeen
 from annotations.exchange.importing.checking import CheckedImport
+from annotations.exchange.importing.import_formats import IMPORTS
 from annotations.exchange.importing.importer import ImportReport, check_import, finish_import
-from annotations.exchange.importing.many_files import FORMATS
 from annotations.exchange.records import Source
 from annotations.projects.rights import Right
 from annotations.store import Store
@@ -82,7 +82,7 @@ def _options(place: str) -> Options:
     with st.expander("Format, annotator and offsets"):
         left, middle, right = st.columns(3)
         file_format = left.selectbox(
-            "Format", FORMATS, None, key=f"{place}-format", placeholder="detected"
+            "Format", list(IMPORTS), None, key=f"{place}-format", placeholder="detected"
         )
         annotator = middle.text_input(
             "Annotator", key=f"{place}-annotator", help="For labels and spans that name nobody."

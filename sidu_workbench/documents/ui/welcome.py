@@ -5,9 +5,9 @@ from typing import NoReturn
 import streamlit as st
 
 from annotations.exchange.formats.common.options import Options
+from annotations.exchange.importing.import_formats import DOCUMENT
 from annotations.exchange.importing.importer import ImportReport, import_sources
 from annotations.exchange.importing.record_sources import files_source
-from annotations.exchange.importing.single_files import DOCUMENT
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from sidu_workbench.samples import import_sample, samples, with_contract_labels

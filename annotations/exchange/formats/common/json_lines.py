@@ -4,12 +4,16 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from annotations.exchange.records import Remarks
 from sidu_core.errors import SiduError, describe_invalid
+
+_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 
 ShapeT = TypeVar("ShapeT", bound=BaseModel)
 Objects: TypeAlias = Iterator[tuple[str, dict[str, Any]]]  # each with its origin
@@ -95,3 +99,8 @@ def _checked(value: object, written: str) -> dict[str, Any]:
         except UnicodeEncodeError as error:
             raise SiduError("it holds half of a surrogate pair") from error
     return value
+
+
+def is_json(name: str, content: str) -> bool:
+    """Whether a file holds JSON records, by its name or by how it opens."""
+    return PurePosixPath(name).suffix.lower() in _SUFFIXES or bool(_OPENING.match(content))

@@ -125,6 +125,11 @@ class _Line(_Layer):
     moved_from: int | None = None
 
 
+def is_native(value: dict[str, Any]) -> bool:
+    """Whether a JSON record has fields that only this format has."""
+    return "text" in value and bool({"spans", "layers", "scheme"} & value.keys())
+
+
 def read_native(name: str, content: str, remarks: Remarks) -> Iterator[DocumentRecord]:
     def records() -> Iterator[tuple[int | None, DocumentRecord]]:
         for origin, value in json_objects(name, content, remarks):

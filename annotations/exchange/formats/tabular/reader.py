@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from annotations.exchange.formats.common.json_lines import is_json
 from annotations.exchange.formats.common.options import Options
 from annotations.exchange.formats.common.table_columns import (
     Roles,
@@ -30,6 +31,14 @@ from sidu_core.readers.isolation import run_isolated
 _Records = Iterator[DocumentRecord]
 _ROWS_FOR_A_GUESS = 1000
 _ROWS_SHOWN = 3
+
+
+def read_table(
+    name: str, content: str, options: Options, remarks: Remarks
+) -> Iterator[DocumentRecord]:
+    """Read a table that comes as text: flat JSON records, or else CSV."""
+    read = read_json_table if is_json(name, content) else read_csv
+    return read(name, content, options, remarks)
 
 
 def read_csv(name: str, content: str, options: Options, remarks: Remarks) -> _Records:
