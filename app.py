@@ -4,6 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from annotations.projects.rights import Right
+from sidu_workbench.calls import CALLS
 from sidu_workbench.ui.shell import prepare_page, show_failure
 from sidu_workbench.ui.user import admit
 from sidu_workbench.web.gate import Gate
@@ -42,7 +43,7 @@ def main() -> None:
 app = st.App(
     main,
     lifespan=lifespan,
-    routes=own_routes(),
+    routes=own_routes(CALLS),
     middleware=[Middleware(Gate)],
     on_script_error=show_failure,
 )

@@ -12,13 +12,14 @@ from annotations.spans.access import Access
 from annotations.spans.verdicts import Passage, judge
 from annotations.store import Store
 from sidu_core.errors import SiduError
-from sidu_core.what_if import Edit
+from sidu_core.what_if import Edit, Outcome, Removal
 from sidu_workbench.briefs.content import StoredFindings
 from sidu_workbench.briefs.jobs import BRIEF, BriefRequest
 from sidu_workbench.briefs.plans import plan_what_if
 from sidu_workbench.inference.label_matching import project_labels
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.viewer.heatmap_calls import AboutModelOutput
+from sidu_workbench.web.calls import Answer
 
 _WAIT_SECONDS = 1.5
 _LOOK_SECONDS = 0.02
@@ -48,7 +49,18 @@ class WhatIfCall(_AboutBrief):
     is_new: bool = True  # or else it only asks how far the same question has come
 
 
-def verdict(store: Store, user: User, call: VerdictCall) -> object:
+class WhatIfDone(Answer):
+    answer: Outcome | Removal
+
+
+class WhatIfPending(Answer):
+    key: str
+    progress: float
+    message: str
+
+
+def verdict(store: Store, user: User, call: VerdictCall) -> str:
+    """Save a reviewer's verdict on a label or a passage, and give the reviewer's name."""
     access = call.access(store, user)
     user.require(Right.REVIEW, access.project_id)
     request = call.request(store, access)
@@ -66,8 +78,8 @@ def verdict(store: Store, user: User, call: VerdictCall) -> object:
     return user.author.name
 
 
-def what_if(store: Store, user: User, call: WhatIfCall) -> object:
-    """Waits a moment, since most answers come sooner than a second request would."""
+def what_if(store: Store, user: User, call: WhatIfCall) -> WhatIfDone | WhatIfPending:
+    """Start a what-if and wait a moment, since most end before a second request would come."""
     access = call.access(store, user)
     user.require(Right.EXPLAIN, access.project_id)
     request = call.request(store, access)
@@ -79,15 +91,12 @@ def what_if(store: Store, user: User, call: WhatIfCall) -> object:
     deadline = time.monotonic() + _WAIT_SECONDS
     while status := job_rows.status(store, job.key):
         if status.state == job_rows.DONE:
-            return {"answer": load_record(store, job.key)}
+            return WhatIfDone.model_validate({"answer": load_record(store, job.key)})
         if status.state not in job_rows.ACTIVE:
             break
         if time.monotonic() > deadline:
-            waiting = "Waiting for the model" * (status.state == job_rows.QUEUED)
-            return {
-                "key": job.key,
-                "progress": status.progress,
-                "message": status.message or waiting,
-            }
+            waiting = "Waiting for the model" if status.state == job_rows.QUEUED else ""
+            message = status.message or waiting
+            return WhatIfPending(key=job.key, progress=status.progress, message=message)
         time.sleep(_LOOK_SECONDS)
     raise SiduError((status and status.message) or "it was stopped")

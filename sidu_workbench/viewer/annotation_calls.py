@@ -2,7 +2,6 @@
 
 import threading
 from base64 import b64encode
-from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
@@ -13,18 +12,19 @@ from annotations.projects.originals import layout_of, load_original
 from annotations.projects.people import GOLD
 from annotations.projects.rights import User
 from annotations.spans.access import Access, access_to
-from annotations.spans.layers import read_layers
-from annotations.spans.operations import apply_operations
+from annotations.spans.layers import Span, read_layers
+from annotations.spans.operations import Outcome, apply_operations
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.readers.any_document import page_picture
 from sidu_core.text.display_rows import block_starts
 from sidu_core.text.outline import as_cited, outline
 from sidu_core.text.segments import sentences, words
-from sidu_core.text.structure import Heading
+from sidu_core.text.structure import Heading, PageStart
 from sidu_workbench.viewer.arrays import as_integers
+from sidu_workbench.web.calls import Answer
 
-_laying_out = threading.Lock()
+_splitting = threading.Lock()
 
 
 class AboutDocument(BaseModel):
@@ -50,28 +50,75 @@ class SaveCall(BaseModel):
     operations: list[Any] = Field(max_length=100)  # each is checked alone, and refused alone
 
 
-def me(_store: Store, user: User, _call: Ping) -> object:
+class SplitText(Answer):
+    """A text with its words and sentences, as packed ranges, and the starts of its rows."""
+
+    text: str
+    words: str
+    sentences: str
+    blocks: list[int]
+
+
+class DocumentAnswer(SplitText):
+    pages: tuple[PageStart, ...]
+    sections: list[tuple[int, int, str, str]]  # each as in the outline, and then as it is cited
+    notes: tuple[str, ...]
+    has_original: bool
+
+
+class PageAnswer(Answer):
+    picture: str  # in base64
+    pages: int
+
+
+class SpanAnswer(Answer):
+    span: str
+    revision: str
+    start: int
+    end: int
+    label: int
+    note: str
+    saw_heatmap: bool | None
+    saved_at: str
+    provenance: str | None
+    suggested: bool
+
+
+class LayerAnswer(Answer):
+    author: str
+    mine: bool
+    gold: bool
+    state: str | None
+    reason: str
+    model: bool
+    labels: list[int]
+    label_revision: str | None
+    spans: list[SpanAnswer]
+
+
+def me(_store: Store, user: User, call: Ping) -> str:
     """Lets a page notice that its sign-in has ended."""
     return user.author.name
 
 
-def document(store: Store, user: User, call: AboutDocument) -> object:
+def document(store: Store, user: User, call: AboutDocument) -> DocumentAnswer:
     text_hash = call.access(store, user).text_hash
     own = layout_of(store, call.document)
-    return _layout(store, text_hash) | {
-        "pages": own.structure.pages,
-        "sections": _sections(store, text_hash, own.structure.headings),
-        "notes": own.structure.notes,
-        "hasOriginal": bool(own.original),
-    }
+    return DocumentAnswer(
+        **dict(_split_text(store, text_hash)),
+        pages=own.structure.pages,
+        sections=_sections(store, text_hash, own.structure.headings),
+        notes=own.structure.notes,
+        has_original=bool(own.original),
+    )
 
 
-def page(store: Store, user: User, call: PageCall) -> object:
+def page(store: Store, user: User, call: PageCall) -> PageAnswer:
     call.access(store, user)
     if not (original := layout_of(store, call.document).original):
         raise SiduError("the workspace does not have this document's PDF")
     picture, pages = page_picture(load_original(store, original), call.page)
-    return {"picture": b64encode(picture).decode(), "pages": pages}
+    return PageAnswer(picture=b64encode(picture).decode(), pages=pages)
 
 
 @lru_cache(maxsize=4)
@@ -84,57 +131,58 @@ def _sections(
 
 def prepare_document(store: Store, text_hash: str) -> None:
     """Split a long text while the browser is still fetching the viewer's scripts."""
-    threading.Thread(target=_layout, args=(store, text_hash), daemon=True).start()
+    threading.Thread(target=_split_text, args=(store, text_hash), daemon=True).start()
 
 
-def _layout(store: Store, text_hash: str) -> dict[str, object]:
-    with _laying_out:  # or a request would repeat what is being prepared
-        return _laid_out(store, text_hash)
+def _split_text(store: Store, text_hash: str) -> SplitText:
+    with _splitting:  # or a request would repeat what is being prepared
+        return _cached_split(store, text_hash)
 
 
 @lru_cache(maxsize=4)
-def _laid_out(store: Store, text_hash: str) -> dict[str, object]:
+def _cached_split(store: Store, text_hash: str) -> SplitText:
     text = documents.get_text(store, text_hash)
-    return {
-        "text": text,
-        "words": as_integers(words(text)),
-        "sentences": as_integers(sentences(text)),
-        "blocks": block_starts(text),
-    }
+    return SplitText(
+        text=text,
+        words=as_integers(words(text)),
+        sentences=as_integers(sentences(text)),
+        blocks=block_starts(text),
+    )
 
 
-def layers(store: Store, user: User, call: LayersCall) -> object:
+def layers(store: Store, user: User, call: LayersCall) -> list[LayerAnswer]:
     access = call.access(store, user)
     found = read_layers(store, call.document, user.author if call.only_mine else None)
     return [
-        {
-            "author": str(layer.author),
-            "mine": layer.author == user.author,
-            "gold": layer.author == GOLD,
-            "state": layer.state,
-            "reason": layer.reason,
-            "model": layer.author.is_model,
-            "labels": layer.label_ids,
-            "labelRevision": layer.label_revision,
-            "spans": [
-                {
-                    "span": span.id,
-                    "revision": span.revision,
-                    "start": span.start,
-                    "end": span.end,
-                    "label": span.label_id,
-                    "note": span.note,
-                    "sawHeatmap": span.saw_heatmap,
-                    "savedAt": span.saved_at.isoformat(),
-                    "provenance": span.provenance and str(span.provenance),
-                    "suggested": bool(span.provenance and span.provenance.is_model_suggested),
-                }
-                for span in layer.spans
-            ],
-        }
+        LayerAnswer(
+            author=str(layer.author),
+            mine=layer.author == user.author,
+            gold=layer.author == GOLD,
+            state=layer.state,
+            reason=layer.reason,
+            model=layer.author.is_model,
+            labels=layer.label_ids,
+            label_revision=layer.label_revision,
+            spans=[_span(span) for span in layer.spans],
+        )
         for layer in access.visible(found)
     ]
 
 
-def save(store: Store, user: User, call: SaveCall) -> object:
-    return [asdict(outcome) for outcome in apply_operations(store, user, call.operations)]
+def _span(span: Span) -> SpanAnswer:
+    return SpanAnswer(
+        span=span.id,
+        revision=span.revision,
+        start=span.start,
+        end=span.end,
+        label=span.label_id,
+        note=span.note,
+        saw_heatmap=span.saw_heatmap,
+        saved_at=span.saved_at.isoformat(),
+        provenance=str(span.provenance) if span.provenance else None,
+        suggested=bool(span.provenance and span.provenance.is_model_suggested),
+    )
+
+
+def save(store: Store, user: User, call: SaveCall) -> list[Outcome]:
+    return apply_operations(store, user, call.operations)

@@ -11,7 +11,7 @@ from annotations.store import Store
 from annotations.team import accounts, work
 from sidu_core import explain, load_classifier
 from sidu_core.text.freezing import text_hash
-from sidu_workbench.web.routes import CALLS
+from sidu_workbench.calls import CALLS
 from tests.browser.harness import Server, press, sign_in
 from tests.client import Client
 from tests.stored import names

@@ -48,7 +48,7 @@ class Pane:
     def for_viewer(self) -> dict[str, object]:
         described: dict[str, object] = {
             "key": self.job.key,
-            "state": state_for_viewer(self.state),
+            "state": self.state and state_for_viewer(self.state),
             "title": self.title,
             "estimate": duration(self.job.estimate_seconds),
             "wait": long_wait(self.job.estimate_seconds),

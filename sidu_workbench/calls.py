@@ -1,0 +1,19 @@
+"""The table of every call that JavaScript can make, by the last part of its address."""
+
+from sidu_workbench.briefs import calls as brief_calls
+from sidu_workbench.viewer import annotation_calls, heatmap_calls, metric_calls
+from sidu_workbench.web.calls import Call
+
+CALLS = {
+    "me": Call(annotation_calls.me),
+    "document": Call(annotation_calls.document),
+    "page": Call(annotation_calls.page),
+    "layers": Call(annotation_calls.layers),
+    "save": Call(annotation_calls.save),
+    "jobs": Call(heatmap_calls.jobs),
+    "cancel": Call(heatmap_calls.cancel),
+    "heatmap": Call(heatmap_calls.heatmap),
+    "metrics": Call(metric_calls.measure),
+    "verdict": Call(brief_calls.verdict),
+    "what_if": Call(brief_calls.what_if),
+}
