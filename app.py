@@ -1,4 +1,4 @@
-"""Navigation and sign-in. As a callable, it also runs before a deep link's page."""
+"""The app's navigation and sign-in. `main` is a callable, so it also runs before a deep link."""
 
 import streamlit as st
 from starlette.middleware import Middleware

@@ -1,4 +1,4 @@
-"""What the model decided, where the document says so, and what would change its mind."""
+"""The Brief page: a model's decision, the passages behind it, and what would change it."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""How SIDU gets from masks to a heatmap, for teaching."""
+"""The Inside SIDU page: how SIDU gets from masks to a heatmap, for teaching."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""From several annotators' work to gold."""
+"""The Review page: assign work, measure agreement, and make gold of annotators' work."""
 
 import streamlit as st
 

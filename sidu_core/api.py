@@ -1,4 +1,4 @@
-"""The two public functions."""
+"""The library's two public functions: load a classifier, and explain a text with it."""
 
 from __future__ import annotations
 

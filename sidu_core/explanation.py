@@ -1,4 +1,4 @@
-"""What a classifier predicted and why, with all that produced it."""
+"""The results that the library gives: a prediction, and an explanation of it."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The few passages that a reader should see for and against a label."""
+"""Choose the few passages that a reader should see for and against a label."""
 
 from __future__ import annotations
 

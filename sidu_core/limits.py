@@ -1,4 +1,4 @@
-"""How large an input may be."""
+"""The limits on the size of an input."""
 
 MAX_FILE_BYTES = 100 * 1000**2
 MAX_DOCUMENT_CHARACTERS = 2_000_000

@@ -1,4 +1,4 @@
-"""What would the classifier say of the text with some passages struck out or rewritten?"""
+"""Classify a text again with some of its passages struck out or rewritten."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The `sidu` command. Each command imports what it needs, so that all of them start quickly."""
+"""The `sidu` command and its table of commands. Each imports late, so that all start quickly."""
 
 import io
 import os

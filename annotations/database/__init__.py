@@ -1,1 +1,1 @@
-"""What differs between SQLite and PostgreSQL, and moving a whole database."""
+"""The two databases, SQLite and PostgreSQL, and migrating, copying and archiving them."""

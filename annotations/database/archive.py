@@ -1,4 +1,4 @@
-"""A backup: a ZIP with a SQLite file and the models, whichever database it came from."""
+"""Write and unpack a backup: a ZIP with a SQLite file and the models, from either database."""
 
 import json
 import os

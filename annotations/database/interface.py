@@ -1,4 +1,4 @@
-"""What the store asks of a database."""
+"""The interface that the store needs of a database, and its errors."""
 
 from contextlib import AbstractContextManager
 from typing import Protocol

@@ -1,4 +1,4 @@
-"""A database that several hosts share."""
+"""The store's database in PostgreSQL, which several hosts can share."""
 
 import zlib
 from collections.abc import Iterator

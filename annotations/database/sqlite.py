@@ -1,4 +1,4 @@
-"""A workspace's own database file."""
+"""The store's database as a SQLite file in the workspace."""
 
 import sqlite3
 import time

@@ -1,4 +1,4 @@
-"""What every reader produces: documents with frozen text and spans that fit it."""
+"""The records that every reader produces: documents with frozen text, and spans that fit it."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

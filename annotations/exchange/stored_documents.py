@@ -1,4 +1,4 @@
-"""A project's documents as every exporter sees them."""
+"""Read a project's documents in the form that every export format is given."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Which of a project's labels does each label of a model stand for?"""
+"""Store and guess which of a project's labels each label of a model stands for."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What a document keeps of its file: pages, headings and, for a PDF, the file itself."""
+"""Store what a document keeps of its file: pages, headings and, for a PDF, the file itself."""
 
 import hashlib
 import time

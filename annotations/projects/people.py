@@ -1,4 +1,4 @@
-"""Authors of annotations, and what they have seen."""
+"""The authors of annotations, and which heatmaps each has seen."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Who may do what."""
+"""The roles in a project, and the rights that each role has."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The state of jobs. The queue only says what to look at next; this is the truth."""
+"""Store jobs and their states. These rows are the truth; the queue only says what is next."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Predictions and explanations as they are stored: a JSON record, and arrays in NumPy's format."""
+"""Store and load predictions and explanations, as a JSON record with NumPy arrays."""
 
 import io
 from dataclasses import asdict, fields

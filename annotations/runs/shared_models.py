@@ -1,4 +1,4 @@
-"""Trained models in the database, from which each host fills its own folder."""
+"""Keep trained models in the database, from which each host fills its own folder."""
 
 import uuid
 from dataclasses import dataclass

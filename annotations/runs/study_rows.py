@@ -1,4 +1,4 @@
-"""Studies as they are stored: their documents with the gold, and each step's result."""
+"""Store studies: their documents with the gold, and each step's result."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields

@@ -1,4 +1,4 @@
-"""Which workers are alive, and handing a dead one's job back."""
+"""Track which workers are alive, and hand a dead worker's jobs back."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""What one user may see and change of one document. This is where annotation is kept blind."""
+"""Decide what one user may see and change of one document, which keeps annotation blind."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

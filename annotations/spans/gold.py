@@ -1,4 +1,4 @@
-"""The evidence that heatmaps are scored against: one annotator's, everyone's or the majority's."""
+"""Collect the evidence to score heatmaps against: one annotator's, everyone's or the majority's."""
 
 import hashlib
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""Who changed what and when. Restoring adds a change, and takes none away."""
+"""List who changed what and when, and restore an earlier state as a new change."""
 
 import uuid
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Where a span of the gold layer comes from."""
+"""Record where each span of the gold layer comes from."""
 
 from collections.abc import Sequence
 from typing import Literal

@@ -1,4 +1,4 @@
-"""What a project's annotations say about each document, as examples to train on."""
+"""Turn a project's annotations into examples to train on."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

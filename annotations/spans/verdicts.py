@@ -1,4 +1,4 @@
-"""Reviewers' verdicts on the labels and passages that a model proposed."""
+"""Store reviewers' verdicts on the labels and passages that a model proposed."""
 
 import uuid
 from dataclasses import dataclass, replace

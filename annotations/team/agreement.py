@@ -1,4 +1,4 @@
-"""How far a project's annotators agree, on labels and on words, and where they do not."""
+"""Measure how far a project's annotators agree on labels and words, and find their disputes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Argon2id, at its library's recommended cost."""
+"""Hash and check passwords with Argon2id, at argon2-cffi's recommended cost."""
 
 import threading
 import unicodedata

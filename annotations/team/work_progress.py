@@ -1,4 +1,4 @@
-"""How far a project's work has come."""
+"""Count how far a project's work has come, for each annotator and in all."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass

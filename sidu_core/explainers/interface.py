@@ -1,4 +1,4 @@
-"""What an explainer declares, and what it returns."""
+"""The interface of an explainer: what it declares, and what it returns."""
 
 from __future__ import annotations
 

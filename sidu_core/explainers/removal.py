@@ -1,4 +1,4 @@
-"""What the explainers that remove text have in common."""
+"""Options and helpers that are shared by the explainers that remove text."""
 
 from __future__ import annotations
 

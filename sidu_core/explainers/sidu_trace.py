@@ -1,4 +1,4 @@
-"""What SIDU does on the way to a heatmap, mask by mask."""
+"""Record what SIDU does on the way to a heatmap, mask by mask."""
 
 from __future__ import annotations
 

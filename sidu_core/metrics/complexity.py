@@ -1,4 +1,4 @@
-"""What a heatmap is like, whatever people marked: how diffuse, and how much like another."""
+"""Measure a heatmap without rationales: how diffuse it is, and how much like another."""
 
 import numpy as np
 import scipy

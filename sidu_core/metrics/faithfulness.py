@@ -1,4 +1,4 @@
-"""Did the model rely on the highlighted words? Unlike agreement, this needs the model."""
+"""Measure whether the model relied on the highlighted words, by running it without them."""
 
 from __future__ import annotations
 

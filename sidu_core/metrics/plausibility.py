@@ -1,4 +1,4 @@
-"""How well a heatmap agrees with rationales. Pure functions, each beside its chance level."""
+"""Measure how well a heatmap agrees with rationales, each metric beside its chance level."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias

@@ -1,4 +1,4 @@
-"""What a model that was made here says about itself, in `sidu_model.json`. Loads no torch."""
+"""Read a model's card, `sidu_model.json`, which says how it was made. Loads no torch."""
 
 import hashlib
 import json

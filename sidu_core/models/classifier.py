@@ -1,4 +1,4 @@
-"""A classifier is a model, a reading and a pooling."""
+"""The classifier that callers use: a model with a reading and a pooling."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

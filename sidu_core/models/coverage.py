@@ -1,4 +1,4 @@
-"""How much of a document and of its evidence each reading would miss. No network runs."""
+"""Find the words that each reading would leave unread, without running a network."""
 
 from collections.abc import Sequence
 

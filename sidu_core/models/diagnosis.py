@@ -1,4 +1,4 @@
-"""Which device is used and why, and how a model fares on it."""
+"""Report which device is used and why, and how a model fares on it, for `sidu doctor`."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""How the pooled log-odds change as tokens fade in, with one window in memory at a time."""
+"""Compute the gradients that Integrated Gradients needs, with one window in memory at a time."""
 
 from dataclasses import dataclass, replace
 from itertools import compress

@@ -1,4 +1,4 @@
-"""From the logits of windows to a document's scores."""
+"""Pool the logits of a document's windows into its scores."""
 
 from dataclasses import dataclass
 

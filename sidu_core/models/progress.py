@@ -1,4 +1,4 @@
-"""Tell the caller how far the work is. This is also where the caller can pause or stop it."""
+"""Report progress to the caller, who can also pause or stop the work there."""
 
 import time
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What a model sees of a document: its tokens in windows, and the text that is left out."""
+"""Cut a document into the windows that a model reads, and note the text that is left out."""
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""What does the classifier say when only these tokens are kept?
+"""Score a document with only some of its tokens kept. All explainers run the model through it.
 
 Explainers ask a scorer and nothing else. It runs each distinct window once, and leaves the device
 and its memory to a `BatchRunner`.

@@ -1,4 +1,4 @@
-"""How a classifier reads a document and joins what it found. Loads no torch."""
+"""The settings for how a classifier reads a document and pools its windows. Loads no torch."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, Self, TypeAlias, get_args

@@ -1,4 +1,4 @@
-"""What a model gave for a window, kept by content for all masks, labels and explainers."""
+"""Cache a model's output for each window, for all masks, labels and explainers."""
 
 import hashlib
 from collections import OrderedDict

@@ -1,4 +1,4 @@
-"""What happens around each layer: a chance to pause, and gradient checkpointing."""
+"""Wrap each layer of a network with a chance to pause, and with gradient checkpointing."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

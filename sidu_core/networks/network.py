@@ -1,4 +1,4 @@
-"""One model on its device: what a scorer needs of it."""
+"""The interface through which a scorer runs one model on its device."""
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""Half precision is for the large matrix products alone. Weights, sums and heads stay float32."""
+"""Run the large matrix products in half precision. Weights, sums and heads stay float32."""
 
 from contextlib import AbstractContextManager, nullcontext
 

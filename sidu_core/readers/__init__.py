@@ -1,1 +1,1 @@
-"""From a file to the text that its reader sees."""
+"""Read a file of any supported kind into the text that a person would see in it."""

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from sidu_core.errors import PasswordError, SiduError
 from sidu_core.readers.blocks import Document, Remark, Tick
+from sidu_core.readers.file_kinds import Kind
 from sidu_core.readers.isolation import run_isolated
-from sidu_core.readers.kinds import Kind
 from sidu_core.text.files import decode
 from sidu_core.text.freezing import freeze
 

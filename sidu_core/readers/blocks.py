@@ -1,4 +1,4 @@
-"""What every parser produces, and how that becomes one frozen text."""
+"""The blocks of text that every parser produces, and joining them into one frozen text."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,4 +1,4 @@
-"""Markdown as it is rendered. HTML in it stays text, and list items keep their own numbers."""
+"""Read Markdown as it is rendered. HTML in it stays text, and list items keep their numbers."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""A list item's number in letters or Roman numerals."""
+"""Write a list item's number in letters or Roman numerals."""
 
 _ROMAN = dict(
     zip(

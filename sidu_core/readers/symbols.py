@@ -1,4 +1,4 @@
-"""Symbol fonts' characters, which files keep in Unicode's private area, and formulas."""
+"""Translate symbol fonts' characters from Unicode's private area, and flatten formulas."""
 
 import re
 from collections.abc import Sequence

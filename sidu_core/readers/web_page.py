@@ -1,4 +1,4 @@
-"""HTML as a browser shows it. No script runs, and nothing is fetched."""
+"""Read HTML as a browser shows it. No script runs, and nothing is fetched."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A Word document as it reads with all its tracked changes accepted."""
+"""Read a Word document as it stands with all its tracked changes accepted."""
 
 import posixpath
 import zipfile

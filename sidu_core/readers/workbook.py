@@ -1,4 +1,4 @@
-"""A spreadsheet's cells as text."""
+"""Read a spreadsheet's cells as text."""
 
 import io
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Where sentences start: by sentencex, corrected for citations, numbered sections and layout."""
+"""Find where sentences start: by sentencex, corrected for citations, numbering and layout."""
 
 import re
 from collections import Counter

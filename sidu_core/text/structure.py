@@ -1,4 +1,4 @@
-"""Where a text's pages and headings lie, and what of its file is not in it."""
+"""A text's structure: where its pages and headings lie, and notes on how its file was read."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass

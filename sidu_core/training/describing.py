@@ -1,4 +1,4 @@
-"""A classifier from its labels' names and descriptions alone."""
+"""Make a classifier from its labels' names and descriptions alone."""
 
 import re
 from collections.abc import Sequence

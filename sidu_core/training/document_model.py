@@ -1,4 +1,4 @@
-"""A sequence classifier in training: a document's windows go in, and pooled logits come out."""
+"""Run a classifier during training: a document's windows go in, and pooled logits come out."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

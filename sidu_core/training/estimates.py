@@ -1,4 +1,4 @@
-"""Roughly how long training will take, before anything has been timed. Loads no torch."""
+"""Estimate how long training will take, before anything has been timed. Loads no torch."""
 
 import hashlib
 import json

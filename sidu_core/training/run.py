@@ -1,4 +1,4 @@
-"""What every way of making a model is given, and what each writes on the model's card."""
+"""The inputs that every way of making a model shares, and the card that each writes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Tell the caller how training is going. This is also where the caller can pause or stop it."""
+"""Report how training is going to the caller, who can also pause or stop it there."""
 
 import time
 from collections.abc import Callable, Sequence

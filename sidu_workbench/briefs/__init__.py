@@ -1,1 +1,1 @@
-"""A decision with its passages in plain words: on the Brief page, and as a report."""
+"""Brief: a model's decision with its passages in plain words, on the page and as a report."""

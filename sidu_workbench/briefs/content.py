@@ -1,4 +1,4 @@
-"""All that a brief says, before it is put into HTML."""
+"""The content of a brief, before it is put into HTML."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

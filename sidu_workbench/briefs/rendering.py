@@ -1,4 +1,4 @@
-"""A brief as HTML. The page and the report share it; only the page's has buttons."""
+"""Render a brief as HTML, for the page and for the report. Only the page's has buttons."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field

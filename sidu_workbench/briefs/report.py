@@ -1,4 +1,4 @@
-"""One HTML file that needs nothing else: the brief, heatmaps, metrics, and how to repeat it."""
+"""Write a report: one HTML file with the brief, heatmaps, metrics, and how to repeat them."""
 
 import shlex
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""`sidu report`."""
+"""Carry out `sidu report`: make a file's brief and its further heatmaps."""
 
 from __future__ import annotations
 

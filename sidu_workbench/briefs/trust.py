@@ -1,4 +1,4 @@
-"""How far a model's top passages could be trusted in this project's latest study of it."""
+"""Say how far a model's top passages can be trusted, from the project's latest study of it."""
 
 from collections.abc import Iterator
 

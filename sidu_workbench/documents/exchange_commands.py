@@ -1,4 +1,4 @@
-"""`sidu import` and `sidu export`."""
+"""Carry out `sidu import` and `sidu export`."""
 
 import sys
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a reader of a model's results must know about it."""
+"""The caveats about a model that a reader of its results must know."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""`sidu explain`."""
+"""Carry out `sidu explain`, and print its results as text or JSON."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which of a project's labels each of a model's labels stands for."""
+"""Match each of a model's labels to the project's labels that it stands for."""
 
 from collections.abc import Sequence
 from typing import TypeAlias

@@ -1,4 +1,4 @@
-"""Which model runs, on which device, and how it reads."""
+"""A user's choice of a model, its device and its reading, as jobs and studies store it."""
 
 from pydantic import BaseModel
 

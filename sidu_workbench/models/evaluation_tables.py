@@ -1,4 +1,4 @@
-"""Datasets and evaluations as text, for the page and the command line."""
+"""Present datasets and evaluations as tables and sentences, for the page and the command."""
 
 from sidu_core.models.card import Evaluation, Quality
 from sidu_core.training.dataset import Dataset

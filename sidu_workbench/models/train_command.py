@@ -1,4 +1,4 @@
-"""`sidu train`."""
+"""Carry out `sidu train`, and print its progress and the evaluation."""
 
 import hashlib
 import time

@@ -1,4 +1,4 @@
-"""`sidu account`."""
+"""The `sidu account` commands, which create accounts and set their passwords and roles."""
 
 import getpass
 import sys

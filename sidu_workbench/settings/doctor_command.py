@@ -1,4 +1,4 @@
-"""`sidu doctor`."""
+"""Carry out `sidu doctor`: report on the installation, and download the offered models."""
 
 import platform
 from importlib.metadata import version

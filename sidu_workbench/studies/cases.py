@@ -1,4 +1,4 @@
-"""One document under one model: the results that it needs, and its scores from those stored."""
+"""Plan the results that one document needs under one model, and score those that are stored."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""What a study asks, on which documents, and how its steps are numbered."""
+"""A study's design: what it asks, on which documents, and how its steps are numbered."""
 
 from dataclasses import dataclass
 from datetime import datetime

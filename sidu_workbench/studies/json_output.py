@@ -1,4 +1,4 @@
-"""What `sidu study --json` prints. Scripts depend on these fields."""
+"""Build the lines that `sidu study --json` prints. Scripts depend on these fields."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A study's top passages that nobody marked, and the precision that their verdicts give."""
+"""Find a study's top passages that nobody marked, and the precision that their verdicts give."""
 
 import hashlib
 from collections import Counter, defaultdict

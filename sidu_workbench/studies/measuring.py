@@ -1,4 +1,4 @@
-"""All of a study's measures for one heatmap. No model runs here."""
+"""Compute all of a study's metrics for one heatmap. No model runs here."""
 
 import zlib
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""A study's results pair by pair."""
+"""List a study's results for each pair of a document and a label."""
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence

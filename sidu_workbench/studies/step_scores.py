@@ -1,4 +1,4 @@
-"""What a study keeps of each step."""
+"""The scores that a study stores for each of its steps."""
 
 from collections.abc import Mapping
 from typing import Literal, TypeAlias

@@ -1,4 +1,4 @@
-"""`sidu study`. It takes the steps itself, and the Studies page shows what it stores."""
+"""Carry out `sidu study` without a worker. The Studies page shows what it stores."""
 
 import json
 import sys

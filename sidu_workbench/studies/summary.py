@@ -1,4 +1,4 @@
-"""Means, intervals, tests and verdicts. Memory does not depend on the number of documents."""
+"""Sum a study up in means, intervals and tests, in memory that does not grow with its size."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a project's evidence is like, as the standards paper analyses it. Only a tokenizer runs."""
+"""Analyse a project's evidence as the standards paper does. Only a tokenizer runs."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The tables of the studies that were looked at lately, since summing one up takes seconds."""
+"""Cache the tables of recently opened studies, since summing one up takes seconds."""
 
 import time
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What a study is, and what a reader of its figures must know, in words."""
+"""Describe a study in words, with the caveats that a reader of its figures must know."""
 
 from collections.abc import Iterator
 

@@ -9,7 +9,7 @@ from typing import IO
 
 from sidu_core.readers.any_document import read_document
 from sidu_core.readers.blocks import Document
-from sidu_core.readers.kinds import kind_of
+from sidu_core.readers.file_kinds import kind_of
 from sidu_core.text.files import check_size, naming, read_bytes
 from sidu_workbench.terminal.messages import progress_bar, progress_paused, warning_about
 

@@ -1,4 +1,4 @@
-"""The look that all figures share."""
+"""Style and show Plotly figures, so that all of them look alike."""
 
 from typing import Any
 

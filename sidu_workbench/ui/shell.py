@@ -1,4 +1,4 @@
-"""What surrounds every page: the style, who is annotating, and the project."""
+"""Draw what surrounds every page: the style, the user's name, and the choice of project."""
 
 import logging
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Who is using this page, and a store that holds them to their rights."""
+"""Identify the page's user, and give pages a store that holds the user to their rights."""
 
 import getpass
 from urllib.parse import unquote

@@ -1,4 +1,4 @@
-"""What the user is looking at: kept across pages, and in the URL for links and refreshes."""
+"""Keep the user's choices across pages, and in the URL for links and reloads."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

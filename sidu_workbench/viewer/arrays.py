@@ -1,4 +1,4 @@
-"""Long arrays travel as base64 of their bytes, which is far quicker than a JSON list."""
+"""Pack long arrays as base64 of their bytes, which travels far quicker than a JSON list."""
 
 from base64 import b64encode
 

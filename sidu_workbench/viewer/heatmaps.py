@@ -1,4 +1,4 @@
-"""Stored heatmaps against a document's rationales. No model runs here."""
+"""Load stored heatmaps, and the rationales that they are measured against."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass

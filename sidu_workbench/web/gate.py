@@ -1,4 +1,4 @@
-"""Every request and every message of a page passes here, before Streamlit or a route sees it."""
+"""Admit or refuse every request and page message, before Streamlit or a route sees it."""
 
 from contextlib import suppress
 from ipaddress import ip_address

@@ -1,4 +1,4 @@
-"""What starts and stops with the server."""
+"""Start the worker with the server, and stop it with the server."""
 
 import os
 from collections.abc import AsyncIterator

@@ -1,4 +1,4 @@
-"""Bind the viewer's calls, its scripts, downloads and the sign-in to URLs."""
+"""Bind the calls, the scripts, downloads and the sign-in to URLs."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""`sidu serve`."""
+"""Carry out `sidu serve`: check the address, and start Streamlit with the app."""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""A page hands its viewer a signed author name. No other site can make one."""
+"""Sign the author's name that a page hands its viewer, so that no other site can make one."""
 
 from itsdangerous import BadSignature, URLSafeSerializer
 

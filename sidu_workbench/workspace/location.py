@@ -1,4 +1,4 @@
-"""Where the workspace is."""
+"""Find the workspace's folder and database, and open its store."""
 
 import os
 from functools import cache

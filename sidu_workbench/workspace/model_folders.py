@@ -1,4 +1,4 @@
-"""The models that a workspace keeps, and what is known about any model without loading it."""
+"""Find the workspace's model folders, and what is known of a model without loading it."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""A purge, which reaches beyond the store into each host's cache of embeddings."""
+"""Purge a document from the store, and from each host's cache of embeddings."""
 
 from annotations.store import Store
 from annotations.upkeep import purging

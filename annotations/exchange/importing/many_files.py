@@ -21,7 +21,7 @@ from annotations.exchange.importing.import_formats import (
 from annotations.exchange.importing.single_files import read_file
 from annotations.exchange.records import SPLIT_NAMES, DocumentRecord, Remarks
 from sidu_core.errors import SiduError
-from sidu_core.readers.kinds import OFFICE_SUFFIXES
+from sidu_core.readers.file_kinds import OFFICE_SUFFIXES
 from sidu_core.text.files import check_size, read_bytes, read_text
 
 _Records = Iterator[DocumentRecord]

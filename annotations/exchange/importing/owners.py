@@ -1,4 +1,4 @@
-"""Tell annotators apart whom only their folder's or their file's name distinguishes."""
+"""Name the annotators of files that differ only in their folder's or their own name."""
 
 from collections import defaultdict
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Where an import's records come from: a path, uploads or pasted text."""
+"""The sources of an import's records: a path, uploads or pasted text."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -20,7 +20,7 @@ from annotations.projects.originals import original_hash
 from sidu_core.errors import SiduError
 from sidu_core.readers.any_document import read_document
 from sidu_core.readers.blocks import Document, Tick
-from sidu_core.readers.kinds import Kind, kind_of
+from sidu_core.readers.file_kinds import Kind, kind_of
 from sidu_core.text.files import decode
 
 _Records = Iterator[DocumentRecord]

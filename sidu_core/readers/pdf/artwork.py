@@ -1,4 +1,4 @@
-"""What a page draws beside its text."""
+"""Find the lines, fills and pictures that a page draws beside its text."""
 
 import ctypes
 from dataclasses import dataclass, field

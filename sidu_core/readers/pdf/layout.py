@@ -1,4 +1,4 @@
-"""From pages of placed words to blocks of text."""
+"""Turn pages of placed words into blocks of text."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""An annotator's way through the documents that are theirs to do."""
+"""Lead an annotator through the documents that are theirs to do."""
 
 from dataclasses import dataclass
 

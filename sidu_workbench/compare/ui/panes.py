@@ -1,4 +1,4 @@
-"""The jobs behind Compare's panes."""
+"""Plan and start the jobs behind Compare's panes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Every predicted label beside the sentence that speaks most for it."""
+"""Show every predicted label beside the sentence that speaks most for it."""
 
 from html import escape
 from textwrap import shorten

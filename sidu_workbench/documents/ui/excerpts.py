@@ -1,4 +1,4 @@
-"""What an import would bring, document by document."""
+"""Show an excerpt of each document that an import would bring."""
 
 from html import escape
 

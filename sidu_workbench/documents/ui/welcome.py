@@ -1,4 +1,4 @@
-"""Ways to begin: the samples, and a contract to drop in."""
+"""Offer a new user ways to begin: the samples, and a contract to drop in."""
 
 from typing import NoReturn
 

@@ -1,4 +1,4 @@
-"""The device that models run on, and what the worker is busy with."""
+"""Show the device that models run on, and the jobs that workers are busy with."""
 
 import os
 from collections.abc import Callable

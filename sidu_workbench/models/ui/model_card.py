@@ -1,4 +1,4 @@
-"""What a model is, how well it does, and what can be done with it."""
+"""Show what a model is and how well it does, with the actions on it."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""How far the annotators agree, and which documents need a reviewer most."""
+"""Show how far the annotators agree, and which documents need a reviewer most."""
 
 import streamlit as st
 

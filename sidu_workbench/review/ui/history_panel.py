@@ -1,4 +1,4 @@
-"""Who changed what and when, with a way back."""
+"""Show who changed what and when, and offer to restore an earlier state."""
 
 from datetime import timedelta, timezone
 

@@ -1,4 +1,4 @@
-"""What a project's evidence is like, and how much of it each reading would miss."""
+"""Show what a project's evidence is like, and how much of it each reading would miss."""
 
 from collections.abc import Mapping
 from html import escape

@@ -1,4 +1,4 @@
-"""From a study's figure to its document in Compare."""
+"""Link a study's figures to their documents in Compare."""
 
 import json
 import re

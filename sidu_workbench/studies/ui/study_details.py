@@ -1,4 +1,4 @@
-"""What a study was, scoring it again, and deleting it."""
+"""Show a study's settings, score it again, or delete it."""
 
 import streamlit as st
 

@@ -1,4 +1,4 @@
-"""How far a study is, and stopping and resuming it."""
+"""Show how far a study is, and stop or resume it."""
 
 import time
 from html import escape

@@ -1,4 +1,4 @@
-"""The text with its spans and, on Compare, its heatmaps."""
+"""Show a document's text with its spans and, on Compare, its heatmaps."""
 
 from collections.abc import Callable
 from dataclasses import asdict

@@ -5,7 +5,7 @@ import pytest
 
 from sidu_core import SiduError
 from sidu_core.readers.any_document import read_document
-from sidu_core.readers.kinds import kind_of
+from sidu_core.readers.file_kinds import kind_of
 from sidu_core.text.files import read_bytes
 from tests.made_files import at, docx, paragraph, pdf, xlsx, zipped
 

@@ -4,7 +4,7 @@ import pytest
 
 from sidu_core.errors import PasswordError
 from sidu_core.readers.any_document import page_picture, read_document
-from sidu_core.readers.kinds import kind_of
+from sidu_core.readers.file_kinds import kind_of
 from sidu_core.text.outline import outline
 
 

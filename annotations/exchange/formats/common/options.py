@@ -1,4 +1,4 @@
-"""What a user may say about the files of an import."""
+"""The options that a user can set for the files of an import."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

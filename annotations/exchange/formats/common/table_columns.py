@@ -1,4 +1,4 @@
-"""Which column of a table holds what."""
+"""Work out which column of a table holds the text, the labels, the spans and so on."""
 
 import re
 from collections.abc import Mapping, Sequence

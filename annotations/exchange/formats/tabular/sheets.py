@@ -1,4 +1,4 @@
-"""Rows of cells from CSV, a workbook or JSON, and the header among them."""
+"""Read rows of cells from CSV, a workbook or JSON, and find the header among them."""
 
 import csv
 import io
