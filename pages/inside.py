@@ -56,7 +56,7 @@ label_slot.selectbox("Label", **view.bound_select("label", list(predicted.probab
 job = plan_mask_trace(document.text_hash, model, predicted, method, masks)
 ask = f"Run {masks} masks (about {duration(job.estimate_seconds)})"
 if job_watch.ensure(
-    project.id, job, "Running the masks", ask * (job.estimate_seconds > SECONDS_UNASKED)
+    project.id, job, "Running the masks", ask if job.estimate_seconds > SECONDS_UNASKED else ""
 ):
     record_heatmap_view(user.store_for(Right.OPEN, project.id), user.me(), document.text_hash)
     steps = MaskTrace.model_validate(load_record(app_store(), job.key))

@@ -30,4 +30,6 @@ with st.container(width="stretch" if task == "adjudicate" else 1100, key=f"revie
     TASKS[task][1](project)
 if st.sidebar.button("Export the gold", width="stretch"):
     export_dialog(project, only_gold=True)
-view.mirror_in_url("project", "part", *["doc"] * (task == "adjudicate"), "of", "by", "study")
+view.mirror_in_url(
+    "project", "part", *(["doc"] if task == "adjudicate" else []), "of", "by", "study"
+)

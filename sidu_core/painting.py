@@ -66,5 +66,5 @@ class Painter:
 
 def legend(*, signed: bool, has_unread: bool) -> str:
     parts = ["<b class=f2>weakly</b> to <b class=f8>strongly</b> for the label"]
-    parts += ["<b class=a6>against it</b>"] * signed
-    return "; ".join(parts + ["<b class=n>not read</b>"] * has_unread)
+    parts += ["<b class=a6>against it</b>"] if signed else []
+    return "; ".join(parts + (["<b class=n>not read</b>"] if has_unread else []))

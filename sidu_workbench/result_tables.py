@@ -79,7 +79,7 @@ def as_csv(table: Table) -> str:
     header = [
         name
         for title, is_wide in zip(table.header, has_interval, strict=True)
-        for name in [title, *[f"{title} low", f"{title} high"] * is_wide]
+        for name in [title, *([f"{title} low", f"{title} high"] if is_wide else [])]
     ]
     rows = (
         [part for pair in zip(row, has_interval, strict=True) for part in _csv_parts(*pair)]

@@ -28,7 +28,7 @@ def backups_folder(workspace: Path) -> Path:
 def new_backup_path(workspace: Path, occasion: str, suffix: str = ".zip") -> Path:
     (folder := backups_folder(workspace)).mkdir(mode=0o700, exist_ok=True)
     stem = f"{now():%Y-%m-%d-%H%M%S}-{occasion}"
-    paths = (folder / f"{stem}{f'-{n}' * (n > 1)}{suffix}" for n in count(1))
+    paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}{suffix}" for n in count(1))
     return next(path for path in paths if not path.exists())
 
 

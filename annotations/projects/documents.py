@@ -77,5 +77,11 @@ def set_removed(store: Store, ids: Sequence[int], *, removed: bool) -> None:
             if bool(document.removed_at) != removed:
                 document.removed_at = now() if removed else None
                 what = "removed this document" if removed else "brought this document back"
-                place = (document.project_id, document.id)
-                record_event(session, "removal", what, *place, before={} if removed else None)
+                record_event(
+                    session,
+                    "removal",
+                    what,
+                    document.project_id,
+                    document.id,
+                    before={} if removed else None,
+                )

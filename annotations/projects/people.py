@@ -19,7 +19,7 @@ class Author:
     is_model: bool = False
 
     def __str__(self) -> str:
-        return self.name + MODEL_SUFFIX * self.is_model
+        return self.name + (MODEL_SUFFIX if self.is_model else "")
 
 
 # Plain names, so that these layers pass through every export and import.

@@ -211,7 +211,7 @@ def _count(session: Session, query: Select[*tuple[object, ...]]) -> int:
 def _revision(session: Session, project_id: int, with_gold: bool = True) -> int:
     layers = select(Layer.id).join(Document).where(Document.project_id == project_id)
     layers = layers if with_gold else layers.where(~is_by(GOLD))
-    kinds = ["submission", *["gold"] * with_gold]
+    kinds = ["submission", *(["gold"] if with_gold else [])]
     handed_in = select(Event.id).where(Event.project_id == project_id, Event.kind.in_(kinds))
     return _count(session, handed_in) + sum(
         _count(session, select(table.id).where(table.layer_id.in_(layers), table.visible()))

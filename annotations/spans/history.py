@@ -90,15 +90,22 @@ def restore(store: Store, project_id: int, change: Change) -> None:
             raise SiduError("its document has been purged")
         if layer.state == SUBMITTED:
             raise SiduError("that layer is submitted or finished; reopen it under Adjudicate first")
-        saving = (session, layer, Author(store.actor), uuid.uuid4().hex)
+        actor, operation = Author(store.actor), uuid.uuid4().hex
         if isinstance(old, LabelRevision):
             base = (last_labelling(session, layer.id) or old).operation
-            revise_labels(*saving, base, [choice.label_id for choice in old.choices])
+            revise_labels(
+                session, layer, actor, operation, base, [choice.label_id for choice in old.choices]
+            )
         else:
             quote = session.get_one(FrozenText, document.text_hash).content[old.start : old.end]
             state = SpanState(old.span, old.start, old.end, quote, old.label_id, old.note)
             new = revise_span(
-                *saving, (last_span_revision(session, old.span) or old).operation, state
+                session,
+                layer,
+                actor,
+                operation,
+                (last_span_revision(session, old.span) or old).operation,
+                state,
             )
             new.saw_heatmap, new.provenance = old.saw_heatmap, old.provenance
 
@@ -145,10 +152,10 @@ def _spans(session: Session, search: Search, limit: int) -> Iterator[Change]:
         length = min(span.end - span.start, _QUOTED)
         piece = select(func.substr(FrozenText.content, span.start + 1, length)).join(Document)
         quote = " ".join(str(session.scalar(piece.where(Document.id == place[0]))).split())
-        quote += "…" * (length < span.end - span.start)
+        quote += "…" if length < span.end - span.start else ""
         verb = "deleted" if span.deleted else "marked" if span.number == 1 else "changed a span to"
         what = f"{verb} “{quote}” as {names[span.label_id]}"
-        what += f", with the note “{span.note}”" * bool(span.note)
+        what += f", with the note “{span.note}”" if span.note else ""
         if span.provenance and not span.deleted:
             what += f" ({Provenance.model_validate(span.provenance)})"
         last = last_span_revision(session, span.span)
@@ -179,7 +186,7 @@ def _change(
     owner = Author(name, is_model)
     if actor:
         what += " in the gold" if owner == GOLD else f" in the layer of {owner}"
-    what += " (imported)" * bool(revision.import_id)
+    what += " (imported)" if revision.import_id else ""
     who = actor or str(owner)
     return Change(kind, revision.id, revision.created_at, who, what, document_id, document, remedy)
 
@@ -197,8 +204,17 @@ def _events(session: Session, search: Search, limit: int) -> Iterator[Change]:
         remedy = None if event.before is None else "Undo"
         if event.kind == "removal":
             remedy = "Bring back" if remedy and removed_at else None
-        about = (who or _BY_A_COMMAND, event.what, event.document_id, document, remedy)
-        yield Change("event", event.id, event.created_at, *about)
+        actor = who or _BY_A_COMMAND
+        yield Change(
+            "event",
+            event.id,
+            event.created_at,
+            actor,
+            event.what,
+            event.document_id,
+            document,
+            remedy,
+        )
 
 
 def _label_names(session: Session, search: Search) -> dict[int, str]:

@@ -46,8 +46,8 @@ def change_label(store: Store, label_id: int, wanted: LabelSpec) -> None:
                     f"the document {name} has it beside another label of that group"
                 )
         if (before := LabelSpec(label.name, label.group, label.description)) != wanted:
-            what = f"changed the label {before.name}" + f" to {wanted.name}" * (
-                wanted.name != before.name
+            what = f"changed the label {before.name}" + (
+                f" to {wanted.name}" if wanted.name != before.name else ""
             )
             earlier = {"id": label_id, "label": asdict(before)}
             record_event(session, "label", what, label.project_id, before=earlier)

@@ -118,13 +118,12 @@ def _apply(session: Session, user: User, operation: _AnyOperation) -> None:
     if layer.state == SUBMITTED:
         done = "the gold is finished" if operation.gold else "you have submitted this document"
         raise SiduError(f"{done}, and a reviewer must reopen it first")
-    ids = (operation.id, operation.base)
     if operation.kind == "labels":
-        revise_labels(session, layer, user.author, *ids, operation.labels)
+        revise_labels(session, layer, user.author, operation.id, operation.base, operation.labels)
     else:
         state = SpanState(**operation.model_dump(include={*SpanState.__annotations__}))
         sources = operation.sources if operation.gold else None
-        revise_span(session, layer, user.author, *ids, state, sources)
+        revise_span(session, layer, user.author, operation.id, operation.base, state, sources)
     if operation.gold:
         layer.state = OPEN
 

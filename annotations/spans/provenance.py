@@ -29,8 +29,8 @@ class Provenance(Record):
             verb = "model-suggested, and judged valid" if self.is_model_suggested else "marked"
             return f"{verb} by {self.by}"
         names = " and ".join(dict.fromkeys(source.annotator for source in self.sources))
-        return (
-            f"{self.how} from {names} by {self.by}" + ", model-suggested" * self.is_model_suggested
+        return f"{self.how} from {names} by {self.by}" + (
+            ", model-suggested" if self.is_model_suggested else ""
         )
 
 

@@ -70,9 +70,10 @@ class Agreement:
             people = [x for x in layers if x.is_an_annotators and x.is_finished]
             self.annotators |= {layer.author for layer in people}
             if len(people := [x for x in people if x.author not in without]) > 1:
-                apart = (self._add_labels(people), self._add_words(text, marking_people(people)))
+                on_labels = self._add_labels(people)
+                on_words = self._add_words(text, marking_people(people))
                 authors = tuple(layer.author for layer in people)
-                self.disputes.append(Dispute(document_id, name, authors, *apart))
+                self.disputes.append(Dispute(document_id, name, authors, on_labels, on_words))
 
     def most_disputed(self, done: Collection[int]) -> list[Dispute]:
         """The documents that are done come last."""

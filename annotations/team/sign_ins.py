@@ -37,7 +37,7 @@ class ThrottledError(NotAllowedError):
         self.seconds = max(1, math.ceil(wait.total_seconds()))
         minutes = math.ceil(self.seconds / 60)
         super().__init__(
-            f"too many wrong passwords; try again in {minutes} minute{'s' * (minutes > 1)}"
+            f"too many wrong passwords; try again in {minutes} minute{'s' if minutes > 1 else ''}"
         )
 
 

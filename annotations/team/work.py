@@ -77,7 +77,7 @@ def distribute(
         rows = session.execute(loads.where(in_project(project_id), _holds_a_place()))
         load = Counter(dict(rows.all()))
     with store.reading() as session:
-        lacking = _lacking(project_id, wanted).where(*[Document.split == split] * bool(split))
+        lacking = _lacking(project_id, wanted).where(*([Document.split == split] if split else []))
         documents = session.scalars(lacking.limit(limit)).all()
     dealer = _Dealer(ids, wanted, load)
     for first in range(0, len(documents), _DOCUMENTS_PER_WRITE):

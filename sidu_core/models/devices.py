@@ -19,7 +19,7 @@ def available_devices() -> dict[str, str]:
     if torch.backends.mps.is_available():
         found["mps"] = "Apple GPU (MPS)"
     threads = torch.get_num_threads()
-    return found | {"cpu": f"CPU, {threads} thread{'s' * (threads > 1)}"}
+    return found | {"cpu": f"CPU, {threads} thread{'s' if threads > 1 else ''}"}
 
 
 def choose_device(wanted: str) -> torch.device:

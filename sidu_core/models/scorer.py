@@ -137,8 +137,12 @@ class Scorer:
     def gradient_parts(self, label: int) -> list[Part]:
         windows = self.document.windows
         groups = [[window] for window in windows] if self.head.is_linear else [windows]
-        shared = (label, self._network, self._runner, self.head, self.is_half)
-        return [Part(group, 1 / len(groups), *shared) for group in groups]
+        return [
+            Part(
+                group, 1 / len(groups), label, self._network, self._runner, self.head, self.is_half
+            )
+            for group in groups
+        ]
 
     def _masked(
         self, windows: Sequence[slice], masks: Sequence[Flags], masking: Masking, *, half: bool

@@ -153,7 +153,7 @@ def _download(name: str, check: Callable[[str, Path], object]) -> Path:
             (found for kind in _WEIGHTS if (found := [f.name for f in files if f.match(kind)])), []
         )
         small = [f.name for f in files if any(map(f.match, _TOKENIZER + _SETTINGS))]
-        for file in [_POOLING] * (_POOLING in listing) + small + weights:
+        for file in ([_POOLING] if _POOLING in listing else []) + small + weights:
             hf_hub_download(repository, file, tqdm_class=progress_class())
     except SiduError:
         raise

@@ -30,7 +30,7 @@ def read_markdown(source: str, _tick: Tick) -> Document:
     parser = MarkdownIt("js-default", {"maxNesting": _DEEPEST}).use(deflist_plugin)
     parser.disable("reference")  # or a footnote of one word would vanish as a link's address
     tokens = parser.parse(source[front.end() if front else 0 :])
-    remarks = [Remark("Markdown front matter left out")] * bool(front)
+    remarks = [Remark("Markdown front matter left out")] if front else []
     if any(token.level >= _DEEPEST - 1 for token in tokens):
         return assemble(
             [Block(source)], [Remark("Markdown read as plain text, being nested too deeply")]
@@ -52,7 +52,9 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
             lists.pop()
         elif token.type == "list_item_open":
             marker += (
-                f"{_number(token, lists[-1])}{token.markup} " if token.info else "• " * (not marker)
+                f"{_number(token, lists[-1])}{token.markup} "
+                if token.info
+                else ("• " if not marker else "")
             )
         elif token.type == "list_item_close":
             marker = ""
@@ -84,5 +86,5 @@ def _inline(token: Token) -> str:
     pieces, is_struck = [], False
     for child in token.children or ():
         is_struck = {"s_open": True, "s_close": False}.get(child.type, is_struck)
-        pieces += [breaks.get(child.type, child.content)] * (not is_struck)
+        pieces += [breaks.get(child.type, child.content)] if not is_struck else []
     return "".join(pieces)

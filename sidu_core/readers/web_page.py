@@ -116,7 +116,7 @@ class _Page:
 
     def _next_marker(self, item: LexborNode) -> str:
         if not self.lists or (own := self.lists[-1]).style is None:
-            return "• " * (not self.marker)
+            return "• " if not self.marker else ""
         number = _number(item, "value", own.number)
         own.number = number + own.step
         return f"{numeral(number, own.style)}. "

@@ -84,7 +84,7 @@ class Numbering:
             shown = levels.get(index := int(place[1]) - 1)
             style = "decimal" if level.find("isLgl") is not None else value(shown, "numFmt")
             written = numeral(counts.get(index, _start(shown)), _NUMERALS.get(style or "", "1"))
-            return "" if style == "none" else written + "." * (style == "ordinal")
+            return "" if style == "none" else written + ("." if style == "ordinal" else "")
 
         marker = re.sub(r"%([1-9])", number, value(level, "lvlText") or "").strip()
         return marker and f"{marker} "

@@ -198,7 +198,7 @@ def _account(outcome: Outcome, epochs: int) -> str:
     opening = f"Learning rate {outcome.learning_rate:g}"
     if outcome.best_epoch is None:
         return f"{opening} diverged."
-    stopped = f", stopped after epoch {outcome.epochs}" * (outcome.epochs < epochs)
+    stopped = f", stopped after epoch {outcome.epochs}" if outcome.epochs < epochs else ""
     return (
         f"{opening}: validation micro-F1 {outcome.rank[0]:.3f} "
         f"in epoch {outcome.best_epoch}{stopped}."

@@ -124,7 +124,7 @@ def _encode(run: Run, encoder: SentenceEncoder, cache: EmbeddingCache) -> dict[s
     examples = run.dataset.examples
     found = {one.text_hash: known for one in examples if (known := cache.get(one.text_hash))}
     new = [example for example in examples if example.text_hash not in found]
-    stage = f"Reading {len(new):,} new document{'s' * (len(new) > 1)}"
+    stage = f"Reading {len(new):,} new document{'s' if len(new) > 1 else ''}"
     done, total = 0, sum(example.word_count for example in new)
 
     def report(before: int, words: int, share: float) -> None:

@@ -36,7 +36,9 @@ def assign_splits(given: Sequence[str | None], truth: Flags, seed: int) -> tuple
     for index, part in zip(pool, stratify(truth[pool], sizes, seed), strict=True):
         splits[index] = targets[part]
     if len(lacking) == 2:
-        aside = ", in place of the data's own, which leaves nothing to train on" * is_set_aside
+        aside = (
+            ", in place of the data's own, which leaves nothing to train on" if is_set_aside else ""
+        )
         return splits, f"80/10/10, stratified, with seed {seed}{aside}"
     how = "the data's own"
     if unplaced := own.count(None):

@@ -49,7 +49,7 @@ def _findings(study: Study, row: Row) -> list[str]:
         f"From study {study.id}, on {count(documents, 'document')}. Near is within "
         f"{study.design.scoring.w} characters. A case is a label that the model got right, "
         f"which it did for {row.correct_pairs:,} of the {row.pairs:,} that had evidence.",
-        *["That is too few documents to rely on."] * (documents < FEWEST_DOCUMENTS),
+        *(["That is too few documents to rely on."] if documents < FEWEST_DOCUMENTS else []),
     ]
 
 

@@ -34,7 +34,7 @@ def model_caveats(
     made = folders.made(name)
     if made is None:
         return []
-    found = [NOT_CALIBRATED] * (made.card.kind == "described")
+    found = [NOT_CALIBRATED] if made.card.kind == "described" else []
     role = made.learnt_from.role_of(text_hash)
     if role == "train":
         learnt = made.learnt_from.count_spans(text_hash, rationales)

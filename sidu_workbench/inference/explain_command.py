@@ -133,6 +133,6 @@ def _summary(file: Path, explanation: Explanation, structure: Structure) -> str:
     for index in top_k(scores, _TOP_SHOWN):
         start, end = ranges[index]
         quote = shorten(explanation.text[start:end], 80, placeholder=" …")
-        page = f"  ({structure.cite(start, end)})" * bool(structure.pages)
+        page = f"  ({structure.cite(start, end)})" if structure.pages else ""
         lines.append(f"  {scores[index]:+10.4g}  {f'{start}-{end}':>13}  {quote}{page}")
     return "\n".join(lines)

@@ -32,7 +32,7 @@ def evaluation_tables(evaluation: Evaluation) -> tuple[Table, Table]:
         ]
         for name, support in evaluation.support.items()
     ]
-    few = " So few give only a rough idea." * (evaluation.documents < _FEW_DOCUMENTS)
+    few = " So few give only a rough idea." if evaluation.documents < _FEW_DOCUMENTS else ""
     return (
         Table(
             "Beside two baselines",
@@ -68,4 +68,4 @@ def _figures(*qualities: Quality) -> list[Figure]:
 
 
 def _why_undefined(rows: list[list[Cell]]) -> list[str]:
-    return [_WHY_UNDEFINED] * any(Figure(None) in row for row in rows)
+    return [_WHY_UNDEFINED] if any(Figure(None) in row for row in rows) else []

@@ -112,7 +112,7 @@ def _command(order: ModelOrder, dataset: Dataset) -> str:
         for label in dataset.labels:
             lines = label.description.splitlines()
             flags += [("describe", f"{label.name}: {line}") for line in lines]
-            flags += [("describe", label.name)] * (not lines)
+            flags += [("describe", label.name)] if not lines else []
         flags.append(("exclusive", not dataset.multi_label))
     else:
         selection = order.selection
@@ -126,5 +126,5 @@ def _command(order: ModelOrder, dataset: Dataset) -> str:
         flags += [("option", f"{k}={value}") for k, value in chosen.items() if value != usual[k]]
     for name, value in flags:
         if value:
-            words += [f"--{name.replace('_', '-')}", *([str(value)] * (value is not True))]
+            words += [f"--{name.replace('_', '-')}", *([str(value)] if value is not True else [])]
     return shlex.join([*words, "--out", order.folder.name])

@@ -92,7 +92,7 @@ def by_pair(found: Agreement, people: list[Author], title: str, question: Questi
             own = words.pairs.get(pair, PairTally())
             rows[-1] += [words.shared[pair], figure(own.cohen_kappa()), figure(own.span_f1())]
     header = ["Pair", "Documents", "Cohen's κ on the label"]
-    header += ["Documents with spans", "Cohen's κ on words", "Span F1"] * bool(words)
+    header += ["Documents with spans", "Cohen's κ on words", "Span F1"] if words else []
     return Table(f"By pair: {title}", header, rows, list(figure.reasons))
 
 
@@ -116,4 +116,4 @@ def most_disputed(listed: list[Dispute], total: int, done: Collection[int]) -> T
 
 
 def _if_few(found: Agreement) -> list[str]:
-    return [_FEW] * (len(found.disputes) < FEWEST_DOCUMENTS)
+    return [_FEW] if len(found.disputes) < FEWEST_DOCUMENTS else []

@@ -75,7 +75,8 @@ def list_(workspace: Workspace = None) -> None:
     projects = {project.id: project.name for project in list_projects(store)}
     for one in accounts.list_accounts(store):
         roles = [f"{role} in {projects[i]}" for i, role in one.user.roles.items()]
-        facts = ["disabled"] * one.is_disabled + ["administers the server"] * one.user.is_admin
+        facts = ["disabled"] if one.is_disabled else []
+        facts += ["administers the server"] if one.user.is_admin else []
         print(f"{one.name}: {'; '.join(facts + roles) or 'no role'}")
 
 

@@ -58,16 +58,29 @@ class Case:
             return None
         explainer = EXPLAINERS[method]
         options = explainer.choose_options("paper", self.design.methods[method])
-        subject = (self.document.text_hash, self.arm.model, prediction)
-        return plans.plan_explanation(*subject, explainer, options, label, self.design.seed)
+        return plans.plan_explanation(
+            self.document.text_hash,
+            self.arm.model,
+            prediction,
+            explainer,
+            options,
+            label,
+            self.design.seed,
+        )
 
     def testing(self, prediction: Prediction, method: str, label: str) -> PlannedJob | None:
         """Faithfulness is that to a decision, so a label that the model rejects has none."""
         if not (self.design.faithfulness and self.is_correct(prediction, label)):
             return None
         job = self.explaining(prediction, method, label)
-        subject = (self.document.text_hash, self.arm.model, prediction)
-        return plans.plan_faithfulness(*subject, label, job.key if job else None, self.design.seed)
+        return plans.plan_faithfulness(
+            self.document.text_hash,
+            self.arm.model,
+            prediction,
+            label,
+            job.key if job else None,
+            self.design.seed,
+        )
 
     def missing(self, store: Store, prediction: Prediction, method: str) -> list[PlannedJob]:
         """In the order in which they can be computed."""

@@ -32,7 +32,7 @@ class Arm(Record):
         settings = self.model.settings
         options = settings.reading_options
         parts = [name if value is True else f"{name} {value}" for name, value in options.items()]
-        pooling = [f"{settings.pooling} pooling"] * (settings.pooling != "auto")
+        pooling = [f"{settings.pooling} pooling"] if settings.pooling != "auto" else []
         return ", ".join([settings.reading, *parts, *pooling]).replace("_", " ")
 
 
@@ -128,5 +128,13 @@ def list_studies(store: Store, project_id: int) -> list[Study]:
 
 def _study(row: study_rows.StudyRow) -> Study:
     design, sample = Design.model_validate(row.design), Sample.model_validate(row.sample)
-    about = (row.id, row.project_id, row.created_at, row.state)
-    return Study(*about, design, sample, row.step_count, row.failure)
+    return Study(
+        id=row.id,
+        project_id=row.project_id,
+        created_at=row.created_at,
+        state=row.state,
+        design=design,
+        sample=sample,
+        step_count=row.step_count,
+        failure=row.failure,
+    )

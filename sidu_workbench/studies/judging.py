@@ -54,7 +54,7 @@ def judged_precision(store: Store, study: Study, caveats: list[str]) -> Table | 
     arms = study.design.arms
     rows: list[list[Cell]] = [
         [
-            *[arm_title(arms[arm])] * (len(arms) > 1),
+            *([arm_title(arms[arm])] if len(arms) > 1 else []),
             method_title(method),
             f"Top {k}",
             *_cells(by_rank[:k]),
@@ -62,7 +62,7 @@ def judged_precision(store: Store, study: Study, caveats: list[str]) -> Table | 
         for k in (1, TOP_PASSAGES)
         for (arm, method), by_rank in sorted(tallies.items(), key=lambda x: _place(study, *x[0]))
     ]
-    header = [*["Model"] * (len(arms) > 1), "Explainer", "Sentences", "Proposed", "Marked"]
+    header = [*(["Model"] if len(arms) > 1 else []), "Explainer", "Sentences", "Proposed", "Marked"]
     header += ["Judged valid", "Judged not valid", "Not judged", "Precision", "Judged precision"]
     notes = [
         "The top sentences of each correct pair. Precision counts those that meet the gold. Judged "

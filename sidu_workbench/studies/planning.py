@@ -74,8 +74,10 @@ def plan_pilot(
     # These two may refuse a document, which must not hold up the others.
     reading = "auto" if model.settings.reading == "whole" else model.settings.reading
     settings = model.settings.model_copy(update={"reading": reading, "clean": False})
-    asked = (document.text_hash, model.model_copy(update={"settings": settings}))
-    job = plan_prediction(ModelFolders(store.folder), *asked, document.word_count, on_cpu=on_cpu)
+    lenient = model.model_copy(update={"settings": settings})
+    job = plan_prediction(
+        ModelFolders(store.folder), document.text_hash, lenient, document.word_count, on_cpu=on_cpu
+    )
     return job, document.word_count
 
 
@@ -121,7 +123,7 @@ class _Selection:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = [f"{_NO_EVIDENCE}: {self._passed_over:,}."] * bool(self._passed_over)
+        notes = [f"{_NO_EVIDENCE}: {self._passed_over:,}."] if self._passed_over else []
         if names := [x.name for x in self._project.labels if x.id in self._unmatched]:
             notes.append(
                 f"Labels left out because no model's label is matched to them: {', '.join(names)}."

@@ -43,8 +43,17 @@ class Point:
 
 def points(store: Store, study: Study, arm: int, method: str | None = None) -> Iterator[Point]:
     for found in arm_results(store, study, arm, method):
-        about = (found.document_id, found.name, found.word_count, found.method, found.score.seconds)
-        yield from (Point(*about, pair) for pair in found.score.pairs if found.method != RANDOM)
+        if found.method == RANDOM:
+            continue
+        for pair in found.score.pairs:
+            yield Point(
+                document_id=found.document_id,
+                name=found.name,
+                word_count=found.word_count,
+                method=found.method,
+                seconds=found.score.seconds,
+                pair=pair,
+            )
 
 
 def arm_results(

@@ -88,7 +88,7 @@ class Tables:
             for arm, result in self.summary.failures
         ]
         total = sum(row.failed for row in self.summary.explainers)
-        more = [f"These are the first {len(rows):,} of {total:,}."] * (total > len(rows))
+        more = [f"These are the first {len(rows):,} of {total:,}."] if total > len(rows) else []
         header = ["Explainer", "Document", "Cause"]
         return self._table("Failed, and left out", header, rows, *more) if rows else None
 
@@ -130,9 +130,8 @@ class Tables:
             "the level to hope for, and no hard limit: marks have no ranking, and the gold is "
             "not the same as one's colleagues. Only pairs with several annotators count here."
         )
-        return [self._table("The ceiling: people against each other", header, rows, note)] * bool(
-            rows
-        )
+        title = "The ceiling: people against each other"
+        return [self._table(title, header, rows, note)] if rows else []
 
     def ata(self) -> Table:
         metrics = metrics_of("ata")
@@ -295,7 +294,7 @@ class Tables:
         return self._table(title, ["Explainer", *header], lines, *notes)
 
     def _table(self, title: str, header: list[str], rows: list[list[Cell]], *notes: str) -> Table:
-        lead = ["Model", "Reading"] * (len(self.design.arms) > 1)
+        lead = ["Model", "Reading"] if len(self.design.arms) > 1 else []
         return Table(title, [*lead, *header], rows, list(notes), self.caveats)
 
     def _lead(self, arm: int, title: str) -> list[Cell]:

@@ -138,7 +138,7 @@ def survey(
         revision=scan.revision,
         documents=scan.size,
         authors=tuple(map(str, sorted(scan.authors))),
-        notes=(*scan.notes, *notes * bool(unreadable)),
+        notes=(*scan.notes, *(notes if unreadable else [])),
         labels=tuple(labels[label.id].result(label.name) for label in project.labels),
         window=model.network.capacity,
         over_window=sum(length > model.network.capacity for length in lengths),

@@ -33,9 +33,11 @@ def about_forecast(plan: Forecast) -> str:
         size += f", too few for a verdict, which needs {FEWEST_DOCUMENTS} documents"
     if plan.stored_share == 1 and not plan.seconds:
         return f"{size}. All explanations seem to be stored already."
-    stored = f"; {plan.stored_share:.0%} of the explanations are stored" * bool(plan.stored_share)
+    stored = (
+        f"; {plan.stored_share:.0%} of the explanations are stored" if plan.stored_share else ""
+    )
     part = f", {plan.faithfulness_seconds / (plan.seconds or 1):.0%} of it for faithfulness"
-    testing = part * bool(plan.faithfulness_seconds)
+    testing = part if plan.faithfulness_seconds else ""
     return f"{size}. It will take about {duration(plan.seconds)}{testing}{stored}."
 
 
@@ -45,8 +47,10 @@ def gold_title(gold: GoldChoice) -> str:
         f"the spans of {gold.annotator}" if gold.annotator else f"the {gold.rule} of {whose} spans"
     )
     if gold.annotator == GOLD:
-        title = "the adjudicated gold" + " with its model-suggested spans" * gold.model_labelled
-    return title + ", made before seeing a heatmap" * gold.blind
+        title = "the adjudicated gold" + (
+            " with its model-suggested spans" if gold.model_labelled else ""
+        )
+    return title + (", made before seeing a heatmap" if gold.blind else "")
 
 
 def arm_title(arm: Arm) -> str:
@@ -99,7 +103,7 @@ def source(study: Study, project: ProjectInfo, summary: Summary) -> str:
 
 def caveats(design: Design, sample: Sample, summary: Summary) -> list[str]:
     """What flatters or limits the figures. These go into each exported table."""
-    found = [MODEL_LABELLED] * sample.model_labelled
+    found = [MODEL_LABELLED] if sample.model_labelled else []
     if sample.purged:
         found.append(f"Left out because they were purged: {count(len(sample.purged), 'document')}.")
     for index, arm in enumerate(design.arms):

@@ -40,7 +40,7 @@ def entry(title: str, aside: str, text: str) -> None:
 
 def sentence(error: Exception) -> str:
     message = str(error)
-    return capitalised(message) + "." * (not message.endswith("."))
+    return capitalised(message if message.endswith(".") else f"{message}.")
 
 
 def facts_list(facts: Mapping[str, str]) -> None:

@@ -30,7 +30,9 @@ def show_failure(error: Exception) -> bool:
     st.html(f"<style>{components.style_sheet()}</style>")
     if isinstance(error, SiduError):
         notices.notice(
-            "error", notices.sentence(error), *[_AWAY] * isinstance(error, StoreUnavailableError)
+            "error",
+            notices.sentence(error),
+            *([_AWAY] if isinstance(error, StoreUnavailableError) else []),
         )
     else:
         logging.getLogger(__name__).error("a page failed", exc_info=error)

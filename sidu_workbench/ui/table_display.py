@@ -72,7 +72,7 @@ def show_table(
     notes = "".join(f"<p>{escape(note)}</p>" for note in table.notes)
     st.html(
         f'<div class="sidu-results"><h3>{escape(table.title)}</h3><table class="sidu-table">'
-        f"<thead><tr>{head}{'<td></td>' * bool(links)}</tr></thead>{body}</table>{notes}</div>"
+        f"<thead><tr>{head}{'<td></td>' if links else ''}</tr></thead>{body}</table>{notes}</div>"
     )
     if origin is not None:
         whole = replace(table, caveats=[*table.caveats, origin.about])
@@ -84,9 +84,10 @@ def _cell(cell: Cell, kind: str) -> str:
     content = escape(shown(cell))
     if isinstance(cell, Figure) and cell.interval:
         content = f"{cell.number}<small>{cell.bounds}</small>"
+    elif cell == "better than chance":
+        content = f'<span class="sidu-tag beats">✓ {content}</span>'
     elif cell in get_args(ChanceVerdict):
-        beats = cell == get_args(ChanceVerdict)[0]
-        content = f'<span class="sidu-tag{" beats" * beats}">{"✓ " * beats}{content}</span>'
+        content = f'<span class="sidu-tag">{content}</span>'
     return f'<td class="{kind}">{content}</td>'
 
 
@@ -97,5 +98,11 @@ def offer_files(name: str, write: Callable[[str], str], origin: Origin, lead: st
 
     with st.container(horizontal=True, horizontal_alignment="right", key=f"files-{name}"):
         for title, (writer, ending) in _FILES.items():
-            file = (f"{name}.{ending}", partial(content, writer), origin.right, origin.project_id)
-            download_link(lead + title, *file, style="plain")
+            download_link(
+                lead + title,
+                f"{name}.{ending}",
+                partial(content, writer),
+                origin.right,
+                origin.project_id,
+                style="plain",
+            )

@@ -102,7 +102,7 @@ def _refusal(connection: HTTPConnection, error: Exception) -> Response:
         return JSONResponse({"error": cause}, 401 if is_signed_out else 503)
     if not is_signed_out:
         return message_page("The database cannot be reached. Saved work is safe.", 503)
-    here = connection.url.path + f"?{connection.url.query}" * bool(connection.url.query)
+    here = connection.url.path + (f"?{connection.url.query}" if connection.url.query else "")
     return RedirectResponse(f"{path_of('sign-in')}?{urlencode({'next': here})}", 303)
 
 

@@ -36,7 +36,7 @@ def serve_app(
     lines = [f"SIDU Workbench: {public_url or f'http://{address}:{port}'}"]
     lines += [
         f"Workspace: {store.folder}",
-        *[f"Database: {store.database.title}"] * store.is_shared,
+        *([f"Database: {store.database.title}"] if store.is_shared else []),
     ]
     if is_exposed and not has_accounts(store):
         lines.append(

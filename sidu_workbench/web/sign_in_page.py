@@ -21,13 +21,13 @@ _NO_ACCOUNT = (
 def sign_in_page(
     target: str, *, has_accounts: bool, name: str = "", fault: str = "", status: int = 200
 ) -> HTMLResponse:
-    alert = f'<p role="alert">{escape(capitalised(fault))}.</p>' * bool(fault)
+    alert = f'<p role="alert">{escape(capitalised(fault))}.</p>' if fault else ""
     form = f"""<form method="post" action="{escape(path_of("sign-in"))}">{alert}
 <input type="hidden" name="next" value="{escape(target)}">
 <label>Name<input name="name" value="{escape(name)}" autocomplete="username" required
- autocapitalize="none" spellcheck="false"{" autofocus" * (not name)}></label>
+ autocapitalize="none" spellcheck="false"{" autofocus" if not name else ""}></label>
 <label>Password<input name="password" type="password" autocomplete="current-password"
- required{" autofocus" * bool(name)}></label>
+ required{" autofocus" if name else ""}></label>
 <button>Sign in</button></form>
 <small>Edits that were not saved yet wait in this browser until you sign in.
 An administrator can set a new password for you.</small>"""

@@ -33,7 +33,7 @@ class ImportReport:
         return (
             f"Imported {documents:,} document{'' if documents == 1 else 's'} and "
             f"{spans:,} span{'' if spans == 1 else 's'} into {self.project.name}."
-        ) + f" Skipped {bad:,} bad record{'' if bad == 1 else 's'}." * bool(bad)
+        ) + (f" Skipped {bad:,} bad record{'' if bad == 1 else 's'}." if bad else "")
 
 
 def check_import(

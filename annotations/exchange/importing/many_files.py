@@ -169,9 +169,9 @@ class _BratPairs:
         if str(own) not in self._files:  # it could not be read, and is listed as bad
             return
         with remarks.checking(name):
-            pair = read_text(stream, remarks.about_file(name)), self._files[str(own)]
+            text, standoff = read_text(stream, remarks.about_file(name)), self._files[str(own)]
             title = f"{name.removesuffix('.txt')}.ann"
-            records = brat.read_pair(title, *pair, self._shown, self._placer)
+            records = brat.read_pair(title, text, standoff, self._shown, self._placer)
         yield from records
 
 

@@ -71,7 +71,7 @@ def _gutters(
     for index, row in enumerate(rows):
         taken, reached, free = sorted((x.left, x.right) for x in row), -_FAR, []
         for left, right in (*taken, (_FAR, _FAR)):
-            free += [(reached, left)] * (left - reached >= narrowest)
+            free += [(reached, left)] if left - reached >= narrowest else []
             reached = max(reached, right)
         since = rows[index - 1][0].base if index else -_FAR
         across = [rule for rule in rules if since < rule.base <= row[0].base] if running else []

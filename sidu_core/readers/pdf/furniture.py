@@ -39,7 +39,7 @@ class _Row:
 
     def numbers_at_its_ends(self) -> set[int]:
         """Those that could be the page's, rather than a heading's or a footnote's."""
-        ends = [self.pieces[0].text, self.pieces[-1].text] * (self.is_outer or self.is_plain)
+        ends = [self.pieces[0].text, self.pieces[-1].text] if self.is_outer or self.is_plain else []
         if self.is_outer:
             ends += self.line.text.split()[:1] + self.line.text.split()[-1:]
         return {int(end) for end in ends if _NUMBER.fullmatch(end)}

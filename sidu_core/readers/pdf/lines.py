@@ -63,7 +63,7 @@ class Line:
         parts = [self._written(self.words[0])]
         for gap, word in zip(gaps, self.words[1:], strict=True):
             is_tab = is_a_row and gap > NARROWEST_GUTTER
-            parts += ["\t" if is_tab else " " * (gap > _TOUCHING), self._written(word)]
+            parts += ["\t" if is_tab else (" " if gap > _TOUCHING else ""), self._written(word)]
         text = "".join(parts)
         return text if text.isascii() else _LOOSE_UMLAUT.sub("\\1\u0308", text)
 

@@ -73,7 +73,7 @@ def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
     for page in (x for x in pages if not (x.lines or x.asides or x.number in unread)):
         found.pages[_NO_TEXT].append(page.number)
     if not any(page.lines or page.asides for page in pages):
-        hint = "; its scans take Tesseract, which is not installed" * bool(unread)
+        hint = "; its scans take Tesseract, which is not installed" if unread else ""
         raise SiduError(f"no page of this PDF has text{hint}")
     blocks = blocks_of(
         pages, bookmarks, size, lambda x: tick(_SHARE_FOR_PAGES + (1 - _SHARE_FOR_PAGES) * x)
@@ -174,4 +174,4 @@ def _bookmarks(pdf: Any) -> Iterator[Bookmark]:
 def _listed(numbers: list[int]) -> str:
     runs = ([x for _, x in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0]))
     listed = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    return f"page{'s' * (len(numbers) > 1)} {listed}"
+    return f"page{'s' if len(numbers) > 1 else ''} {listed}"

@@ -45,7 +45,7 @@ class OwnQueue:
 
     def offer_more(self, lead: str) -> None:
         can_take = work.can_take(app_store(), self.project.id, user.me())
-        notice("info", lead, *["A reviewer can assign some to you."] * (not can_take))
+        notice("info", lead, *(["A reviewer can assign some to you."] if not can_take else []))
         if can_take and st.button("Take a document", type="primary"):
             self.go_on(0)
             st.switch_page("pages/annotate.py")
@@ -76,7 +76,7 @@ class OwnQueue:
             words = f"You have submitted {self.submitted:,} of {total:,}"
             done, words = (
                 self.submitted,
-                words + f", and skipped {self.skipped:,}" * bool(self.skipped),
+                words + (f", and skipped {self.skipped:,}" if self.skipped else ""),
             )
         else:
             mine = Query(self.project.id, user.current(), status="mine")

@@ -121,11 +121,11 @@ def _stored_heatmaps(
     found: dict[tuple[str, str], Explanation] = {}
     for label in brief.prediction.predicted:
         for one in (*choices, *presets):
-            how = (brief.prediction, one.explainer, one.options, label, one.seed)
+            job = plan_explanation(
+                text_hash, model, brief.prediction, one.explainer, one.options, label, one.seed
+            )
             if (label, one.explainer.name) not in found and (
-                stored := results.find_explanation(
-                    store, plan_explanation(text_hash, model, *how).key, brief.text
-                )
+                stored := results.find_explanation(store, job.key, brief.text)
             ):
                 found[label, one.explainer.name] = stored
     return list(found.values())

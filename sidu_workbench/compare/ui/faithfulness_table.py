@@ -55,7 +55,7 @@ def show_faithfulness(document: DocumentInfo, sides: Sequence[Side]) -> None:
         ]
         if rows:
             is_predicted = all(side.label in side.prediction.predicted for side in sides)
-            notes = [_MEANING, *[_NOT_PREDICTED] * (not is_predicted)]
+            notes = [_MEANING, *([_NOT_PREDICTED] if not is_predicted else [])]
             header = ["Explainer", *titles(_METRICS)]
             show_table(Table("Faithfulness", header, rows, notes))
 
@@ -67,5 +67,9 @@ def _plan(document: DocumentInfo, side: Side) -> dict[str, PlannedJob]:
         return {}
     keys: dict[str, str | None] = {pane.title: pane.job.key for pane in done}
     keys[" · ".join(filter(None, ["Random", done[0].model_title]))] = None
-    about = (document.text_hash, done[0].model, side.prediction, side.label)
-    return {title: plan_faithfulness(*about, key, DEFAULT_SEED) for title, key in keys.items()}
+    return {
+        title: plan_faithfulness(
+            document.text_hash, done[0].model, side.prediction, side.label, key, DEFAULT_SEED
+        )
+        for title, key in keys.items()
+    }

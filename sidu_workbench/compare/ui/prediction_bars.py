@@ -34,8 +34,9 @@ def _bar(prediction: Prediction, label: str, is_predicted: bool) -> str:
     probability, threshold = prediction.probabilities[label], prediction.thresholds.get(label)
     tick = "" if threshold is None else f"<s style='left:{threshold:.1%}'></s>"
     hint = "" if threshold is None else f" title='Predicted from {threshold:.0%}'"
+    predicted = " predicted" if is_predicted else ""
     return (
-        f'<span class="sidu-probability{" predicted" * is_predicted}"{hint}>{escape(label)} '
+        f'<span class="sidu-probability{predicted}"{hint}>{escape(label)} '
         f"<b>{escape(percent(probability))}</b>"
         f"<i><i style='width:{probability:.1%}'></i>{tick}</i></span>"
     )

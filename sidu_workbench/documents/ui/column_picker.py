@@ -95,7 +95,7 @@ def _first_rows(tables: Sequence[TableSeen]) -> str:
         short = (shorten(cell[: 4 * _CELL_LENGTH], _CELL_LENGTH, placeholder=" …") for cell in row)
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in short) + "</tr>"
 
-    more = f" and {len(tables) - 1:,} more" * (len(tables) > 1)
+    more = f" and {len(tables) - 1:,} more" if len(tables) > 1 else ""
     body = "".join(cells("td", row) for row in tables[0].first_rows)
     return (
         f'<div class="sidu-first-rows"><table class="sidu-table"><caption>{escape(tables[0].title)}'

@@ -181,5 +181,5 @@ def _purge_dialog(document: DocumentInfo) -> None:
             store = user.store_for(Right.MANAGE, document.project_id)
             twins = purge_document(store, document.project_id, document.id)
             kept = f"Its text and explanations stay, for {count(twins, 'identical document')}."
-            announce("Purged.", *[kept] * bool(twins))
+            announce("Purged.", *([kept] if twins else []))
             st.rerun()

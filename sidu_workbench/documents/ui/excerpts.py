@@ -11,7 +11,7 @@ from sidu_workbench.phrases import count
 def show_excerpts(found: ImportFindings) -> None:
     more = found.documents - len(found.excerpts)
     listed = "".join(_excerpt(one, is_open=found.documents == 1) for one in found.excerpts)
-    rest = f"<p>and {more:,} more</p>" * bool(more)
+    rest = f"<p>and {more:,} more</p>" if more else ""
     st.html(f'<div class="sidu-excerpts" role="region" aria-label="Preview">{listed}{rest}</div>')
 
 
@@ -28,7 +28,7 @@ def _excerpt(one: Excerpt, *, is_open: bool) -> str:
         f"<li><b>{escape(x)}</b> <q>{escape(quote)}</q></li>" for x, quote in one.quotes
     )
     return (
-        f"<details{' open' * is_open}><summary><b>{escape(one.name)}</b> "
+        f"<details{' open' if is_open else ''}><summary><b>{escape(one.name)}</b> "
         f"<small>{escape(' · '.join(facts))}</small> {tags}</summary>"
         f"<ul>{quotes}</ul><blockquote>{escape(one.opening)}</blockquote></details>"
     )

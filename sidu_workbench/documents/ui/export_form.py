@@ -52,7 +52,9 @@ def export_dialog(project: ProjectInfo, *, only_gold: bool) -> None:
             long_notice("warning", "This format does not hold everything as it is:", *remarks)
         else:
             notice("success", "Nothing had to be left out.")
-        stem = f"{project.name}{'-gold' * only_gold}-{name}".removesuffix(f"-{chosen.suffix[1:]}")
+        stem = f"{project.name}{'-gold' if only_gold else ''}-{name}".removesuffix(
+            f"-{chosen.suffix[1:]}"
+        )
         download_link(
             "Download", stem + chosen.suffix, write, Right.REVIEW, project.id, style="primary"
         )

@@ -127,7 +127,7 @@ def _show_faults(checked: CheckedImport, passwords: list[str], place: str) -> No
     if not (bad := checked.remarks.bad):
         return
     lines = list(map(str, bad))
-    more = [f"and {len(bad) - _BAD_LISTED:,} more"] * (len(bad) > _BAD_LISTED)
+    more = [f"and {len(bad) - _BAD_LISTED:,} more"] if len(bad) > _BAD_LISTED else []
     title = f"Files or records that cannot be imported: {len(bad):,}"
     long_notice("error", title, *lines[:_BAD_LISTED], *more)
     if more:
@@ -163,9 +163,9 @@ def _show_findings(checked: CheckedImport) -> None:
         return
     authors = "; ".join(map(str, sorted(found.authors)))
     summary = count(found.documents, "document")
-    summary += f" with {count(found.spans, 'span')}" * bool(found.spans)
+    summary += f" with {count(found.spans, 'span')}" if found.spans else ""
     summary += f", by {authors}." if authors else "."
-    summary += f" Already in the project: {found.present:,}." * bool(found.present)
+    summary += f" Already in the project: {found.present:,}." if found.present else ""
     long_notice("info", summary, *checked.remarks.lines())
     show_excerpts(found)
 

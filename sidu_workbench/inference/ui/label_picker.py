@@ -44,7 +44,8 @@ def choose_label(
     label = view.pick("label", labels, labels[0])
     view.put("label", label)
     titles = {
-        name: f"{'✓ ' * (name in predicted)}{'✎ ' * (name in marked)}{name}" for name in labels
+        name: f"{'✓ ' if name in predicted else ''}{'✎ ' if name in marked else ''}{name}"
+        for name in labels
     }
     name = f"label-{hash(titles[label])}"  # a box that stays would keep its old title
     st.selectbox(

@@ -80,7 +80,11 @@ def _pooling_and_cleaning() -> tuple[str, bool]:
 
 def _popover(readings: Sequence[str]) -> DeltaGenerator:
     pooling, clean = _pooling_and_cleaning()
-    parts = [*readings, *([f"{pooling} pooling"] * (pooling != "auto")), *(["cleaned"] * clean)]
+    parts = [
+        *readings,
+        *([f"{pooling} pooling"] if pooling != "auto" else []),
+        *(["cleaned"] if clean else []),
+    ]
     return st.popover(f"Reading: {', '.join(parts)}", width="stretch", key="reading-form")
 
 
@@ -88,7 +92,7 @@ def _with_options(readings: Sequence[str]) -> list[Settings]:
     pooling, clean = _pooling_and_cleaning()
     paragraphs = max_tokens = None
     if {*readings} & {*PARAGRAPH_READINGS}:
-        title = f"Paragraphs at most{' from each end' * ([*readings] == ['first-last'])}"
+        title = f"Paragraphs at most{' from each end' if [*readings] == ['first-last'] else ''}"
         paragraphs = _count("paragraphs", title, "The SIDU paper takes one.")
     if "truncate" in readings:
         max_tokens = _count("max_tokens", "Tokens", "The standards paper takes 16,384.")

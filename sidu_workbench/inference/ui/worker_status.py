@@ -47,7 +47,7 @@ def _show_worker(kinds: JobKinds) -> None:
         st.caption(f":material/hourglass_empty: {state}")
     elif wanted == "auto" or wanted in devices:
         device = devices.get(wanted, next(iter(devices.values())))
-        in_half = ", in half precision" * (wanted_precision() == "float16")
+        in_half = ", in half precision" if wanted_precision() == "float16" else ""
         st.caption(f":material/memory: Models run on {device}{in_half}")
     else:
         st.caption(":material/warning: The chosen device is missing; see Settings")

@@ -100,7 +100,7 @@ def _show_text(
         return Painter(text, units[order], shades[order]).html(start, end)
 
     left, right = st.columns(2)
-    title = f"What mask {mask + 1} keeps, in bold" + "; grey is not read" * bool(len(unread))
+    title = f"What mask {mask + 1} keeps, in bold" + ("; grey is not read" if len(unread) else "")
     left.html(_panel(title, painted(kept.astype(float)), "kept"))
     right.html(_panel(f"The heatmap of the masks up to {mask + 1}", painted(scores)))
     if not scores.any() and mask == len(steps.thresholds) - 1:
@@ -175,7 +175,7 @@ def _barcode(deaths: Floats, epsilon: float) -> go.Figure:
     figure.add_scatter(
         x=[angle] * 2, y=[0, len(ends)], mode="lines", line={"dash": "dash", "color": plotting.GREY}
     )
-    sample = f", {len(ends):,} of {len(deaths) + 1:,} bars" * (len(picked) < len(deaths))
+    sample = f", {len(ends):,} of {len(deaths) + 1:,} bars" if len(picked) < len(deaths) else ""
     return plotting.styled(
         figure,
         f"Persistence barcode (H0){sample}",

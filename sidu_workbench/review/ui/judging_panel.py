@@ -45,7 +45,7 @@ def show_judging(project: ProjectInfo) -> None:
     left = [(rank, passage) for rank, passage in ranked if verdicts.of(passage) is None]
     firsts = sum(rank == 0 for rank, _ in left)
     words = f"{len(ranked) - len(left):,} of {len(ranked):,} judged"
-    words += f"; {firsts:,} more complete the top-1 figures" * bool(firsts)
+    words += f"; {firsts:,} more complete the top-1 figures" if firsts else ""
     st.progress(1 - len(left) / max(len(ranked), 1), words)
     put_off: list[Passage] = st.session_state.setdefault("put_off", [])
     waiting = [passage for _, passage in left]

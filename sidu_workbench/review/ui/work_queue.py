@@ -122,7 +122,7 @@ def _assigning(project: ProjectInfo, busy: list[Author]) -> None:
             with showing_errors("Not all was assigned"), st.spinner("Assigning"):
                 made, short = work.distribute(store, project.id, people, split, limit)
                 lacking = f"{count(short, 'document')} could not get {wanted} from these people."
-                announce(f"Made {count(made, 'assignment')}.", *[lacking] * bool(short))
+                announce(f"Made {count(made, 'assignment')}.", *([lacking] if short else []))
                 st.rerun()
         if busy:
             with st.popover("Withdraw"):

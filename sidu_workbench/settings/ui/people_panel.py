@@ -35,7 +35,8 @@ def show_people(project: ProjectInfo | None) -> None:
     st.caption(_ABOUT_ROLES)
     for one in accounts.list_accounts(app_store()):
         with st.container(horizontal=True, vertical_alignment="center", key=f"person-{one.name}"):
-            facts = ["administers the server"] * one.user.is_admin + ["disabled"] * one.is_disabled
+            facts = ["administers the server"] if one.user.is_admin else []
+            facts += ["disabled"] if one.is_disabled else []
             entry(one.name, ", ".join(facts), "")
             if project and not one.user.is_admin:
                 _choose_role(project, one)

@@ -87,7 +87,7 @@ def ata_bars(design: Design, rows: Sequence[Row]) -> go.Figure:
             y=[estimate.mean for estimate in estimates],
             error_y=_errors(estimates, GREY),
             name=name,
-            marker={"color": colour, "pattern": {"shape": "/" * (metric == ATA_IRR.name)}},
+            marker={"color": colour, "pattern": {"shape": "/" if metric == ATA_IRR.name else ""}},
         )
     return styled(figure, "Scores inside and outside the evidence", yaxis={"title": "ATA"})
 

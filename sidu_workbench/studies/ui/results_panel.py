@@ -36,7 +36,7 @@ def show_study(project: ProjectInfo) -> None:
         notice(
             "info",
             "This project has no study yet."
-            + " Choose New study to set one up." * user.may(Right.REVIEW, project.id),
+            + (" Choose New study to set one up." if user.may(Right.REVIEW, project.id) else ""),
         )
         return
     study = studies[view.pick("study", list(studies), next(iter(studies)))]
@@ -80,7 +80,12 @@ def _title(study: Study) -> str:
     again = f" (study {sample.scored_again} scored again)" if sample.scored_again else ""
     documents = count(sample.documents, "document")
     scoring = [gold_title(design.scoring.gold), f"by {design.scoring.unit}"]
-    parts = [f"{documents}{split}", models, *scoring * bool(again), f"{methods} ({design.preset})"]
+    parts = [
+        f"{documents}{split}",
+        models,
+        *(scoring if again else []),
+        f"{methods} ({design.preset})",
+    ]
     return f"Study {study.id}{again}: {' · '.join(parts)}"
 
 

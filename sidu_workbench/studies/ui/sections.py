@@ -139,8 +139,10 @@ class Sections:
             selection_mode="points",
             config=plotting.CONFIG,
         )
-        sample = f" These are the first {len(some):,}, a random sample." * (
-            len(some) == _POINTS_PLOTTED
+        sample = (
+            f" These are the first {len(some):,}, a random sample."
+            if len(some) == _POINTS_PLOTTED
+            else ""
         )
         st.caption(f"Click a small mark to open its document in Compare.{sample}")
         for clicked in event["selection"]["points"]:

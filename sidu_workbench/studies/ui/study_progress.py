@@ -21,14 +21,16 @@ _DOCUMENTS_FOR_A_PACE = 3
 
 def state_of(study: Study, tally: Tally) -> str:
     steps = f"{tally.ended:,} of {count(study.step_count, 'step')}"
-    failed = f"; {tally.failed:,} failed" * bool(tally.failed)
+    failed = f"; {tally.failed:,} failed" if tally.failed else ""
     if study.state == SCORING:
         return f"Scoring the stored explanations: {steps}"
     if study.state == IN_A_COMMAND:
         return f"Started by the command line: {steps}{failed}"
     if study.state == RUNNING:
         seconds = _seconds_left(study, tally.ended)
-        return f"Running: {steps}{failed}" + f", about {duration(seconds)} left" * bool(seconds)
+        return f"Running: {steps}{failed}" + (
+            f", about {duration(seconds)} left" if seconds else ""
+        )
     if tally.ended == study.step_count:
         return f"Finished{failed}"
     if study.failure:

@@ -83,7 +83,9 @@ def _in_sequence(name: str, content: str, remarks: Remarks) -> Objects:
             fault = f"the JSON is damaged or cut off ({cause}), and nothing after it can be read"
             remarks.refuse(SiduError(f"{name} line {where}: {fault}"))
             return
-        with remarks.checking(origin := f"{name} line {line}" + f", record {number}" * is_array):
+        with remarks.checking(
+            origin := f"{name} line {line}" + (f", record {number}" if is_array else "")
+        ):
             yield origin, _checked(value, content[place:end])
         place = end
     if is_array:

@@ -31,7 +31,7 @@ class _Counting:
     is_composed: bool = False
 
     def __str__(self) -> str:
-        line_ends = f", with a line end as {self.line_end}" * bool(self.line_end)
+        line_ends = f", with a line end as {self.line_end}" if self.line_end else ""
         return f"{UNIT_TITLES[self.unit]}{line_ends}{self.about}"
 
 

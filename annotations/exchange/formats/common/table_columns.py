@@ -147,4 +147,6 @@ def _find(header: Sequence[str], name: str) -> str:
 
 
 def _listed(header: Sequence[str]) -> str:
-    return ", ".join(repr(name[:30]) for name in header[:_LISTED]) + ", …" * (len(header) > _LISTED)
+    return ", ".join(repr(name[:30]) for name in header[:_LISTED]) + (
+        ", …" if len(header) > _LISTED else ""
+    )

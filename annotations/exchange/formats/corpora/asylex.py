@@ -53,7 +53,8 @@ def read_outcomes(members: Members, remarks: Remarks) -> Iterator[DocumentRecord
             if outcome is None:
                 raise SiduError(f"{origin}: the outcome {cell[0]!r} is not 0, 1 or 2")
             given = cases.setdefault(number, _Case(origin, split)).labels.setdefault(author, [])
-            given += [outcome] * (outcome not in given)
+            if outcome not in given:
+                given.append(outcome)
     if not cases:
         raise SiduError(f"it has no outcomes; they stand in {GOLD} and {SILVER}")
     for number, case in list(cases.items()):

@@ -129,7 +129,7 @@ class RowReader:
         names = []
         for column in self._roles.get("labels", ()):
             if column in self._ticked:
-                names += [column] * bool(cells.flag(row[column]))
+                names += [column] if cells.flag(row[column]) else []
             else:
                 names += cells.label_names(row[column], self._known_labels)
         if any("," in name for name in names):

@@ -46,7 +46,7 @@ def csv_sheet(name: str, content: str, text_names: Collection[str]) -> Sheet:
     dialects: list[dict[str, Any]] = [
         {"delimiter": x, "skipinitialspace": skips} for x in delimiters for skips in (False, True)
     ]
-    dialects += [{"delimiter": "\t", "quoting": csv.QUOTE_NONE}] * ("\t" in delimiters)
+    dialects += [{"delimiter": "\t", "quoting": csv.QUOTE_NONE}] if "\t" in delimiters else []
     lines = io.StringIO(content, newline="").readlines()
 
     def fit(dialect: dict[str, Any]) -> tuple[bool, float, int, int]:
@@ -99,7 +99,7 @@ def column_names(cells: Sequence[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, start=1):
         name = " ".join(cell.split()) or f"Column {number}"
-        names[name + f" (column {number})" * (name in names)] = None
+        names[name + (f" (column {number})" if name in names else "")] = None
     return tuple(names)
 
 
@@ -125,7 +125,7 @@ def fitted(row: Row, width: int) -> list[str]:
         raise SiduError(row.fault)
     if len(row.cells) < width or any(map(str.strip, row.cells[width:])):
         raise SiduError(
-            f"it has {len(row.cells)} cell{'s' * (len(row.cells) > 1)} for {width} columns"
+            f"it has {len(row.cells)} cell{'s' if len(row.cells) > 1 else ''} for {width} columns"
         )
     return row.cells[:width]
 

@@ -125,12 +125,11 @@ def write_brat(
         archive.add("visual.conf", f"[labels]\n{shown}[drawing]\n")
         for number, document in enumerate(documents):
             file = files.of(document.name, number)
-            standoffs = {
-                f"{_ANNOTATORS}/{folders.of(x.name, x, MODEL_SUFFIX * x.is_model)}": "".join(
-                    _standoff(document, x, types, remarks)
-                )
-                for x in document.authors
-            }
+            standoffs = {}
+            for author in document.authors:
+                own = folders.of(author.name, author, MODEL_SUFFIX if author.is_model else "")
+                lines = _standoff(document, author, types, remarks)
+                standoffs[f"{_ANNOTATORS}/{own}"] = "".join(lines)
             for folder, standoff in (standoffs or {_UNMARKED: ""}).items():
                 archive.add(f"{folder}/{file}.txt", document.text)
                 archive.add(f"{folder}/{file}.ann", standoff)

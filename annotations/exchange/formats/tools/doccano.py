@@ -161,5 +161,5 @@ def write_doccano(
                     "label": spans,
                     "cats": document.labels.get(author, []),
                 }
-                file = names.of(author.name, author, MODEL_SUFFIX * author.is_model)
+                file = names.of(author.name, author, MODEL_SUFFIX if author.is_model else "")
                 archive.add_line(f"{file}.jsonl", json_line(own | about))

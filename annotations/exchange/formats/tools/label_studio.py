@@ -194,7 +194,7 @@ def _claims(region: list[_Result], author: Author, origin: str, remarks: Remarks
         remarks.add("Regions without a label skipped", origin)
     quote = next((x for result in region if isinstance(x := result.value.get("text"), str)), None)
     place = shaped(region[0].value | {"text": quote}, _Range)
-    note = "\n".join(typed + chosen * bool(labels))
+    note = "\n".join(typed + (chosen if labels else []))
     return [
         (SpanRecord(place.start, place.end, clean_name(label, "label"), author, note), quote)
         for label in labels or chosen
@@ -219,7 +219,7 @@ def write_label_studio(
                 if author.is_model
             ],
         }
-        out.write(f"{',' * bool(index)}\n{json_line(task)}".encode())
+        out.write(f"{',' if index else ''}\n{json_line(task)}".encode())
     out.write(b"\n]\n")
 
 

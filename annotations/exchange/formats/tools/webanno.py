@@ -89,14 +89,17 @@ def _parsed(name: str, content: str) -> tuple[list[_Layer], list[_Sentence]]:
                 kind, *features = layer[2].strip().split("|")
                 layers.append(_Layer(layer[1], kind, [*filter(None, features)] or [""]))
             elif line.startswith("#Text="):
-                sentences += [_Sentence()] * (not sentences or bool(sentences[-1].tokens))
+                if not sentences or sentences[-1].tokens:
+                    sentences.append(_Sentence())
                 sentences[-1].lines.append(_unescaped(line.removeprefix("#Text=")))
             elif (row := _TOKEN.fullmatch(line)) and sentences:
                 cells, width = row[6].rstrip().split("\t"), sum(len(x.features) for x in layers)
                 if len(cells) < width:
                     raise SiduError(f"it has {len(cells)} annotation cells, and the header {width}")
-                place = (int(row[3]), int(row[4]), _unescaped(row[5]))
-                sentences[-1].tokens.append(_Token(number, row[1], bool(row[2]), *place, cells))
+                start, end, word = int(row[3]), int(row[4]), _unescaped(row[5])
+                sentences[-1].tokens.append(
+                    _Token(number, row[1], bool(row[2]), start, end, word, cells)
+                )
             elif line.strip() and not line.startswith("#"):
                 raise SiduError(f"{line[:40]!r} is not a token's row below a #Text line")
     if sentences and not sentences[-1].tokens:
