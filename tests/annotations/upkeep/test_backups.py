@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from sqlalchemy import text
 
-from annotations.database.migrating import upgrade
+from annotations.database.migrating import known_revisions, upgrade
 from annotations.database.postgres import Postgres
 from annotations.database.sqlite import Sqlite
 from annotations.runs import job_rows
@@ -73,6 +73,7 @@ def test_what_is_no_sound_backup_changes_nothing(team, backup, url):
     with zipfile.ZipFile(backup) as archive:
         database = archive.read("workspace.db")
     about = {"sidu-backup.json": '{"format": 1}'}
+    from_the_future = database.replace(known_revisions()[0].encode(), b"9999")
     for content, cause in (
         (whole[: len(whole) // 2], "damaged"),
         (whole[:500] + bytes(50) + whole[550:], "damaged"),
@@ -81,7 +82,7 @@ def test_what_is_no_sound_backup_changes_nothing(team, backup, url):
         (zipped(about | {"workspace.db": ""}), "no backup"),
         (zipped(about | {"workspace.db": "words " * 200}), "not a database"),
         (zipped({"sidu-backup.json": '{"format": 2}'}), "newer release"),
-        (zipped(about | {"workspace.db": database.replace(b"0006", b"9999")}), "newer release"),
+        (zipped(about | {"workspace.db": from_the_future}), "newer release"),
     ):
         backup.write_bytes(content)
         with pytest.raises(SiduError, match=cause):

@@ -83,7 +83,7 @@ def test_building_and_running_a_batch_never_reads_from_the_device(tiny, kind, ma
     """Tensors on the meta device have no values, so anything that would wait for a GPU fails."""
     network = network_of(tiny(kind, max_position_embeddings=1400))
     meta = torch.device("meta")
-    network._library._model.to(meta)
+    network._transformers._model.to(meta)
     network._direct._padding = network._direct._padding.to(meta)
     keep = np.arange(600) % 3 > 0
     rows = [Row(slice(0, 600), keep), Row(slice(600, 900), keep[:300]), Row(slice(5, 9))]
