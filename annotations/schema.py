@@ -15,6 +15,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
     or_,
     select,
     true,
@@ -93,6 +94,7 @@ class Label(Base):
     name: Mapped[str]
     group: Mapped[str | None] = mapped_column("group_name")
     description: Mapped[str] = mapped_column(default="")
+    is_retired: Mapped[bool] = mapped_column(server_default=false())  # kept, but no longer offered
 
 
 class LabelMapping(Base):
@@ -291,6 +293,7 @@ class Study(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
     created_at: Mapped[datetime] = mapped_column(default=now)
+    name: Mapped[str] = mapped_column(server_default="")
     state: Mapped[str]
     design: Mapped[dict[str, Any]]
     sample: Mapped[dict[str, Any]] = mapped_column(default=dict)

@@ -27,6 +27,7 @@ class LabelSpec:
 @dataclass(frozen=True, kw_only=True)
 class LabelInfo(LabelSpec):
     id: int
+    is_retired: bool = False  # its annotations stay, but it is not offered for new ones
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,12 @@ def describe(session: Session, project: Project) -> ProjectInfo:
 
 
 def labels_of(session: Session, project_id: int) -> tuple[LabelInfo, ...]:
-    columns = select(Label.name, Label.group, Label.description, Label.id)
+    columns = select(Label.name, Label.group, Label.description, Label.id, Label.is_retired)
     rows = session.execute(columns.filter_by(project_id=project_id).order_by(Label.id))
-    return tuple(LabelInfo(row.name, row.group, row.description, id=row.id) for row in rows)
+    return tuple(
+        LabelInfo(row.name, row.group, row.description, id=row.id, is_retired=row.is_retired)
+        for row in rows
+    )
 
 
 def check_exclusive(chosen: Iterable[LabelSpec]) -> None:
