@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from annotations.projects.people import Author, ensure_person, has_seen_heatmap
+from annotations.projects.people import GOLD, Author, ensure_person, has_seen_heatmap
 from annotations.projects.projects import LabelInfo, check_exclusive, labels_of
 from annotations.schema import (
     Document,
@@ -18,6 +18,7 @@ from annotations.schema import (
     Revision,
     SpanRevision,
 )
+from annotations.spans.layers import is_live_span
 from annotations.spans.provenance import Provenance, Source, trace
 from sidu_core.errors import SiduError
 
@@ -48,9 +49,9 @@ def revise_span(
     state: SpanState,
     sources: Sequence[str] | None = None,
 ) -> SpanRevision:
-    """A span of the gold has `sources`, which may be none."""
+    """Append a span's new state, and give its current revision. Only the gold has `sources`."""
     document = session.get_one(Document, layer.document_id)
-    _find_labels(session, document, [state.label])
+    [label] = _find_labels(session, document, [state.label])
     text = session.get_one(FrozenText, document.text_hash).content
     start, end = state.start, state.end
     if not start < end <= len(text) or text[start:end] != state.quote:
@@ -60,6 +61,10 @@ def revise_span(
     last = last_span_revision(session, state.span)
     if last and last.layer_id != layer.id:
         raise SiduError("the span belongs to someone else")
+    if label.is_retired and not sources and not (last and last.label_id == label.id):
+        raise _retired(label)
+    if stored := _already_stored(session, layer, state, last, base):
+        return stored
     revision = SpanRevision(
         span=state.span,
         start=start,
@@ -88,8 +93,16 @@ def revise_labels(
     session.execute(
         delete(LabelRevision).filter_by(layer_id=layer.id).where(~LabelRevision.visible())
     )
+    last = last_labelling(session, layer.id)
+    before = {choice.label_id for choice in last.choices} if last else set()
+    if last and base != last.operation and before == set(ids):
+        return  # someone else has just chosen the same, which is no conflict
+    is_gold = session.get_one(Person, layer.person_id).name == GOLD.name
+    for label in chosen:
+        if label.is_retired and label.id not in before and not is_gold:
+            raise _retired(label)
     revision = LabelRevision(choices=[LabelChoice(label_id=label.id) for label in chosen])
-    _append(session, revision, last_labelling(session, layer.id), layer, actor, operation, base)
+    _append(session, revision, last, layer, actor, operation, base)
 
 
 def last_span_revision(session: Session, span: str) -> SpanRevision | None:
@@ -100,6 +113,30 @@ def last_span_revision(session: Session, span: str) -> SpanRevision | None:
 def last_labelling(session: Session, layer_id: int) -> LabelRevision | None:
     history = select(LabelRevision).filter_by(layer_id=layer_id)
     return session.scalar(history.order_by(LabelRevision.number.desc()).limit(1))
+
+
+def _already_stored(
+    session: Session, layer: Layer, state: SpanState, last: SpanRevision | None, base: str | None
+) -> SpanRevision | None:
+    """The revision in which another tab or reviewer has just saved the same, if there is one."""
+    place = (state.start, state.end, state.label)
+    is_in_place = last is not None and (last.start, last.end, last.label_id) == place
+    if last and base != last.operation:
+        is_same = is_in_place and (last.note, last.deleted) == (state.note, state.deleted)
+        return last if is_same else None
+    if state.deleted or (last and is_in_place and not last.deleted):
+        return None
+    alike = select(SpanRevision).filter_by(
+        layer_id=layer.id, start=state.start, end=state.end, label_id=state.label
+    )
+    twin = session.scalar(alike.where(is_live_span()).limit(1))
+    if twin and (last or state.note not in ("", twin.note)):
+        raise SiduError("these words are already marked with this label")
+    return twin
+
+
+def _retired(label: LabelInfo) -> SiduError:
+    return SiduError(f"the label {label.name} is retired, and takes no new annotations")
 
 
 def _append(
