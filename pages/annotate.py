@@ -9,7 +9,7 @@ from annotations.spans.document_search import count_documents
 from sidu_workbench.annotate.ui.own_queue import OwnQueue
 from sidu_workbench.ui import notices, view
 from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
-from sidu_workbench.viewer.ui.text_viewer import show_viewer
+from sidu_workbench.viewer.ui.text_viewer import go_button, show_viewer
 from sidu_workbench.workspace.location import app_store
 
 project = choose_project_of_link(Right.ANNOTATE)
@@ -24,8 +24,8 @@ go = partial(queue.go, opened)
 with st.container(horizontal=True, vertical_alignment="center"):
     notices.heading(opened.document.name, f"{opened.position + 1:,} of {total:,}")
     for title, where in (("Previous", "previous"), ("Next", "next")):
-        st.button(title, disabled=opened.neighbour(where) is None, on_click=go, args=(where,))
-    st.button("Next to do", disabled=not queue.has_more(opened), on_click=go, args=("to-do",))
+        go_button(title, go, where, disabled=opened.neighbour(where) is None)
+    go_button("Next to do", go, "to-do", disabled=not queue.has_more(opened))
 notices.show_announcement()
 
 show_viewer(opened, None, go=go)

@@ -31,34 +31,34 @@ layers = opened.access.visible(read_layers(app_store(), document.id))
 
 with st.sidebar:
     name = model_picker.choose_model_name(project)
-    other = model_picker.choose_second_name(name)
-    model = ModelChoice(
-        name=name, device=worker_status.wanted_device(), settings=reading_form.choose_settings()
-    )
+    with st.container(horizontal=True, gap="xsmall"):
+        settings = reading_form.choose_settings()
+        other = model_picker.choose_second_name(name)
+    model = ModelChoice(name=name, device=worker_status.wanted_device(), settings=settings)
     label_slot = st.container()
     choices = choose_explainers()
-    button_slot = st.container()
-    measuring = choose_measuring(document.id, layers)
-    match_slot = st.container()
     worker_status.show_worker(JOB_KINDS)
 
 predicted, waiting = panes.request_prediction(document, model)
 predicted = predicted and label_picker.with_saved_thresholds(predicted)
 shown, sides, label_ids, focus = [waiting], [], [], None
-authors = measuring.authors
 # One container whatever it holds, so that the viewer below keeps its place and its scroll.
-with st.container(gap="xsmall"):
-    with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(gap="xxsmall", key="compare-top"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         notices.heading(document.name, count(document.word_count, "word"))
-        if predicted:
-            matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
-            with label_slot:
-                label = label_picker.choose_label(layers, predicted, matches, authors)
-            show_strongest_sentences(predicted, document)
-            prediction_bars.show_prediction(
-                predicted, label, second_model.short_name(name, other) if other else ""
-            )
+        with st.popover("Metrics", icon=":material/straighten:", key="metric-form"):
+            measuring = choose_measuring(document.id, layers)
+            match_slot = st.container()
+        button_slot = st.container(width="content")
+    authors = measuring.authors
     if predicted:
+        matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
+        with label_slot:
+            label = label_picker.choose_label(layers, predicted, matches, authors)
+        with st.container(horizontal=True, vertical_alignment="center", key="prediction"):
+            title = second_model.short_name(name, other) if other else ""
+            prediction_bars.show_prediction(predicted, label, title)
+            show_strongest_sentences(predicted, document)
         model_picker.remember_model(project, model.name)
         label_ids = label_picker.match_label(project, predicted, label, matches, match_slot)
         focus = predicted.strongest.get(label)
@@ -76,7 +76,7 @@ with st.container(gap="xsmall"):
 with button_slot:
     panes.explain_button(project.id, shown)
 
-# Two models may leave out different text, which each one's heatmaps then show.
+# Two models may leave out different text, which each one's panes then show.
 unread = predicted.unread if predicted and not other else ()
 show_viewer(
     opened,

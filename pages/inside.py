@@ -49,7 +49,8 @@ view.mirror_in_url(
     "doc", "model", *reading_form.URL_NAMES, "label", "variant", "masks", "sigma", "mask"
 )
 predicted, waiting = panes.request_prediction(document, model)
-if not job_watch.ensure(project.id, waiting.job, "Reading the document") or predicted is None:
+ask = f"Read the document (about {duration(waiting.job.estimate_seconds)})"
+if not job_watch.ensure(project.id, waiting.job, "Reading the document", ask) or predicted is None:
     st.stop()
 label = view.pick("label", list(predicted.probabilities), predicted.most_likely)
 label_slot.selectbox("Label", **view.bound_select("label", list(predicted.probabilities), label))

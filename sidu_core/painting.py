@@ -21,13 +21,16 @@ def _shades(name: str, colour: str, more: str = "") -> str:
     )
 
 
-# Orange for and blue against, which is also in italics, so that nothing rests on the hue.
+# Unlike italics, this changes no word's width, so heatmaps side by side keep the same lines.
+_HATCHING = "repeating-linear-gradient(135deg,#0000 0 3px,rgb(56 132 222/.3) 3px 4px)"
+# Orange for and blue against, which is also hatched, so that nothing rests on the hue.
 STYLE = (
+    f":root{{--sidu-hatching:{_HATCHING}}}"
     ".sidu-painted b{font-weight:inherit}.sidu-painted .n{color:#757a83}"
     ".sidu-painted u{text-decoration-thickness:2px;text-underline-offset:.25em}"
     ".sidu-painted.dashed u{text-decoration-style:dashed}"
     + _shades("f", "240 138 24")
-    + _shades("a", "56 132 222", ";font-style:italic")
+    + _shades("a", "56 132 222", ";background-image:var(--sidu-hatching)")
 )
 
 

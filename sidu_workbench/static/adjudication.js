@@ -101,7 +101,7 @@ export class Adjudication {
   #acceptAll({ author, labels }) {
     const { annotations, spans } = this.viewer;
     for (const span of spans.filter((one) => !one.mine && one.author === author)) this.accept(span);
-    if (!annotations.labels.length) for (const label of labels) annotations.toggleLabel(label);
+    if (!annotations.labels.length && labels.length) annotations.setLabels(labels);
   }
 
   #take(range, sources) {

@@ -1,6 +1,7 @@
 // One document's spans and labels: what the server has, with the waiting drafts laid over it.
 
 import { call } from "./api.js";
+import { mergeLabels, mergeSpan } from "./merging.js";
 import { newId, outboxOf } from "./outbox.js";
 
 const LABELS = "labels"; // stands beside the span ids, for the document's own labels
@@ -37,13 +38,13 @@ export class Annotations extends EventTarget {
 
   /** The exclusive groups from which no label is chosen. */
   get undecidedGroups() {
-    const groups = Map.groupBy(this.data.labels.filter(({ group }) => group), ({ group }) => group);
+    const groups = Map.groupBy(this.data.labels.filter(({ group, is_retired, id }) => group && (!is_retired || this.labels.includes(id))), ({ group }) => group);
     return [...groups].filter(([, labels]) => !labels.some(({ id }) => this.labels.includes(id))).map(([group]) => group);
   }
 
   /** What the page counts this document by. */
   get standing() {
-    return this.state ?? this.isEmpty;
+    return this.state ?? `${this.isEmpty} ${this.undecidedGroups.length > 0}`;
   }
 
   get isHandingIn() {
@@ -67,6 +68,7 @@ export class Annotations extends EventTarget {
     if (edits !== this.#edits) return false;
     const known = new Map(this.#revisions);
     this.#revisions.delete(LABELS); // a refused one must not be built on
+    for (const span of this.spans.keys()) this.#revisions.delete(span); // it may be gone
     this.spans.clear();
     Object.assign(this, { layers, labels: [], state: null });
     for (const layer of layers) {
@@ -97,10 +99,13 @@ export class Annotations extends EventTarget {
     this.load().catch(() => {});
   }
 
+  twinOf({ start, end }, label) {
+    return [...this.spans.values()].find((span) => span.mine && span.start === start && span.end === end && span.label === label);
+  }
+
   /** A span of the gold names the revisions that it takes up. */
   create({ start, end }, label, sources = []) {
-    const same = (span) => span.mine && span.start === start && span.end === end && span.label === label;
-    const twin = [...this.spans.values()].find(same);
+    const twin = this.twinOf({ start, end }, label);
     if (twin) return twin.span;
     const state = { kind: "span", span: newId(), start, end, label, note: "", deleted: false, sources };
     this.#edit({ ...state, deleted: true }, state);
@@ -124,7 +129,10 @@ export class Annotations extends EventTarget {
   /** Choosing a label of an exclusive group drops the group's other one. */
   toggleLabel(id) {
     const others = this.labels.filter((other) => other !== id && !this.excludes(id, other));
-    const labels = this.labels.includes(id) ? others : [...others, id];
+    this.setLabels(this.labels.includes(id) ? others : [...others, id]);
+  }
+
+  setLabels(labels) {
     this.#edit({ kind: LABELS, labels: this.labels }, { kind: LABELS, labels });
   }
 
@@ -165,7 +173,7 @@ export class Annotations extends EventTarget {
     const key = draft.operation.span ?? LABELS;
     if (draft.refusal.status === "refused") return this.#retry(draft);
     if (key !== LABELS && !this.spans.has(key)) this.#revisions.set(key, draft.refusal.current);
-    this.#send(draft.operation);
+    this.#sendOverStored(draft.operation);
     this.outbox.discard(draft);
   }
 
@@ -174,28 +182,37 @@ export class Annotations extends EventTarget {
     const key = draft.operation.span ?? LABELS;
     const stored = this.spans.get(key)?.revision ?? null;
     if (key !== LABELS) this.#revisions.set(key, stored);
-    this.#send(draft.operation);
+    this.#sendOverStored(draft.operation);
     this.outbox.discard(draft);
+  }
+
+  /** What the draft did not change keeps the value that was saved meanwhile. */
+  #sendOverStored(operation) {
+    const { before, labels, span } = operation;
+    const theirs = span ? this.spans.get(span) : { labels: this.labels };
+    if (!before || !theirs) return void this.#send(operation, before);
+    const merged = span ? mergeSpan(before, operation, theirs) : { labels: mergeLabels(before.labels, labels, theirs.labels, (one, other) => this.excludes(one, other)) };
+    this.#send({ ...operation, ...merged }, theirs);
   }
 
   #replay(from, to, side) {
     const step = !this.isLocked && from.pop();
     if (!step) return;
     to.push(step);
-    this.#send(step[side]);
+    this.#send(step[side], step[side === "before" ? "after" : "before"]);
   }
 
   #edit(before, after) {
     if (this.isLocked) return;
     this.undoable.push({ before, after });
     this.redoable = [];
-    this.#send(after);
+    this.#send(after, before);
   }
 
-  #send(state) {
+  #send(state, before) {
     const { me, token, document, gold } = this.data;
     const base = this.#revisions.get(state.span ?? LABELS) ?? null;
-    const operation = { ...state, id: newId(), document, gold, base };
+    const operation = { ...state, id: newId(), document, gold, base, before };
     if (state.span) operation.quote = this.text.slice(state);
     this.#edits++;
     this.#show(operation);

@@ -1,7 +1,7 @@
 // The bar in which the selected span is relabelled, resized, given a note or deleted.
 
 import { button, element, fill, redraw, shortened } from "./dom.js";
-import { labelSelect } from "./toolbar.js";
+import { labelButton } from "./toolbar.js";
 
 const NOTE_PAUSE_MS = 800;
 const MAX_NOTE_LENGTH = 10_000;
@@ -47,6 +47,7 @@ export class Editor {
     if (this.#noteOf?.span !== span?.span) this.#saveNote();
     this.#noteOf = span;
     this.#note.hidden = !isEditable;
+    this.node.hidden = Boolean(data.comparison) && !span;
     if (this.#typing === null && this.#note.value !== (span?.note ?? "")) this.#note.value = span?.note ?? "";
     redraw(this.#about, [span, reselecting, data.labels, annotations.isLocked], () => this.#describe(span));
     this.#about.title = this.#about.textContent;
@@ -79,6 +80,7 @@ export class Editor {
     if (this.viewer.annotations.isLocked) return "Nothing can be changed here. Click a marked passage to see it.";
     if (!this.viewer.label) return "This project has no labels yet.";
     if (this.viewer.adjudication) return "Click an annotator's span to accept or merge it, or select text to mark it as gold.";
+    if (matchMedia("(pointer: coarse)").matches) return "Hold a finger on a word and move it to mark a rationale. Tap a marked passage to change it.";
     return "Select text to mark a rationale. Click a marked passage to see or change it.";
   }
 
@@ -89,7 +91,7 @@ export class Editor {
       return button(by < 0 ? "‹" : "›", () => viewer.moveEdge(edge, by), { title, "aria-label": title });
     };
     return [
-      labelSelect(viewer.data.labels, span.label, "Label of this span", (label) => viewer.changeSelected({ label })),
+      labelButton(viewer, span.label, "Label of this span", "Shift + F", () => viewer.pickLabelOfSelected()),
       ["start", "end"].map((edge) => element("span.sidu-nudge", {}, nudge(edge, -1), edge, nudge(edge, 1))),
       button("Reselect", () => viewer.toggleReselecting(), { "aria-pressed": String(viewer.reselecting), title: "The next selection becomes this span's extent" }),
       button("Delete", () => viewer.changeSelected({ deleted: true })),

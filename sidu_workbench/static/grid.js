@@ -20,9 +20,9 @@ export function heatColour(share) {
 
 // Thousands of words that share a few classes are styled far quicker than with a colour each.
 const HEAT_LEVELS = 48;
-const NOTICEABLE_LEVEL = 3; // from here, what speaks against is in italics too, so that nothing rests on the hue
+const NOTICEABLE_LEVEL = 3; // from here, what speaks against is hatched too, so that nothing rests on the hue
 const heatRules = Array.from({ length: 2 * HEAT_LEVELS + 1 }, (_, index) => index - HEAT_LEVELS)
-  .map((level) => `.sidu-heat${level} { background-color: ${heatColour(level / HEAT_LEVELS)}; ${level <= -NOTICEABLE_LEVEL ? "font-style: italic;" : ""} }`);
+  .map((level) => `.sidu-heat${level} { background-color: ${heatColour(level / HEAT_LEVELS)}; ${level <= -NOTICEABLE_LEVEL ? "background-image: var(--sidu-hatching);" : ""} }`);
 document.head.append(element("style", {}, heatRules.join("\n")));
 
 /** Fires "filled" when the rows that hold text have changed. */

@@ -8,6 +8,8 @@ export const HOTKEYS = [
   ["Enter", "Make the selection a span"],
   ["1 … 9, 0", "Choose the label for new spans; + and - step through all"],
   ["Shift + 1 … 0", "Relabel the selected span"],
+  ["F, Shift + F", "Find a label for new spans, or for the selected span"],
+  ["D", "Find a label to give the document, or to take away"],
   ["L", "Give the document the chosen label, or take it away"],
   ["J, K", "Select the next or the previous span"],
   ["Q, W and E, R", "Move the selected span's start, and its end"],
@@ -29,6 +31,8 @@ export function watchKeyboard(viewer, signal) {
   const plain = {
     s: () => cursor.selectSentence(),
     l: () => viewer.label && !viewer.data.comparison && annotations.toggleLabel(viewer.label),
+    f: (event) => (event.shiftKey ? viewer.pickLabelOfSelected() : viewer.pickLabelForNewSpans()),
+    d: () => viewer.side && viewer.pickDocumentLabel(),
     j: () => viewer.stepSpan(1),
     k: () => viewer.stepSpan(-1),
     q: () => viewer.moveEdge("start", -1),
@@ -36,9 +40,9 @@ export function watchKeyboard(viewer, signal) {
     e: () => viewer.moveEdge("end", -1),
     r: () => viewer.moveEdge("end", 1),
     m: () => viewer.editor.focusNote(),
-    n: () => viewer.trigger("go", "next"),
-    p: () => viewer.trigger("go", "previous"),
-    t: () => viewer.trigger("go", "to-do"),
+    n: () => viewer.go("next"),
+    p: () => viewer.go("previous"),
+    t: () => viewer.go("to-do"),
     a: () => viewer.adjudication?.accept(viewer.selected),
     g: () => viewer.adjudication?.merge(viewer.selected),
     o: () => viewer.outline.open(),
@@ -74,7 +78,7 @@ export function watchKeyboard(viewer, signal) {
     if (plain[key]) return plain[key];
     if (inText[key]) return isAtText(event.target, key) && inText[key];
     const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-    const label = digit && viewer.data.labels[(Number(digit) + 9) % 10];
+    const label = digit && viewer.offeredLabels[(Number(digit) + 9) % 10];
     return label && (() => (event.shiftKey ? viewer.changeSelected({ label: label.id }) : viewer.chooseLabel(label.id)));
   }
 
@@ -85,13 +89,14 @@ export function watchKeyboard(viewer, signal) {
     if (!action) return;
     event.preventDefault();
     event.stopPropagation(); // Streamlit has hotkeys of its own
-    action(event);
+    if (!viewer.leaving.isUnderWay) action(event);
   }, { signal, capture: true });
   addEventListener("copy", (event) => {
     if (!isForViewer(event) || !viewer.selected || !getSelection().isCollapsed) return;
     event.clipboardData.setData("text/plain", viewer.text.slice(viewer.selected));
     event.preventDefault();
   }, { signal });
+  return cursor;
 }
 
 /** Covers everything from its anchor to its head, both of which are ranges. */
@@ -102,7 +107,11 @@ class Cursor {
   constructor(viewer) {
     this.viewer = viewer;
     this.text = viewer.text;
-    viewer.grid.node.addEventListener("mousedown", () => (this.#anchor = this.#head = null));
+    viewer.grid.node.addEventListener("mousedown", () => this.drop());
+  }
+
+  drop() {
+    this.#anchor = this.#head = null;
   }
 
   step(by, extend) {

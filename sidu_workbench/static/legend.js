@@ -23,17 +23,19 @@ export class Legend {
     const { labels } = data.comparison.measuring;
     const shown = panes.shown;
     const signed = shown.some((pane) => pane.signed);
-    const unread = this.viewer.unread.count > 0 || shown.some(({ heatmap }) => (heatmap.hasUnread ??= heatmap.shares.includes(NaN)));
+    const unread = this.viewer.unread.count > 0 || data.comparison.panes.some((pane) => pane.unread?.length) || shown.some(({ heatmap }) => (heatmap.hasUnread ??= heatmap.shares.includes(NaN)));
     const { leftOut, people: ceiling } = panes;
     const isMeasured = (span) => labels.includes(span.label) && data.comparison.authors.includes(span.author);
     const authors = (model) => [...new Set(spans.filter((span) => isMeasured(span) && !!(span.model || span.suggested) === model).map((span) => span.author + (span.suggested && !span.model ? " (model-suggested)" : "")))].sort();
     const [people, models, others] = [authors(false), authors(true), labels.length > 0 && !spans.every(isMeasured)];
     const name = labels.map((label) => this.viewer.labelName(label)).join(" or ");
-    redraw(this.node, [shown.length, signed, unread, leftOut, ceiling, people, models, others, name, panes.feet.hidden], () => {
+    const hint = !people.length && !models.length && this.viewer.label && !this.viewer.annotations.isLocked && "Select text to mark a rationale.";
+    redraw(this.node, [shown.length, signed, unread, leftOut, ceiling, people, models, others, name, panes.feet.hidden, hint], () => {
       const ramp = element("i.sidu-ramp");
       ramp.style.background = `linear-gradient(to right, ${(signed ? [-1, 0, 1] : [0, 1]).map((share) => heatColour(share)).join()})`;
       return [
-        shown.length > 0 && element("span", { title: "Each pane is scaled to its own strongest score." }, signed ? element("em", {}, "speaks against") : "low", ramp, signed ? "speaks for" : "high"),
+        shown.length > 0 && element("span", { title: "Each pane is scaled to its own strongest score." }, signed ? element("span.sidu-against", {}, "speaks against") : "low", ramp, signed ? "speaks for" : "high"),
+        hint && element("span.sidu-hint", {}, hint),
         people.length > 0 && element("span", {}, element("u.gold", {}, `${name} rationale`), ` by ${people.join(", ")}`),
         models.length > 0 && element("span", {}, element("u.model", {}, `${name} rationale`), ` by ${models.join(", ")}`),
         others && element("span", {}, element("u.other", {}, "another label or layer"), ", not measured"),
@@ -42,6 +44,7 @@ export class Legend {
         unread && element("span.sidu-left-out", { title: "Shares count words and punctuation marks." }, element("span.unread", {}, "grey"), " was not read by the model",
           leftOut && `: ${percent(leftOut.words)} of the text`,
           leftOut?.evidence != null && [", ", element(leftOut.evidence ? "b" : "span", {}, `${percent(leftOut.evidence)} of the evidence`)]),
+        shown.length > 0 && !panes.feet.hidden && button("Top hits", ({ target }) => target.setAttribute("aria-pressed", panes.feet.classList.toggle("whole")), { class: "sidu-more", "aria-pressed": String(panes.feet.classList.contains("whole")) }),
         shown.length > 0 && button(panes.feet.hidden ? "Show metrics" : "Hide metrics", () => {
           panes.feet.hidden = !panes.feet.hidden;
           this.draw(this.viewer.spans);

@@ -40,11 +40,11 @@ function table(metrics, k, w, unit) {
       element("tr", { "data-metric": field, title }, element("th", { scope: "row" }, name), format(metrics[field]).map((cell) => element("td", {}, cell)))));
 }
 
-function verdict({ p_value: p, significance }) {
+function verdict({ p_value: p, significance, average_precision: { value, chance } }) {
   const title = "The share of circular shifts of this heatmap whose average precision is at least as high. It tests this one document, and is not corrected for trying several explainers.";
   if (p === null) return element("p.sidu-verdict", { title }, "Too short to test against chance");
   const beats = p <= significance;
-  return element(`p.sidu-verdict${beats ? ".beats" : ""}`, { title }, beats ? "✓ Beats chance" : "Could be chance", ` (p\u00a0=\u00a0${p.toFixed(p < 0.1 ? 3 : 2)})`);
+  return element(`p.sidu-verdict${beats ? ".beats" : ""}`, { title }, beats ? "✓ Beats chance" : value < chance ? "Not above chance" : "Could be chance", ` (p\u00a0=\u00a0${p.toFixed(p < 0.1 ? 3 : 2)})`);
 }
 
 export function percent(share) {

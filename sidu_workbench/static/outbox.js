@@ -92,6 +92,7 @@ class Outbox extends EventTarget {
     // An operation holds the whole new state, so the latest of a refused chain says it all.
     const earlier = this.drafts.find((other) => other.operation.id === draft.operation.base);
     if (earlier) this.#forget(earlier);
+    draft.operation.before = earlier?.operation.before ?? draft.operation.before;
     draft.operation.sources ??= earlier?.operation.sources;
     draft.refusal = earlier?.refusal?.status === "refused" ? { ...outcome, reason: earlier.refusal.reason } : outcome;
     this.#keep(draft);

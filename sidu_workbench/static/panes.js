@@ -125,7 +125,7 @@ export class Panes {
       element("h2", {}, pane.title),
       [pane.summary, pane.caveat, heatmap?.bySentence && BY_SENTENCE, ...(heatmap?.warnings ?? [])].filter(Boolean).map((sentence) => element("p", {}, sentence)),
       element("dl", {}, facts));
-    const note = heatmap && (heatmap.warnings.length ? `⚠ ${heatmap.warnings.join(" ")}` : pane.caveat || (heatmap.bySentence && BY_SENTENCE));
+    const note = heatmap && heatmap.warnings.join(" ");
     return [
       element(".sidu-title", {},
         element("h2", { title: pane.summary }, pane.title),
@@ -133,7 +133,7 @@ export class Panes {
         preview && element("span.sidu-preview", { title: "Not the finished heatmap" }, "Preview"),
         pane.method && [button("i", null, { class: "sidu-info", popovertarget: id, "aria-label": `About ${pane.title}` }), about]),
       heatmap
-        ? note && button(note, null, { class: `sidu-caveat ${heatmap.warnings.length ? "warning" : ""}`, popovertarget: id, title: note })
+        ? note && button([element("span.whole", {}, `⚠ ${note}`), element("span.brief", {}, "⚠ Read the warning")], null, { class: "sidu-caveat warning", popovertarget: id, title: note })
         : element(".sidu-job", {}, this.#jobControls(pane, job)),
     ];
   }

@@ -3,6 +3,7 @@
 
 const DRAG_PIXELS = 4;
 const SCROLL_MS = 30;
+let doubleClicked = {};
 
 export function watchPointer(viewer) {
   const { grid } = viewer;
@@ -43,14 +44,35 @@ function followDrag(viewer, down, column, anchor) {
     viewer.preview(null);
     if (moved) viewer.record(range());
     else if (down.detail === 1) viewer.selectAt(anchor, column);
-    else if (down.detail === 2) viewer.record(unitAt(text.word, anchor));
-    else {
-      viewer.resizeSelected(unitAt(text.sentence, anchor)); // the double click made a word's span
-      viewer.annotations.joinWithCreation();
-    }
+    else if (down.detail === 2) markWord(viewer, unitAt(text.word, anchor));
+    else if (down.detail === 3) markSentence(viewer, unitAt(text.sentence, anchor));
   };
   addEventListener("mousemove", follow, { signal: dragging.signal });
   addEventListener("mouseup", finish, { signal: dragging.signal });
+}
+
+function markWord(viewer, word) {
+  const { spans } = viewer.annotations;
+  const [before, wasReselecting] = [spans.size, viewer.reselecting];
+  viewer.record(word);
+  doubleClicked = { made: spans.size > before, wasReselecting };
+}
+
+/** The double click on the way here may have made a word's span, which then grows. No other does. */
+function markSentence(viewer, sentence) {
+  const { annotations } = viewer;
+  const { made, wasReselecting } = doubleClicked;
+  doubleClicked = {};
+  if (wasReselecting || (made && !annotations.twinOf(sentence, viewer.label))) {
+    viewer.resizeSelected(sentence);
+    if (made) annotations.joinWithCreation();
+    return;
+  }
+  if (made) {
+    annotations.undo();
+    annotations.redoable.pop();
+  }
+  viewer.record(sentence);
 }
 
 /** A caret at a unit's very end still means that unit, unless the next one starts there. */

@@ -4,8 +4,8 @@ import { button, element, redraw, shortened } from "./dom.js";
 import { HOTKEYS } from "./keyboard.js";
 import { colourIndex } from "./marks.js";
 
-const HOTKEY_LABELS = 10;
-const CHIPS_ON_COMPARE = 5;
+const CHIPS_WIDTH = 36; // in characters; labels that need more get the picker
+const CHIP_PADDING = 4;
 
 export class Toolbar {
   /** Goes below the text, where its appearing moves no word from under the mouse. */
@@ -60,17 +60,19 @@ export class Toolbar {
   }
 
   #labelChooser() {
-    const { data, label: chosen } = this.viewer;
+    const { viewer } = this;
+    const { data, offeredLabels: labels, label: chosen } = viewer;
     if (!data.mayAnnotate) return element("span.sidu-hint", {}, "You are reading as a guest.");
-    if (!data.labels.length) return element("span", {}, "To mark spans, first ", element("a", { href: `settings?project=${data.project}` }, "add labels in Settings"), ".");
-    if (data.comparison && data.labels.length > CHIPS_ON_COMPARE) {
-      return labelSelect(data.labels, chosen, "Label for new spans", (id) => this.viewer.chooseLabel(id));
+    if (!labels.length) return element("span", {}, "To mark spans, first ", element("a", { href: `settings?project=${data.project}` }, "add labels in Settings"), ".");
+    const caption = element("span.sidu-hint", {}, "Mark as");
+    if (labels.reduce((width, { name }) => width + name.length + CHIP_PADDING, 0) > CHIPS_WIDTH) {
+      return [caption, labelButton(viewer, chosen, "Label for new spans", "F", () => viewer.pickLabelForNewSpans())];
     }
-    return data.labels.map(({ id, name, description }, index) =>
-      button([index < HOTKEY_LABELS && element("kbd", { "aria-hidden": "true" }, String((index + 1) % 10)), name], () => {
-        this.viewer.chooseLabel(id);
-        this.viewer.grid.node.focus({ preventScroll: true });
-      }, { class: `sidu-chip colour-${colourIndex(data.labels, id)}`, "aria-pressed": String(id === chosen), title: description || null }));
+    return [caption, labels.map(({ id, name, description }) =>
+      button([element("kbd", { "aria-hidden": "true" }, viewer.hotkeyOf(id)), name], () => {
+        viewer.chooseLabel(id);
+        viewer.focusText();
+      }, { class: `sidu-chip colour-${colourIndex(data.labels, id)}`, "aria-pressed": String(id === chosen), title: description || null }))];
   }
 
   #drawSaving() {
@@ -81,17 +83,24 @@ export class Toolbar {
     this.#status.dataset.state = state;
     this.#status.textContent = { unsaved: "Not saved", saving: "Saving…", saved: "✓ Saved" }[state];
     const fault = waiting && outbox.fault;
-    redraw(this.unsaved, [fault, fault && waiting, refused.map((draft) => draft.operation.id)], () => [
+    redraw(this.unsaved, [fault, fault && waiting, refused.map(({ operation }) => [operation.id, this.#describeStored(operation)])], () => [
       fault && element("p", { role: "alert" },
         `${waiting} ${waiting === 1 ? "change is" : "changes are"} not saved yet: ${fault}. `,
         outbox.inMemoryOnly ? "Keep this tab open; it keeps trying." : "Your work is kept in this browser, which keeps trying."),
       refused.map((draft) => element("p", { role: "alert" },
-        `Not saved, because ${draft.refusal.reason}: ${this.#describe(draft.operation)} `,
+        `Not saved, because ${draft.refusal.reason}: ${this.#describe(draft.operation)} ${this.#describeStored(draft.operation)}`,
         annotations.isOwn(draft.operation)
           ? button(draft.refusal.status === "stale" ? "Save mine anyway" : "Try again", () => annotations.insist(draft))
           : element("a", { href: `${draft.operation.gold ? "review?part=adjudicate&" : "annotate?"}doc=${draft.operation.document}` }, "Open its document"),
         button("Discard mine", () => outbox.discard(draft)))),
     ]);
+  }
+
+  /** A note that saving this draft after all would replace. */
+  #describeStored({ span, note, deleted, before }) {
+    const stored = this.viewer.annotations.spans.get(span)?.note;
+    const wouldReplace = stored && stored !== before?.note && (deleted || (stored !== note && note !== before?.note));
+    return wouldReplace ? `It now has the note “${stored}”, which yours would replace. ` : "";
   }
 
   #describe({ labels, label, quote, note, deleted, state }) {
@@ -102,7 +111,13 @@ export class Toolbar {
   }
 }
 
-export function labelSelect(labels, chosen, title, choose) {
-  const options = labels.map(({ id, name }) => element("option", { value: id, selected: id === chosen }, name));
-  return element("select", { "aria-label": title, onchange: (event) => choose(Number(event.target.value)) }, options);
+/** Shows a label, and opens the picker. */
+export function labelButton(viewer, id, title, key, open) {
+  const name = viewer.labelName(id);
+  return button(name, open, {
+    class: `sidu-chip sidu-opens colour-${colourIndex(viewer.data.labels, id)}`,
+    "aria-label": `${title}: ${name}`,
+    "aria-haspopup": "dialog",
+    title: `${name}. Click or press ${key} to choose another.`,
+  });
 }

@@ -9,6 +9,8 @@ import { Editor } from "./editor.js";
 import { Grid } from "./grid.js";
 import { Heatmaps } from "./heatmaps.js";
 import { watchKeyboard } from "./keyboard.js";
+import { LabelPicker } from "./label_picker.js";
+import { Leaving } from "./leaving.js";
 import { Legend } from "./legend.js";
 import { colourIndex, overlaps, paintMarks } from "./marks.js";
 import { Minimap } from "./minimap.js";
@@ -17,15 +19,18 @@ import { PageView } from "./page_view.js";
 import { Panes } from "./panes.js";
 import { Places } from "./places.js";
 import { watchPointer } from "./pointer.js";
+import { RecentLabels } from "./recent_labels.js";
 import { SidePanel } from "./side_panel.js";
 import { DocumentText, Units } from "./text.js";
 import { Toolbar } from "./toolbar.js";
+import { watchTouch } from "./touch.js";
 import { WorkBar } from "./work_bar.js";
 
 const RETRY_MS = 1500;
 const TELL_PAGE_MS = 350;
 const PLOT_SEEN = 0.1;
 const NEAR_THE_TOP = 0.15;
+const HOTKEY_LABELS = 10;
 const preferences = { snap: true, label: null }; // they carry over to the next document
 let current = null;
 
@@ -59,7 +64,8 @@ class Viewer {
   #opening;
   #telling;
   #toldStanding;
-  #isLeaving = false;
+  #followedLabels = [];
+  leaving = new Leaving(this.node, this.#closing.signal);
   #isPlaced = false;
   #scrollTop = 0;
   #plotWatcher = new IntersectionObserver((entries) => {
@@ -78,8 +84,12 @@ class Viewer {
 
   /** The label for new spans. */
   get label() {
-    const { labels } = this.data;
-    return (labels.find(({ id }) => id === preferences.label) ?? labels[0])?.id;
+    const ids = this.offeredLabels.map(({ id }) => id);
+    return [preferences.label, ...this.recent.ids].find((id) => ids.includes(id)) ?? ids[0];
+  }
+
+  get offeredLabels() {
+    return this.data.labels.filter((label) => !label.is_retired);
   }
 
   get selected() {
@@ -88,8 +98,10 @@ class Viewer {
 
   async update({ data, parentElement, setTriggerValue }) {
     Object.assign(this, { data, trigger: setTriggerValue });
-    this.#isLeaving = false;
+    this.recent ??= new RecentLabels(data);
+    this.leaving.follow(data.moves);
     if (this.node.parentNode !== parentElement) {
+      if (!this.node.isConnected) this.leaving.end();
       parentElement.append(this.node);
       if (this.grid) this.grid.node.scrollTop = this.#scrollTop;
       if (this.grid) this.annotations.refresh();
@@ -122,13 +134,21 @@ class Viewer {
   /** Ask Streamlit for a rerun, which redraws the plot and the counts around the viewer. */
   tellPage(delay = TELL_PAGE_MS) {
     clearTimeout(this.#telling);
-    this.#telling = setTimeout(() => this.node.isConnected && !this.#isLeaving && this.trigger("changed", Date.now()), delay);
+    this.#telling = setTimeout(() => this.node.isConnected && !this.leaving.isUnderWay && this.trigger("changed", Date.now()), delay);
   }
 
   /** After handing in. A rerun for the counts would get in the way. */
   goOn() {
-    this.#isLeaving = true;
-    this.trigger("go", "to-do");
+    this.go("to-do");
+  }
+
+  go(where) {
+    this.leaving.begin();
+    this.trigger("go", where);
+  }
+
+  focusText() {
+    this.grid.node.focus({ preventScroll: true });
   }
 
   labelName(id) {
@@ -137,19 +157,50 @@ class Viewer {
 
   chooseLabel(id) {
     preferences.label = id;
+    this.recent.add(id);
     this.#draw();
   }
 
+  hotkeyOf(id) {
+    const index = this.offeredLabels.findIndex((label) => label.id === id);
+    return index >= 0 && index < HOTKEY_LABELS ? String((index + 1) % 10) : "";
+  }
+
+  pickLabelForNewSpans() {
+    this.#pick("Label for new spans", this.toolbar.node, [this.label], (id) => this.chooseLabel(id));
+  }
+
+  pickLabelOfSelected() {
+    const span = this.selected;
+    if (span?.mine) this.#pick("Label of this span", this.editor.node.lastChild, [span.label], (label) => this.annotations.change(span, { label }));
+  }
+
+  pickDocumentLabel(anchor = this.side.node.querySelector("h2")) {
+    this.#pick("Give the document a label, or take it away", anchor, this.annotations.labels, (id) => this.annotations.toggleLabel(id));
+  }
+
+  #pick(title, anchor, ticked, use) {
+    if (this.annotations.isLocked || !this.label) return;
+    const choose = (id) => {
+      preferences.label = this.label; // or it would follow the recent ones
+      this.recent.add(id);
+      use(id);
+    };
+    this.picker.open({ title, labels: this.offeredLabels, recent: this.recent.ids, ticked, keyOf: (id) => this.hotkeyOf(id), choose }, anchor);
+  }
+
   /** Whoever gives a document its class will mark evidence for that class, not for its rival. */
-  toggleDocumentLabel(id) {
+  #followDocumentClass() {
     const { annotations } = this;
-    annotations.toggleLabel(id);
-    if (annotations.labels.includes(id) && annotations.excludes(id, this.label)) this.chooseLabel(id);
+    const gained = annotations.labels.filter((id) => !this.#followedLabels.includes(id));
+    this.#followedLabels = annotations.labels;
+    preferences.label = gained.find((id) => annotations.excludes(id, this.label)) ?? preferences.label;
   }
 
   stepLabel(by) {
-    const { labels } = this.data;
-    if (labels.length) this.chooseLabel(labels.at((labels.findIndex(({ id }) => id === this.label) + by) % labels.length).id);
+    const labels = this.offeredLabels;
+    if (labels.length) preferences.label = labels.at((labels.findIndex(({ id }) => id === this.label) + by) % labels.length).id;
+    this.#draw();
   }
 
   setSnap(snap) {
@@ -159,7 +210,10 @@ class Viewer {
   record(range) {
     if (!range || !this.label || this.annotations.isLocked) return;
     if (this.reselecting) this.resizeSelected(range);
-    else this.select(this.annotations.create(range, this.label));
+    else {
+      this.recent.add(this.label);
+      this.select(this.annotations.create(range, this.label));
+    }
   }
 
   select(id) {
@@ -181,6 +235,7 @@ class Viewer {
   visit(id) {
     this.select(id);
     if (this.selected) this.grid.reveal(this.selected.start);
+    this.#dropCursor();
   }
 
   stepSpan(by) {
@@ -221,6 +276,7 @@ class Viewer {
 
   goTo(offset) {
     this.#place = offset;
+    this.#dropCursor();
     this.grid.scrollTo(offset, 0.03);
     this.grid.node.focus({ preventScroll: true });
   }
@@ -237,7 +293,14 @@ class Viewer {
   point(range) {
     this.#pointedAt = range;
     this.#place = range.start;
+    this.#dropCursor();
     this.grid.scrollTo(range.start);
+  }
+
+  /** After a jump, the keyboard's cursor starts again at the place that was jumped to. */
+  #dropCursor() {
+    this.cursor.drop();
+    this.preview(null);
   }
 
   search(query) {
@@ -314,6 +377,7 @@ class Viewer {
     this.grid = new Grid(this.text, signal);
     this.outline = new Outline(this);
     this.pageView = new PageView(this);
+    this.picker = new LabelPicker(() => this.focusText());
     this.toolbar = new Toolbar(this);
     this.editor = new Editor(this, signal);
     this.minimap = new Minimap(this.grid, signal);
@@ -322,11 +386,12 @@ class Viewer {
     if (this.work) this.side = new SidePanel(this);
     if (this.data.gold) this.adjudication = new Adjudication(this);
     const body = element(".sidu-body", {}, this.grid.node, this.minimap.node, this.side?.node);
-    fill(this.node, this.toolbar.node, (this.panes ?? this.adjudication)?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip, this.pageView.node);
+    fill(this.node, this.toolbar.node, (this.panes ?? this.adjudication)?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip, this.pageView.node, this.picker.node, this.leaving.node);
     this.node.dataset.document = this.data.document;
     this.#fillWindow(signal);
     watchPointer(this);
-    watchKeyboard(this, signal);
+    watchTouch(this);
+    this.cursor = watchKeyboard(this, signal);
     this.grid.addEventListener("filled", () => this.#paint());
     this.grid.node.addEventListener("scroll", () => (this.#scrollTop = this.grid.node.scrollTop), { passive: true });
     if (!this.annotations.outbox.waiting.length) this.#toldStanding ??= this.annotations.standing;
@@ -337,7 +402,7 @@ class Viewer {
       if (this.panes) this.#tellPageIfSeen();
       else this.#tellPageIfCounted();
     });
-    if (this.side && !document.activeElement.closest("input, textarea")) this.grid.node.focus({ preventScroll: true });
+    if (this.side && !document.activeElement.closest("input:not([aria-expanded=false]), textarea")) this.grid.node.focus({ preventScroll: true });
   }
 
   /** Notices come and go above the viewer, whose lower edge should stay on the screen. */
@@ -352,6 +417,7 @@ class Viewer {
 
   #draw() {
     const { comparison, gold } = this.data;
+    if (!comparison) this.#followDocumentClass();
     this.spans = [...this.annotations.spans.values()]
       .filter((span) => gold || span.mine || comparison?.authors.includes(span.author))
       .sort((one, other) => one.start - other.start || one.end - other.end);
@@ -373,9 +439,11 @@ class Viewer {
       if (!measured) return `label-${colourIndex(labels, label)}`;
       return !measured.includes(label) || !comparison.authors.includes(author) ? "other" : model || suggested ? "model" : "gold";
     };
+    const filled = this.grid.filledRange();
+    const unreadByPane = (comparison?.panes ?? []).flatMap(({ unread = [] }, column) => new Units(unread).within(filled).map((range) => ({ ...range, column })));
     paintMarks(this.grid, [
       ...Map.groupBy(this.spans, styleOf),
-      ["unread", this.unread.within(this.grid.filledRange())],
+      ["unread", [...this.unread.within(filled), ...unreadByPane]],
       ["overlap", measured ? [] : overlaps(this.spans)],
       ["selected", [this.selected]],
       ["match", this.matches],

@@ -4,15 +4,21 @@ from playwright.sync_api import expect, sync_playwright
 from annotations.store import Store
 from tests.browser.chromium import launch
 from tests.browser.harness import Server, sign_in
+from tests.stored import add_document
 from tests.team import Team
 
 expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="session")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch(playwright)
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    return launch(playwright)
 
 
 @pytest.fixture
@@ -86,3 +92,14 @@ def store(request):
 @pytest.fixture
 def project(request):
     return request.node.name
+
+
+@pytest.fixture
+def annotate(page, shared_server, store, project):
+    def opened(text, **fields):
+        document = add_document(store, text, project, **fields)
+        page.goto(f"{shared_server.url}/annotate?doc={document}")
+        page.locator(".sidu-cell").first.wait_for()
+        return document
+
+    return opened

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import contextmanager
 
 import psutil
 from playwright.sync_api import expect
@@ -152,6 +153,15 @@ def choose(page, label, option):
     """Pick from one of Streamlit's select boxes."""
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+@contextmanager
+def in_popover(page, popover):
+    """Work in one of Streamlit's popovers, and close it again."""
+    page.get_by_role("button", name=popover).click()
+    yield
+    page.get_by_role("button", name=popover).click()
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
 
 
 def sign_in(page, name):

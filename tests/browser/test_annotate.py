@@ -1,7 +1,6 @@
 import sqlite3
 from contextlib import closing
 
-import pytest
 from playwright.sync_api import expect
 
 from annotations.projects.people import Author
@@ -10,17 +9,6 @@ from annotations.spans.layers import read_layers
 from tests.browser.harness import drag, expect_saved, marked, point_at, wait_until
 from tests.stored import add_document, quotes, spans
 from tests.tiny_models import REVIEW
-
-
-@pytest.fixture
-def annotate(page, shared_server, store, project):
-    def opened(text, **fields):
-        document = add_document(store, text, project, **fields)
-        page.goto(f"{shared_server.url}/annotate?doc={document}")
-        page.locator(".sidu-cell").first.wait_for()
-        return document
-
-    return opened
 
 
 def label_ids(store, project):
@@ -50,7 +38,8 @@ def test_offsets_are_code_points_whatever_is_already_marked(page, annotate, stor
 def test_relabel_resize_note_delete_and_undo(page, annotate, store, project):
     document = annotate(REVIEW)
     drag(page, "the plot falls")
-    page.get_by_label("Label of this span").select_option(label="POS")
+    page.get_by_role("button", name="Label of this span").click()
+    page.get_by_role("option", name="POS").click()
     page.get_by_role("button", name="Move the end right").click()
     page.get_by_role("button", name="Move the start right").click()
     page.get_by_label("Note", exact=True).fill("because")

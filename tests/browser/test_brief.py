@@ -87,6 +87,7 @@ def test_two_models_stand_side_by_side_each_with_its_own_metrics(
     values = page.locator('[data-metric="average_precision"]')
     expect(values).to_have_count(2)
     assert len(set(values.all_text_contents())) == 2
+    page.get_by_role("button", name="Second model").click()
     choose(page, "Beside it", "No second model")
     expect_panes(page, 1)
 

@@ -8,7 +8,16 @@ from playwright.sync_api import expect
 from annotations.runs.results import load_explanation
 from annotations.schema import Job
 from sidu_core.text.freezing import text_hash
-from tests.browser.harness import choose, drag, expect_panes, expect_saved, marked, metric, point_at
+from tests.browser.harness import (
+    choose,
+    drag,
+    expect_panes,
+    expect_saved,
+    in_popover,
+    marked,
+    metric,
+    point_at,
+)
 from tests.stored import add_document, quotes
 from tests.tiny_models import REVIEW
 
@@ -42,7 +51,8 @@ def test_metrics_hover_and_views_show_the_stored_scores(page, compare, store):
     compare(text, spans=[{"start": start, "end": start + 16, "label": "NEG", "annotator": "Ben"}])
     explain(page)
     for unit in ("word", "token", "sentence"):
-        page.get_by_role("radio", name=unit.capitalize()).click()
+        with in_popover(page, "straighten Metrics"):
+            page.get_by_role("radio", name=unit.capitalize()).click()
         ranges, scores = stored_view(store, text, unit)
         expect(page.locator(".sidu-cell span")).to_have_text([text[a:b] for a, b in ranges])
         inside = (ranges[:, 0] < start + 16) & (ranges[:, 1] > start)
@@ -53,9 +63,10 @@ def test_metrics_hover_and_views_show_the_stored_scores(page, compare, store):
         shown = page.locator(".sidu-tooltip tr").nth(1).locator("td").first.inner_text()
         assert float(shown) == pytest.approx(scores[inside][0], rel=0.01)
 
-    page.get_by_role("spinbutton", name="Top k").fill("2")
-    page.get_by_role("spinbutton", name="Within w").fill("9000")
-    page.keyboard.press("Enter")
+    with in_popover(page, "straighten Metrics"):
+        page.get_by_role("spinbutton", name="Top k").fill("2")
+        page.get_by_role("spinbutton", name="Within w").fill("9000")
+        page.keyboard.press("Enter")
     expect(page.locator('[data-metric="proximity"]')).to_have_text("Top 2 ±9000hit100%")
     expect(page.locator(".sidu-hits button")).to_have_count(2)
     page.mouse.click(*point_at(page, "falls"))

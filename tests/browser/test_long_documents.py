@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from sidu_core import load_classifier
-from tests.browser.harness import choose, drag, expect_panes, marked
+from tests.browser.harness import choose, drag, expect_panes, in_popover, marked
 from tests.stored import add_document
 from tests.tiny_models import REVIEW
 
@@ -69,13 +69,15 @@ def test_the_picker_marks_predicted_and_marked_labels_and_thresholds_are_kept(pa
     expect_panes(page, 1)
     picker = page.get_by_role("combobox", name="Label (✓")
     for threshold, title in (("0", "✓ ✎ Notice"), ("1", "✎ Notice")):
-        page.get_by_role("spinbutton", name="Its threshold").fill(threshold)
-        page.keyboard.press("Enter")
+        with in_popover(page, "Predicted from"):
+            page.get_by_role("spinbutton", name="Its threshold").fill(threshold)
+            page.keyboard.press("Enter")
         expect(picker).to_have_value(title)
     page.reload()
     expect(picker).to_have_value("✎ Notice")
     choose(page, "Label (✓", f"{'✓ ' * (probabilities['<b>*Term*'] >= 0.5)}<b>*Term*")
-    expect(page.get_by_role("spinbutton", name="Its threshold")).to_have_value("0.5")
+    with in_popover(page, "Predicted from 50%"):
+        expect(page.get_by_role("spinbutton", name="Its threshold")).to_have_value("0.5")
     expect(page.locator(".sidu-foot")).to_contain_text("not matched")  # explained unasked
 
 

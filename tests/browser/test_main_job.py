@@ -14,6 +14,7 @@ from tests.browser.harness import (
     drag,
     expect_panes,
     expect_saved,
+    in_popover,
     marked,
     metric,
     wait_until,
@@ -114,8 +115,9 @@ def test_a_job_survives_a_dead_worker_and_can_be_cancelled(page, own_server, sto
     expect(pane.get_by_role("progressbar")).to_be_visible(timeout=90_000)
     pane.get_by_role("button", name="Cancel").click()
     expect(pane).to_contain_text("Cancelled")
-    page.get_by_role("radio", name="Paper").click()
-    page.get_by_role("radio", name="Quick").click()
+    with in_popover(page, "Options"):
+        page.get_by_role("radio", name="Paper").click()
+        page.get_by_role("radio", name="Quick").click()
     page.wait_for_url(lambda url: "options" not in url and "quick" in url)
     page.get_by_role("button", name="Explain (about").click()
     expect_panes(page, 1)

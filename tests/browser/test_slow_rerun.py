@@ -9,6 +9,7 @@ from tests.browser.harness import (
     drag_between,
     expect_panes,
     expect_saved,
+    in_popover,
     marked,
     metric,
     point_at,
@@ -47,7 +48,8 @@ def test_ten_spans_150_ms_apart_during_a_slow_rerun_are_all_saved(page, tmp_path
         places = [(point_at(page, word), point_at(page, word, last=True)) for word in WORDS]
         gate.touch()
         try:
-            page.get_by_role("radio", name="Token").click()
+            with in_popover(page, "straighten Metrics"):
+                page.get_by_role("radio", name="Token").click()
             wait_until(gate.with_suffix(".reached").exists)
             for start, end in places:
                 began = time.monotonic()

@@ -25,6 +25,8 @@ from sidu_workbench.ui.job_watch import submit
 from sidu_workbench.viewer.heatmap_calls import state_for_viewer
 from sidu_workbench.workspace.location import app_model_folders, app_store
 
+_LONGEST_UNASKED_SECONDS = 20
+
 
 @dataclass(frozen=True)
 class Pane:
@@ -34,6 +36,7 @@ class Pane:
     state: str | None
     explainer: Explainer[Any] | None = None
     model_title: str = ""  # where two models stand side by side
+    unread: tuple[tuple[int, int], ...] = ()  # by this pane's model, where two stand side by side
 
     @property
     def model(self) -> ModelChoice:
@@ -51,6 +54,7 @@ class Pane:
             "state": self.state and state_for_viewer(self.state),
             "title": self.title,
             "estimate": duration(self.job.estimate_seconds),
+            "unread": [offset for stretch in self.unread for offset in stretch],
             "wait": long_wait(self.job.estimate_seconds),
         }
         if self.explainer is None:
@@ -75,11 +79,14 @@ class Side:
 def request_prediction(
     document: DocumentInfo, model: ModelChoice
 ) -> tuple[Prediction | None, Pane]:
+    """Start the prediction, unless it would take long. Then its pane offers to."""
     job = plan_prediction(
         app_model_folders(), document.text_hash, model, document.word_count, on_cpu=runs_on_cpu()
     )
-    pane = Pane(job, _state(job) or _submit_if_allowed(document.project_id, job))
-    return load_prediction(app_store(), job.key), pane
+    state = _state(job)
+    if state is None and job.estimate_seconds <= _LONGEST_UNASKED_SECONDS:
+        state = _submit_if_allowed(document.project_id, job)
+    return load_prediction(app_store(), job.key), Pane(job, state)
 
 
 def plan_panes(
@@ -112,17 +119,14 @@ def plan_panes(
 
 
 def explain_button(project_id: int, panes: Sequence[Pane]) -> None:
-    missing = [
-        pane
-        for pane in panes
-        if pane.explainer and pane.state in (None, job_rows.FAILED, job_rows.CANCELLED)
-    ]
+    """Starts what the panes lack: their heatmaps, or first the prediction that those need."""
+    missing = [pane for pane in panes if pane.state in (None, job_rows.FAILED, job_rows.CANCELLED)]
     seconds = sum(pane.job.estimate_seconds for pane in missing)
+    verb = "Explain" if any(pane.explainer for pane in missing) else "Predict"
     st.button(
-        f"Explain (about {duration(seconds)})" if missing else "Explain",
+        f"{verb} (about {duration(seconds)})" if missing else "Explain",
         key="explain",
         type="primary",
-        width="stretch",
         disabled=not missing or not user.may(Right.EXPLAIN, project_id),
         on_click=start,
         args=(project_id, missing),

@@ -7,27 +7,28 @@ import streamlit as st
 from sidu_core.explanation import Prediction
 from sidu_workbench.phrases import count, percent
 
-_LABELS_SHOWN = 4
+_LABELS_SHOWN = 3
 
 
 def show_prediction(prediction: Prediction, explained: str, title: str = "") -> None:
-    predicted = prediction.predicted
+    predicted, is_free = prediction.predicted, prediction.multi_label
     ranked = sorted(
         prediction.probabilities,
         key=lambda label: (label not in predicted, -prediction.probabilities[label]),
     )
-    if explained not in ranked[:_LABELS_SHOWN]:
-        ranked.insert(_LABELS_SHOWN - 1, ranked.pop(ranked.index(explained)))
-    bars = "".join(_bar(prediction, label, label in predicted) for label in ranked[:_LABELS_SHOWN])
+    # Of many labels, only the explained one and the predicted class fit beside the title.
+    if len(ranked) > _LABELS_SHOWN:
+        ranked = [x for x in ranked if x == explained or (x in predicted and not is_free)]
+    bars = "".join(_bar(prediction, label, label in predicted) for label in ranked)
     more = ""
-    if hidden := len(ranked[_LABELS_SHOWN:]):
-        also = len({*predicted} & {*ranked[_LABELS_SHOWN:]})
+    if hidden := len(prediction.probabilities) - len(ranked):
+        also = len({*predicted} - {*ranked})
         more = count(hidden, "more label") + (f", {also:,} of them predicted; " if also else "; ")
     lead = escape(title) or "Prediction"
     if not predicted:
         lead = f"{lead} predicts no label" if title else "No label is predicted"
     note = f"<small>{more}{_what_was_read(prediction)}</small>"
-    st.html(f'<div class="sidu-prediction">{lead} {bars}{note}</div>')
+    st.html(f'<div class="sidu-prediction"><span>{lead}</span> {bars}{note}</div>')
 
 
 def _bar(prediction: Prediction, label: str, is_predicted: bool) -> str:

@@ -33,10 +33,11 @@ def beside(
 ) -> tuple[list[Side], list[Pane]]:
     """The sides that are ready, and all panes. Each explainer's two are neighbours."""
     title = short_name(model.name, first_name)
-    first = replace(first, panes=_named(first.panes, short_name(first_name, model.name)))
+    first_title = short_name(first_name, model.name)
+    first = replace(first, panes=_of_model(first.panes, first_title, first.prediction))
     predicted, waiting = panes.request_prediction(document, model)
     if predicted is None:
-        return [first], [*first.panes, *_named([waiting], title)]
+        return [first], [*first.panes, *_of_model([waiting], title, None)]
     predicted = label_picker.with_saved_thresholds(predicted)
     model_picker.remember_name(model.name)
     matches = project_labels(app_store(), project, model.name, [*predicted.probabilities])
@@ -50,7 +51,7 @@ def beside(
                 label_picker.ask_for_matches(project, predicted, matches)
         return [first], list(first.panes)
     own = panes.plan_panes(document, model, predicted, label, choices)
-    second = Side(predicted, label, _named(own, title))
+    second = Side(predicted, label, _of_model(own, title, predicted))
     return [first, second], [
         x for both in zip(first.panes, second.panes, strict=True) for x in both
     ]
@@ -65,8 +66,10 @@ def _counterpart(
     return next(matched, None) or next(named, None)
 
 
-def _named(own: Sequence[Pane], title: str) -> list[Pane]:
-    return [replace(pane, model_title=title) for pane in own]
+def _of_model(own: Sequence[Pane], title: str, prediction: Prediction | None) -> list[Pane]:
+    """Panes that say whose they are, and grey what that model leaves out."""
+    unread = prediction.unread if prediction else ()
+    return [replace(pane, model_title=title, unread=unread) for pane in own]
 
 
 def short_name(name: str, other: str) -> str:

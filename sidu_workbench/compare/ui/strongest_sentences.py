@@ -20,7 +20,7 @@ def show_strongest_sentences(prediction: Prediction, document: DocumentInfo) -> 
     if not (prediction.multi_label and prediction.strongest and prediction.predicted):
         return
     title = f"Found: {count(len(prediction.predicted), 'label')}"
-    popover = st.popover(title, type="primary", key=_KEY, on_change="rerun")
+    popover = st.popover(title, type="tertiary", key=_KEY, on_change="rerun")
     if not popover.open:
         return
     text = get_text(app_store(), document.text_hash)

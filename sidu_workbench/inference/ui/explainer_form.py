@@ -42,7 +42,10 @@ def choose_explainers() -> list[Choice]:
         help="\n\n".join(f"**{item.title}**: {item.summary}" for item in EXPLAINERS.values()),
         **view.bound_choices("methods", list(EXPLAINERS), names),
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    title = f"Options: {_preset()}{', changed' if _overrides() else ''}"
+    options_form = st.popover(title, icon=":material/tune:", type="tertiary", key="options-form")
+    choices = chosen_explainers()
+    with options_form:
         st.segmented_control(
             "Preset",
             format_func=str.capitalize,
@@ -50,9 +53,6 @@ def choose_explainers() -> list[Choice]:
             help="Quick takes fewer, coarser samples. Paper uses the published settings.",
             **view.bound_choices("preset", PRESETS, _preset(), _choose_preset),
         )
-        options_form = st.popover("Options", icon=":material/tune:")
-    choices = chosen_explainers()
-    with options_form:
         for choice in choices:
             if choice.explainer.options.model_fields:
                 _show_options(choice)

@@ -55,7 +55,8 @@ def choose_label(
         **view.bound_select(name, labels, label, partial(view.put, "label")),
     )
     if prediction.multi_label:
-        st.number_input(
+        title = f"Predicted from {prediction.thresholds[label]:.0%}"
+        st.popover(title, type="tertiary", key="threshold-form").number_input(
             "Its threshold",
             0.0,
             1.0,

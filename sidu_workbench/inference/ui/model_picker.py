@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from functools import partial
+from html import escape
 
 import streamlit as st
 
@@ -17,6 +18,7 @@ from sidu_workbench.workspace.model_folders import usual_model_setting
 from sidu_workbench.workspace.model_sharing import sync_models
 
 _RECENT_MODELS = 12
+_LONGEST_IN_THE_BOX = 24  # characters; a longer name is also written out below it
 _ONLY_THESE = "Only an administrator of the server can add one."
 _HELP = "Choose from the list, or type the Hugging Face name or the folder of a classifier."
 
@@ -30,6 +32,8 @@ def choose_model_name(project: ProjectInfo | None) -> str:
         help=_HELP if user.may(Right.ADMINISTER) else _ONLY_THESE,
         **view.bound_select("model", _known(name), name),
     )
+    if len(name) > _LONGEST_IN_THE_BOX:
+        st.html(f'<small class="sidu-whole-name">{escape(name)}</small>')
     return name
 
 
@@ -38,11 +42,13 @@ def choose_second_name(first: str) -> str | None:
     chosen = name if name and name != first and may_use(name) else None
     view.put("beside", chosen)
     others = [other for other in _known(name if chosen else first) if other != first]
-    st.selectbox(
+    title = "Second model: on" if chosen else "Second model"
+    st.popover(title, type="tertiary", key="second-model").selectbox(
         "Beside it",
         accept_new_options=user.may(Right.ADMINISTER),
         help="A second model, whose heatmaps stand beside the first one's.",
         format_func=lambda other: other or "No second model",
+        width=400,
         **view.bound_select("beside", ["", *others], chosen or ""),
     )
     return chosen

@@ -85,7 +85,7 @@ def _popover(readings: Sequence[str]) -> DeltaGenerator:
         *([f"{pooling} pooling"] if pooling != "auto" else []),
         *(["cleaned"] if clean else []),
     ]
-    return st.popover(f"Reading: {', '.join(parts)}", width="stretch", key="reading-form")
+    return st.popover(f"Reading: {', '.join(parts)}", type="tertiary", key="reading-form")
 
 
 def _with_options(readings: Sequence[str]) -> list[Settings]:
