@@ -24,7 +24,7 @@ from benchmarks.random_models import save_random_model
 from benchmarks.texts import long_text
 from sidu_core.text.freezing import text_hash
 from tests.browser.chromium import launch
-from tests.browser.harness import Server, drag, expect_panes, wait_until
+from tests.browser.harness import Server, drag, expect_panes, predict_and_explain, wait_until
 from tests.stored import add_document, import_lines
 
 Row = tuple[str, list[float], float | None]  # what, seconds, target
@@ -115,7 +115,7 @@ def long_document(page: Page, server: Server, store: Store, folder: Path) -> Ite
     document = add_document(store, text, "Long", spans=gold)
     view = f"{server.url}/compare?doc={document}&label=NEGATIVE"
     page.goto(f"{view}&methods={','.join(CHEAP)}&options={json.dumps(CHEAP)}")
-    page.get_by_role("button", name="Explain (about").click(timeout=600_000)
+    predict_and_explain(page, 600)
     expect_panes(page, 4, 900)
     painting = []
     for _ in range(REPEATS):
@@ -138,7 +138,7 @@ def long_document(page: Page, server: Server, store: Store, folder: Path) -> Ite
     busy.close()
     yield f"{what}, while a job runs", save_spans(page, next_phrases(), "metrics"), 0.5
     with store.reading() as session:
-        job_rows.cancel(store, session.query(Job).filter_by(state=job_rows.RUNNING).one().key)
+        job_rows.cancel(store, session.query(Job).filter(Job.state.in_(job_rows.STARTED)).one().key)
 
     corpus = folder / "corpus.jsonl"
     corpus.write_text("".join(f"{json.dumps(line)}\n" for line in reviews(20_000)))
@@ -175,7 +175,7 @@ def six_long_panes(page: Page, folder: Path) -> Iterator[Row]:
         document = add_document(Store(server.workspace), text, "Longest", spans=gold)
         view = f"{server.url}/compare?doc={document}&model={model}&label=LABEL_0"
         page.goto(view := f"{view}&methods={','.join(options)}&options={json.dumps(options)}")
-        page.get_by_role("button", name="Explain (about").click(timeout=600_000)
+        predict_and_explain(page, 600)
         expect_panes(page, 6, 900)
         page.goto("about:blank")
     with server:  # started afresh, so that the first run finds nothing in its memory
@@ -199,7 +199,7 @@ def quick_behind_slow(page: Page, server: Server, store: Store) -> Iterator[Row]
     seconds = []
     for method in ("lime", "ig"):
         page.goto(f"{server.url}/compare?doc={long}&methods={method}&preset=paper&seed=1")
-        page.get_by_role("button", name="Explain (about").click(timeout=600_000)
+        predict_and_explain(page, 600)
         [(slow, *_)] = wait_until(lambda: job_rows.running(store))
         for number in range(REPEATS):
             text = f"A short text beside {method}, number {number}."
@@ -208,7 +208,7 @@ def quick_behind_slow(page: Page, server: Server, store: Store) -> Iterator[Row]
             with store.reading() as session:
                 job = session.query(Job).filter_by(text_hash=text_hash(text)).one()
             seconds.append((job.started_at - job.queued_at).total_seconds())
-        assert job_rows.statuses(store, [slow])[slow].state == job_rows.RUNNING
+        assert job_rows.statuses(store, [slow])[slow].state in job_rows.STARTED
         job_rows.cancel(store, slow)
     yield "A quick job starts while a slow one runs", seconds, 3.0
 

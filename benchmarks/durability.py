@@ -19,7 +19,7 @@ def main() -> int:
     if not postgres.SERVER:
         print(f"PostgreSQL is left out: {postgres.MISSING}", file=sys.stderr)
     faults = 0
-    for name in ("SQLite", *["PostgreSQL"] * bool(postgres.SERVER)):
+    for name in ("SQLite", "PostgreSQL") if postgres.SERVER else ("SQLite",):
         database = nullcontext() if name == "SQLite" else postgres.new_database()
         with TemporaryDirectory() as folder, database as url:
             started = time.perf_counter()

@@ -24,7 +24,7 @@ from benchmarks.app import Row
 from benchmarks.texts import long_text
 from tests import postgres
 from tests.browser.chromium import launch
-from tests.browser.harness import Server, press, sign_in, wait_until
+from tests.browser.harness import Server, predict_and_explain, press, sign_in, wait_until
 from tests.stored import add_document, import_lines
 from tests.team import PASSWORD, Team
 
@@ -108,13 +108,13 @@ def saves(browser: Browser, server: Server, store: Store) -> Iterator[Row]:
         page.locator(".sidu-cell").first.wait_for()
     long = add_document(store, long_text(16_000), "Long")
     busy = visit(browser, server, "Ada", f"compare?doc={long}&methods=lime&preset=paper")
-    busy.get_by_role("button", name="Explain (about").click(timeout=600_000)
+    predict_and_explain(busy, 600)
     [(job, *_)] = wait_until(lambda: job_rows.running(store))
     busy.close()
     for page in pages:
         page.evaluate(ANNOTATING, SPANS_EACH)
     seconds = [each for page in pages for each in page.evaluate("window.timings")]
-    assert job_rows.statuses(store, [job])[job].state == job_rows.RUNNING
+    assert job_rows.statuses(store, [job])[job].state in job_rows.STARTED
     yield "A span saved, with ten browsers annotating and a job running", seconds, 1.0
 
 

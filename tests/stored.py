@@ -13,8 +13,11 @@ from annotations.projects.documents import get_document, get_text
 from annotations.projects.people import Author
 from annotations.projects.projects import find_project
 from annotations.projects.rights import User
+from annotations.runs.results import load_explanation
+from annotations.schema import Job
 from annotations.spans.document_search import Query, around
 from annotations.spans.layers import read_layers
+from sidu_core.text.freezing import text_hash
 
 SCHEME = [
     {"name": "NEG", "group": "Sentiment"},
@@ -89,3 +92,10 @@ def span_operation(document, text, quote, **fields):
 
 def revised(operation, **changes):
     return operation | {"id": uuid.uuid4().hex, "base": operation["id"]} | changes
+
+
+def stored_view(store, text, unit="word"):
+    with store.reading() as session:
+        jobs = session.query(Job).filter_by(text_hash=text_hash(text))
+        [key] = [job.key for job in jobs if job.kind == "explanation"]
+    return load_explanation(store, key, text_hash(text)).view(unit)

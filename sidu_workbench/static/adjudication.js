@@ -2,6 +2,7 @@
 
 import { button, element, redraw } from "./dom.js";
 
+const TAGS_SHOWN = 2;
 const STATES = { open: "not submitted", skipped: "skipped", withdrawn: "withdrawn" };
 
 export class Adjudication {
@@ -81,7 +82,9 @@ export class Adjudication {
   }
 
   #head(title, state, labels, controls) {
-    const names = labels.map((label) => element("span.sidu-tag", {}, this.viewer.labelName(label)));
+    const tags = labels.map((label) => element("span.sidu-tag", {}, this.viewer.labelName(label)));
+    const id = `sidu-labels-of-${title}`;
+    const names = tags.length <= TAGS_SHOWN ? tags : [button(`${tags.length} labels`, null, { popovertarget: id }), element(".sidu-popover", { popover: true, id }, element("h2", {}, title), tags)];
     return element(".sidu-head", {},
       element(".sidu-title", {}, element("h2", { title }, title), state && element("span.sidu-preview", {}, state), names),
       element(".sidu-job", {}, controls));

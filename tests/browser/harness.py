@@ -16,7 +16,7 @@ from annotations.store import Store
 from tests.team import PASSWORD
 
 # The box of a phrase's first or last character, found by its text and not by the app's offsets.
-_CHARACTER_BOX = """([phrase, column, last]) => {
+CHARACTER_BOX = """([phrase, column, last]) => {
   for (const cell of document.querySelectorAll(`.sidu-cell[data-column="${column}"]`)) {
     const found = cell.textContent.indexOf(phrase);
     if (found < 0) continue;
@@ -31,7 +31,7 @@ _CHARACTER_BOX = """([phrase, column, last]) => {
     return range.getBoundingClientRect().toJSON();
   }
 }"""
-_MARKED = """(name) => [...(CSS.highlights.get(name) ?? [])].map((part) => {
+MARKED = """(name) => [...(CSS.highlights.get(name) ?? [])].map((part) => {
   const range = new Range();
   range.setStart(part.startContainer, part.startOffset);
   range.setEnd(part.endContainer, part.endOffset);
@@ -116,7 +116,7 @@ class Server:
 
 
 def point_at(page, phrase, column=0, last=False):
-    box = page.wait_for_function(_CHARACTER_BOX, arg=[phrase, column, last]).json_value()
+    box = page.wait_for_function(CHARACTER_BOX, arg=[phrase, column, last]).json_value()
     return box["right"] - 1 if last else box["left"] + 1, box["top"] + box["height"] / 2
 
 
@@ -133,7 +133,7 @@ def drag_between(page, start, end):
 
 def marked(page, name):
     """The texts under one kind of mark, once per pane."""
-    return page.evaluate(_MARKED, f"sidu-{name}")
+    return page.evaluate(MARKED, f"sidu-{name}")
 
 
 def expect_saved(page):
@@ -147,6 +147,16 @@ def metric(page, method, name):
 def expect_panes(page, count, seconds=90):
     shown = page.locator('.sidu-head[data-state="shown"]')
     expect(shown).to_have_count(count, timeout=seconds * 1000)
+
+
+def predict_and_explain(page, seconds):
+    """On Compare, where a long document's prediction has to be asked for first."""
+    predict = page.get_by_role("button", name="Predict (about")
+    explain = page.get_by_role("button", name="Explain (about")
+    predict.or_(explain).wait_for(timeout=seconds * 1000)
+    if predict.count():
+        predict.click()
+    explain.click(timeout=seconds * 1000)
 
 
 def choose(page, label, option):

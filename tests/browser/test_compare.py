@@ -5,9 +5,6 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from annotations.runs.results import load_explanation
-from annotations.schema import Job
-from sidu_core.text.freezing import text_hash
 from tests.browser.harness import (
     choose,
     drag,
@@ -18,7 +15,7 @@ from tests.browser.harness import (
     metric,
     point_at,
 )
-from tests.stored import add_document, quotes
+from tests.stored import add_document, quotes, stored_view
 from tests.tiny_models import REVIEW
 
 
@@ -36,13 +33,6 @@ def compare(page, shared_server, store, project, tiny):
 def explain(page, panes=1):
     page.get_by_role("button", name="Explain (about").click(timeout=90_000)
     expect_panes(page, panes)
-
-
-def stored_view(store, text, unit="word"):
-    with store.reading() as session:
-        jobs = session.query(Job).filter_by(text_hash=text_hash(text))
-        [key] = [job.key for job in jobs if job.request["order"]]
-    return load_explanation(store, key, text_hash(text)).view(unit)
 
 
 def test_metrics_hover_and_views_show_the_stored_scores(page, compare, store):

@@ -1,17 +1,25 @@
 """Compare on a laptop, marking on a tablet, and both in Firefox."""
 
-import shutil
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from annotations.projects.people import GOLD
 from annotations.runs import job_rows
 from annotations.spans.layers import read_layers
-from tests.browser.harness import drag, expect_panes, expect_saved, marked, metric, point_at
+from tests.browser.firefox import find_firefox, firefox_tab
+from tests.browser.harness import (
+    CHARACTER_BOX,
+    MARKED,
+    expect_panes,
+    expect_saved,
+    marked,
+    point_at,
+)
 from tests.conftest import unavailable
-from tests.stored import add_document, quotes
+from tests.stored import add_document, quotes, stored_view
 from tests.tiny_models import REVIEW, SHORT
 
 LAPTOP = {"width": 1366, "height": 768}
@@ -90,7 +98,7 @@ def test_spans_are_marked_and_accepted_by_touch_on_a_tablet(browser, shared_serv
         page = context.new_page()
         page.goto(f"{shared_server.url}/review?part=adjudicate&doc={document}")
         page.locator('.sidu-cell[data-column="1"]').wait_for()
-        expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+        expect(page.get_by_test_id("stSidebar")).not_to_be_in_viewport()
         screen = context.new_cdp_session(page)
 
         def touch(kind, *places):
@@ -111,17 +119,22 @@ def test_spans_are_marked_and_accepted_by_touch_on_a_tablet(browser, shared_serv
             expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
 
 
-def test_a_span_is_marked_and_measured_in_firefox(playwright, compare, store):
-    if not (path := shutil.which("firefox-esr") or shutil.which("firefox")):
+def test_a_span_is_marked_and_measured_in_firefox(compare, store, tmp_path):
+    if not find_firefox():
         unavailable("Firefox is not installed")
-    # This channel drives an unpatched Firefox, through WebDriver BiDi.
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=path) as firefox:
-        page = firefox.new_page(viewport=LAPTOP)
-        document = compare(page, f"Größe 😀 {REVIEW}", {"scaling": "min-max"})
-        page.get_by_role("button", name="Explain (about").click(timeout=90_000)
-        expect_panes(page, 1)
-        drag(page, "plot falls apart")
-        expect(metric(page, "ig", "ata_rel")).to_be_visible()
-        expect_saved(page)
-        assert quotes(store, document) == ["plot falls apart"]
-        assert marked(page, "gold") == ["plot falls apart"]
+    text, phrase = f"Füchse 🦊 {REVIEW}", "plot falls apart"
+    with firefox_tab(tmp_path / "profile") as tab:
+        document = compare(tab, text, {"scaling": "min-max"})
+        tab.text_of(".sidu-prediction")
+        tab.text_of(".sidu-head[data-method=ig]")
+        tab.click(".st-key-explain button:enabled")
+        tab.text_of(".sidu-foot .sidu-hits")
+        first, last = (tab.wait_for(CHARACTER_BOX, [phrase, 0, x]) for x in (False, True))
+        tab.drag((first["left"] + 1, first["top"] + 5), (last["right"] - 1, last["top"] + 5))
+        shown = tab.text_of('[data-metric="ata_rel"] td')
+        assert tab.wait_for(MARKED, "sidu-gold") == [phrase]
+    assert quotes(store, document) == [phrase]
+    ranges, scores = stored_view(store, text)
+    start = text.index(phrase)
+    inside = (ranges[:, 0] >= start) & (ranges[:, 1] <= start + len(phrase))
+    assert shown == f"{((scores - scores.min()) / np.ptp(scores))[inside].mean():.2f}"

@@ -16,12 +16,12 @@ def test_a_sample_is_marked_as_one_and_its_model_finds_some_of_its_labels(store,
     lines = exported(store, sample.project)
     assert [line["name"][:6] for line in lines] == ["Sample"] * len(sample.documents)
     assert {x["model_labelled"] for line in lines for x in line["spans"] + line["layers"]} == {True}
-    library = ModelFolders(store.folder)
+    folders = ModelFolders(store.folder)
     if sample.encoder:
-        card = read_card(library.models / sample.model)
+        card = read_card(folders.models / sample.model)
         assert {label.name: label.description for label in card.labels} == sample.labels
     with downloaded():
         predicted = (
-            load_classifier(library.source(sample.model)).predict(lines[0]["text"]).predicted
+            load_classifier(folders.source(sample.model)).predict(lines[0]["text"]).predicted
         )
     assert any(x.startswith(label) for x in predicted for label in sample.documents[0].rationales)
