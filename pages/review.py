@@ -9,7 +9,7 @@ from sidu_workbench.review.ui.agreement_panel import show_agreement
 from sidu_workbench.review.ui.history_panel import show_history
 from sidu_workbench.review.ui.judging_panel import show_judging
 from sidu_workbench.review.ui.work_queue import show_queue
-from sidu_workbench.ui import notices, shell, view
+from sidu_workbench.ui import notices, shell, user, view
 from sidu_workbench.ui.document_picker import choose_project_of_link
 
 TASKS = {
@@ -24,7 +24,10 @@ project = choose_project_of_link(Right.REVIEW)
 if project is None:
     shell.end_page("There is no project to review yet. Make one on Documents.")
 
-task = shell.choose_task("Review", "part", TASKS, "queue")
+# Someone who works alone has nobody to assign documents to.
+task = shell.choose_task(
+    "Review", "part", TASKS, "adjudicate" if user.current().is_alone else "queue"
+)
 notices.show_announcement()
 with st.container(width="stretch" if task == "adjudicate" else 1100, key=f"review-{task}"):
     TASKS[task][1](project)

@@ -4,19 +4,22 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.orm import aliased
 
 from annotations.projects.documents import DOCUMENT_INFO, DocumentInfo, in_project
 from annotations.projects.people import GOLD
 from annotations.projects.rights import Right, User
-from annotations.schema import Document, FrozenText, LabelChoice, LabelRevision, Layer, SpanRevision
+from annotations.schema import Document, FrozenText, Label, LabelChoice, Layer
 from annotations.spans.access import is_at_work, is_blind, open_to, texts_at_work, visible_layers
 from annotations.spans.layers import (
     OPEN,
     SUBMITTED,
     LayerState,
+    holds_label,
+    holds_span,
+    holds_work,
     is_by,
-    is_current_labelling,
-    is_live_span,
+    is_finished,
     layers_by_document,
 )
 from annotations.store import Store
@@ -108,7 +111,7 @@ def _conditions(query: Query) -> list[ColumnElement[bool]]:
     if not user.may(Right.SEE_ALL, project_id):
         seen = [mine]
     elif not user.may(Right.REVIEW, project_id):
-        seen = [Layer.state.is_(None) | (Layer.state == SUBMITTED), ~is_at_work(user)]
+        seen = [is_finished(), ~is_at_work(user)]
     if needle := query.search.strip().lower():
         in_text = exists().where(
             FrozenText.hash == Document.text_hash,
@@ -119,42 +122,36 @@ def _conditions(query: Query) -> list[ColumnElement[bool]]:
     if query.split:
         conditions.append(Document.split == query.split)
     if query.label_id:
-        conditions.append(
-            _has_labels(LabelRevision.choices.any(LabelChoice.label_id == query.label_id), *seen)
-        )
+        conditions.append(_has_layer(holds_label(LabelChoice.label_id == query.label_id), *seen))
     if query.status in ("mine", "not mine"):
-        worked_on = _has_spans(mine) | _has_labels(mine, LabelRevision.choices.any())
-        conditions.append(worked_on if query.status == "mine" else ~worked_on)
+        annotated = _has_layer(mine, _is_annotated(project_id))
+        conditions.append(annotated if query.status == "mine" else ~annotated)
     if query.status in ("rationales", "no rationales"):
-        conditions.append(_has_spans(*seen) if query.status == "rationales" else ~_has_spans(*seen))
+        marked = _has_layer(holds_span(), *seen)
+        conditions.append(marked if query.status == "rationales" else ~marked)
     if query.status in ("to do", "submitted"):
         state = OPEN if query.status == "to do" else SUBMITTED
         conditions.append(
             Document.id.in_(select(Layer.document_id).where(mine, Layer.state == state))
         )
     if query.status == "gold":
-        imported = [is_by(GOLD), Layer.state.is_(None), *seen]
-        finished = select(Layer.document_id).where(is_by(GOLD), Layer.state == SUBMITTED)
         user.require(Right.SEE_ALL, project_id)
-        conditions.append(
-            Document.id.in_(finished) | _has_spans(*imported) | _has_labels(*imported)
-        )
+        conditions.append(_has_layer(is_by(GOLD), is_finished(), *seen))
     return conditions
 
 
-def _has_spans(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-    return exists().where(
-        Layer.document_id == Document.id,
-        SpanRevision.layer_id == Layer.id,
-        is_live_span(),
-        *conditions,
-    )
+def _has_layer(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    return exists().where(Layer.document_id == Document.id, *conditions).correlate(Document)
 
 
-def _has_labels(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
-    return exists().where(
-        Layer.document_id == Document.id,
-        LabelRevision.layer_id == Layer.id,
-        is_current_labelling(),
-        *conditions,
+def _is_annotated(project_id: int) -> ColumnElement[bool]:
+    """Submitted, or else holding work that includes a class of each group that is on offer."""
+    offered, chosen = aliased(Label), aliased(Label)
+    classes = select(chosen.id).where(chosen.group == offered.group).correlate(offered)
+    lacks_a_class = exists().where(
+        offered.project_id == project_id,
+        offered.group.is_not(None),
+        ~offered.is_retired,
+        ~holds_label(LabelChoice.label_id.in_(classes)),
     )
+    return (Layer.state == SUBMITTED) | (holds_work() & ~lacks_a_class.correlate(Layer))

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, exists, or_, select
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased, selectinload
 
 from annotations.projects.people import GOLD, Author
-from annotations.schema import LabelRevision, Layer, Person, SpanRevision
+from annotations.schema import LabelChoice, LabelRevision, Layer, Person, SpanRevision
 from annotations.spans.provenance import Provenance
 from annotations.store import Store
 
@@ -40,7 +40,10 @@ class LayerState:
 
     @property
     def is_finished(self) -> bool:
-        """Submitted, even if empty. Work that was never assigned counts as it stands."""
+        """Submitted, even if empty. Work that was never assigned counts as it stands.
+
+        The function `is_finished` says the same in SQL, and a test holds the two together.
+        """
         return self.state == SUBMITTED if self.state else bool(self.spans or self.label_ids)
 
     @property
@@ -52,6 +55,37 @@ def is_by(author: Author) -> ColumnElement[bool]:
     person = aliased(Person)
     own = select(person.id).filter_by(name=author.name, is_model=author.is_model)
     return Layer.person_id.in_(own)
+
+
+def is_by_an_annotator() -> ColumnElement[bool]:
+    """`LayerState.is_an_annotators`, in SQL."""
+    person = aliased(Person)
+    return Layer.person_id.in_(select(person.id).where(~person.is_model, person.name != GOLD.name))
+
+
+def is_finished() -> ColumnElement[bool]:
+    """`LayerState.is_finished`, in SQL."""
+    return Layer.state.is_not_distinct_from(SUBMITTED) | (Layer.state.is_(None) & holds_work())
+
+
+def holds_work() -> ColumnElement[bool]:
+    """Whether a layer has a span or a label now. What was undone or deleted does not count."""
+    return holds_label() | holds_span()
+
+
+def holds_span() -> ColumnElement[bool]:
+    return exists().where(SpanRevision.layer_id == Layer.id, is_live_span()).correlate(Layer)
+
+
+def holds_label(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Whether a layer gives its document a label, whose `LabelChoice` meets the conditions."""
+    chosen = exists().where(
+        LabelRevision.layer_id == Layer.id,
+        LabelChoice.revision_id == LabelRevision.id,
+        is_current_labelling(),
+        *conditions,
+    )
+    return chosen.correlate(Layer)
 
 
 def is_live_span() -> ColumnElement[bool]:

@@ -4,15 +4,23 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Select, exists, func, select, update
+from sqlalchemy import Select, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from annotations.projects.documents import in_project
 from annotations.projects.events import record_event
 from annotations.projects.people import GOLD, Author, ensure_person
 from annotations.schema import Document, Layer, Project
-from annotations.spans.layer_states import change_state, is_done
-from annotations.spans.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, ensure_layer, is_by
+from annotations.spans.layer_states import change_state, holds_a_place, places_taken
+from annotations.spans.layers import (
+    OPEN,
+    SKIPPED,
+    SUBMITTED,
+    WITHDRAWN,
+    ensure_layer,
+    is_by,
+    is_finished,
+)
 from annotations.store import Store
 from sidu_core.errors import SiduError
 
@@ -20,8 +28,8 @@ _DOCUMENTS_PER_WRITE = 100
 _PAUSE_SECONDS = 0.005  # lets a waiting save in
 
 
-def set_state(store: Store, document_id: int, author: Author, state: str) -> None:
-    """A reviewer assigns, reopens or withdraws one document."""
+def set_state(store: Store, document_id: int, author: Author, state: str) -> int:
+    """A reviewer assigns, reopens or withdraws one document. Returns how many annotators it has."""
     with store.writing() as session:
         if session.get(Document, document_id) is None:
             raise SiduError("the document does not exist")
@@ -30,6 +38,7 @@ def set_state(store: Store, document_id: int, author: Author, state: str) -> Non
             raise SiduError(f"{author} has submitted it meanwhile")
         if layer.state != state:
             change_state(session, layer, state)
+        return places_taken(session, document_id)
 
 
 def withdraw_open(session: Session, person_id: int, project_id: int) -> None:
@@ -74,7 +83,7 @@ def distribute(
         ids = [ensure_person(session, author).id for author in people]
         wanted = session.get_one(Project, project_id).annotators_per_document
         loads = select(Layer.person_id, func.count()).join(Document).group_by(Layer.person_id)
-        rows = session.execute(loads.where(in_project(project_id), _holds_a_place()))
+        rows = session.execute(loads.where(in_project(project_id), holds_a_place()))
         load = Counter(dict(rows.all()))
     with store.reading() as session:
         lacking = _lacking(project_id, wanted).where(*([Document.split == split] if split else []))
@@ -104,7 +113,7 @@ class _Dealer:
         layers: dict[int, dict[int, Layer]] = {document: {} for document in documents}
         for layer in session.scalars(query):
             layers[layer.document_id][layer.person_id] = layer
-        holding = set(session.scalars(query.with_only_columns(Layer.id).where(_holds_a_place())))
+        holding = set(session.scalars(query.with_only_columns(Layer.id).where(holds_a_place())))
         for document, own in layers.items():
             team = [person for person, layer in own.items() if layer.id in holding]
             asked = {*team, *(person for person, layer in own.items() if layer.state == SKIPPED)}
@@ -125,12 +134,8 @@ class _Dealer:
         return chosen
 
 
-def _holds_a_place() -> ColumnElement[bool]:
-    return ((Layer.state == OPEN) & ~is_by(GOLD)) | is_done()
-
-
 def _lacking(project_id: int, wanted: int) -> Select[int]:
-    taken = select(func.count()).where(Layer.document_id == Document.id, _holds_a_place())
+    taken = select(func.count()).where(Layer.document_id == Document.id, holds_a_place())
     is_short = taken.scalar_subquery() < wanted
     return select(Document.id).where(in_project(project_id), is_short).order_by(Document.id)
 
@@ -140,7 +145,7 @@ def _free_for(session: Session, project_id: int, author: Author) -> int | None:
     if not project.self_service:
         return None
     had = exists().where(
-        Layer.document_id == Document.id, is_by(author), Layer.state.is_not(None) | is_done()
+        Layer.document_id == Document.id, is_by(author), Layer.state.is_not(None) | is_finished()
     )
     return session.scalar(
         _lacking(project_id, project.annotators_per_document).where(~had).limit(1)

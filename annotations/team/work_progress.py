@@ -3,21 +3,25 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 
 from annotations.projects.documents import in_project
-from annotations.projects.people import GOLD, Author
+from annotations.projects.people import GOLD, MODEL_SUGGESTED, Author
 from annotations.schema import Document, Layer, Person, Project
-from annotations.spans.layer_states import is_done
-from annotations.spans.layers import SKIPPED, is_by
+from annotations.spans.layer_states import has_filled_a_place
+from annotations.spans.layers import OPEN, SKIPPED, is_by, is_by_an_annotator, is_finished
 from annotations.store import Store
+
+UNASSIGNED = "unassigned"  # in place of a state, for work that was finished outside the queue
 
 
 @dataclass(frozen=True)
 class Progress:
     documents: int
     complete: int  # finished by as many as the project asks for
-    people: dict[Author, Counter[str]]  # documents by state; the gold is among them
+    annotated: int  # finished by at least one annotator
+    gold: int  # whose gold is finished
+    people: dict[Author, Counter[str]]  # each annotator's documents, by state
 
 
 @dataclass(frozen=True)
@@ -30,20 +34,25 @@ class Assignment:
 
 
 def progress(store: Store, project_id: int) -> Progress:
-    assigned = select().select_from(Layer).join(Document).where(in_project(project_id))
-    states = assigned.join(Person).add_columns(Person.name, Layer.state, func.count())
-    states = states.where(Layer.state.is_not(None)).group_by(Person.name, Layer.state)
+    layers = select().select_from(Layer).join(Document).where(in_project(project_id))
+    states = layers.join(Person).add_columns(Person.name, Layer.state, func.count())
+    states = states.where(is_by_an_annotator(), Layer.state.is_not(None) | is_finished())
+    documents = layers.add_columns(Layer.document_id).group_by(Layer.document_id)
     people: dict[Author, Counter[str]] = defaultdict(Counter)
     with store.reading() as session:
-        for name, state, count in session.execute(states):
-            people[Author(name)][state] = count
+
+        def count(query: Select[int]) -> int:
+            return session.scalar(select(func.count()).select_from(query.subquery())) or 0
+
+        for name, state, number in session.execute(states.group_by(Person.name, Layer.state)):
+            people[Author(name)][state or UNASSIGNED] = number
         wanted = session.get_one(Project, project_id).annotators_per_document
-        done = assigned.add_columns(Layer.document_id).where(is_done())
-        complete = done.group_by(Layer.document_id).having(func.count() >= wanted).subquery()
         return Progress(
-            session.scalar(select(func.count(Document.id)).where(in_project(project_id))) or 0,
-            session.scalar(select(func.count()).select_from(complete)) or 0,
-            dict(sorted(people.items())),
+            documents=count(select(Document.id).where(in_project(project_id))),
+            complete=count(documents.where(has_filled_a_place()).having(func.count() >= wanted)),
+            annotated=count(documents.where(is_by_an_annotator(), is_finished())),
+            gold=count(documents.where(is_by(GOLD), is_finished())),
+            people=dict(sorted(people.items())),
         )
 
 
@@ -57,13 +66,26 @@ def own_progress(store: Store, project_id: int, author: Author) -> Counter[str |
 def assignments(
     store: Store, project_id: int, document_id: int | None, limit: int
 ) -> list[Assignment]:
-    """One document's or, without one, those that were skipped."""
+    """Who works or worked on one document or, without one, the documents that were skipped."""
     query = select(Document.id, Document.name, Person.name, Layer.state, Layer.reason)
     query = query.select_from(Layer).join(Document).join(Person)
     wanted = Document.id == document_id if document_id else Layer.state == SKIPPED
-    query = query.where(in_project(project_id), wanted, Layer.state.is_not(None), ~is_by(GOLD))
+    is_listed = Layer.state.is_not(None) | has_filled_a_place()
+    query = query.where(in_project(project_id), wanted, is_listed, ~is_by(GOLD))
     with store.reading() as session:
         rows = session.execute(query.order_by(Layer.id.desc()).limit(limit))
         return [
-            Assignment(i, name, Author(who), state or "", why) for i, name, who, state, why in rows
+            Assignment(i, name, Author(who), state or UNASSIGNED, why)
+            for i, name, who, state, why in rows
         ]
+
+
+def lacking_gold(store: Store, project_id: int) -> dict[int, bool]:
+    """The documents with finished work but no finished gold, and whether someone is still at it."""
+    own = select(Layer.id).where(Layer.document_id == Document.id)
+    has_work = own.where(~is_by(GOLD), ~is_by(MODEL_SUGGESTED), is_finished()).exists()
+    has_gold = own.where(is_by(GOLD), is_finished()).exists()
+    is_under_way = own.where(is_by_an_annotator(), Layer.state == OPEN).exists()
+    query = select(Document.id, is_under_way).where(in_project(project_id), has_work, ~has_gold)
+    with store.reading() as session:
+        return dict(session.execute(query.order_by(Document.id)).all())

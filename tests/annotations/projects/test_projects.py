@@ -87,9 +87,8 @@ def test_a_saved_answer_overrides_the_obvious(store):
     ],
 )
 def test_filters(store, filters, expected):
-    add_document(
-        store, "GRÖẞE", name="a", spans=[{"start": 0, "end": 2, "label": "NEG", "annotator": "Ana"}]
-    )
+    span = {"start": 0, "end": 2, "label": "NEG"}
+    add_document(store, "GRÖẞE", name="a", annotator="Ana", labels=["NEG"], spans=[span])
     add_document(store, "100% fine", name="b", split="test", labels=["POS"])
     add_document(store, "plain", name="c")
     documents.set_removed(store, [add_document(store, "gone", name="d")], removed=True)

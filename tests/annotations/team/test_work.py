@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from annotations.projects import documents
-from annotations.projects.people import Author
-from annotations.projects.projects import set_queue
+from annotations.projects.people import GOLD, Author
+from annotations.projects.projects import LabelSpec, add_labels, set_queue
 from annotations.projects.rights import NotAllowedError
+from annotations.schema import Label
 from annotations.spans import document_search
 from annotations.spans.access import access_to
 from annotations.spans.document_search import Query
@@ -15,7 +16,8 @@ from annotations.spans.layers import read_layers
 from annotations.spans.operations import apply_operations
 from annotations.spans.training_data import Selection, project_dataset
 from annotations.team import accounts, work, work_progress
-from tests.stored import alone
+from sidu_core.errors import SiduError
+from tests.stored import alone, import_lines, revised
 from tests.team import TEXT, Team, operation
 
 pytestmark = pytest.mark.both_databases
@@ -169,3 +171,64 @@ def test_neither_a_skip_nor_a_guests_filter_gives_a_twin_away(team):
     team.send("Ana", operation("work", team.documents[0], state="skipped", reason="To peek"))
     assert seen_by(other, "Ana", other.documents[0]) == []
     assert listed(other, "Ana", label_id=other.labels["NEG"]) == {}
+
+
+def test_work_that_was_undone_holds_no_place(team):
+    first = team.documents[0]
+    span, labelling = team.span(first, "dull"), team.labelling(first, "NEG")
+    team.send("Rae", span, labelling, revised(span, deleted=True), revised(labelling, labels=[]))
+    assert work.distribute(team.store, team.id, [ANA, BEN], None, 1) == (2, 0)
+    team.finish("Ana", first)
+    assert work_progress.progress(team.store, team.id).complete == 0
+
+
+def test_work_outside_the_queue_is_listed_and_can_be_withdrawn(team):
+    first = team.documents[0]
+    team.send("Rae", team.span(first, "dull"))
+    [listed] = work_progress.assignments(team.store, team.id, first, 9)
+    assert (listed.author, listed.state) == (RAE, "unassigned")
+    assert work.set_state(team.store, first, RAE, "withdrawn") == 0
+
+
+def test_a_skipped_document_is_taken_up_only_while_it_has_a_free_place(team):
+    store, first = team.store, team.documents[0]
+    set_queue(store, team.id, 1, self_service=True)
+    work.take_next(store, team.id, ANA)
+    team.send("Ana", operation("work", first, state="skipped", reason="Later"))
+    work.take_next(store, team.id, BEN)
+    for state in ("open", "submitted"):
+        [outcome] = team.send("Ana", operation("work", first, state=state))
+        assert outcome.status == "refused"
+        assert "a reviewer can withdraw it from someone" in outcome.reason
+    with pytest.raises(SiduError, match="has its annotator"):
+        work.set_state(store, first, ANA, "open")
+    work.set_state(store, first, BEN, "withdrawn")
+    assert team.send("Ana", operation("work", first, state="open"))[0].status == "saved"
+
+
+def test_imported_gold_counts_as_finished_until_it_is_edited(team):
+    first = team.documents[0]
+    team.finish("Ana", first, "dull")
+    import_lines(
+        team.store, {"name": "doc 1", "text": TEXT, "annotator": GOLD.name, "labels": ["NEG"]}
+    )
+    assert work_progress.progress(team.store, team.id).gold == 1
+    assert list(listed(team, "Rae", status="gold")) == ["doc 1"]
+    assert work_progress.lacking_gold(team.store, team.id) == {}
+    team.send("Rae", team.span(first, "weak", gold=True))
+    assert work_progress.progress(team.store, team.id).gold == 0
+    assert work_progress.lacking_gold(team.store, team.id) == {first: False}
+
+
+def test_a_document_is_annotated_once_each_group_on_offer_has_its_class(team):
+    first, second, third = team.documents
+    tone = add_labels(team.store, team.id, [LabelSpec("Calm", "Tone")]).labels[-1]
+    both = operation("labels", third, labels=[team.labels["POS"], tone.id])
+    team.send("Rae", team.span(first, "dull"), team.labelling(second, "NEG"), both)
+    assert list(listed(team, "Rae", status="mine")) == ["doc 3"]
+    assert list(listed(team, "Rae", status="not mine")) == ["doc 1", "doc 2"]
+    with team.store.writing() as session:
+        session.get_one(Label, tone.id).is_retired = True
+    assert list(listed(team, "Rae", status="mine")) == ["doc 2", "doc 3"]
+    team.finish("Rae", first)
+    assert listed(team, "Rae", status="not mine") == {}
