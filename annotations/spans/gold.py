@@ -22,7 +22,7 @@ from annotations.schema import (
     Person,
     SpanRevision,
 )
-from annotations.spans.layers import LayerState, Span, is_by, is_live_span, layers_by_document
+from annotations.spans.layers import LayerState, Span, is_live_span, layers_by_document
 from annotations.store import Store
 from sidu_core.models.card import Record
 from sidu_core.text.ranges import Ranges, as_ranges, merge_overlapping, runs, touched
@@ -175,10 +175,13 @@ def marking_people(layers: Sequence[LayerState]) -> list[LayerState]:
     return [x for x in layers if x.is_an_annotators and x.is_finished and (x.spans or x.state)]
 
 
-def annotation_revision(store: Store, project_id: int, *, with_gold: bool = True) -> int:
-    """How many changes the project's annotations have seen. It rises, but for a purge."""
+def annotation_revision(store: Store, project_id: int) -> int:
+    """How many changes the project's annotations have seen, for showing to people.
+
+    It can repeat and ignores removals and labels, so key a cache on `annotation_fingerprint`.
+    """
     with store.reading() as session:
-        return _revision(session, project_id, with_gold)
+        return _revision(session, project_id)
 
 
 def count_in_scope(store: Store, project_id: int, scope: Scope) -> int:
@@ -208,10 +211,9 @@ def _count(session: Session, query: Select[*tuple[object, ...]]) -> int:
     return session.scalar(select(func.count()).select_from(query.subquery())) or 0
 
 
-def _revision(session: Session, project_id: int, with_gold: bool = True) -> int:
+def _revision(session: Session, project_id: int) -> int:
     layers = select(Layer.id).join(Document).where(Document.project_id == project_id)
-    layers = layers if with_gold else layers.where(~is_by(GOLD))
-    kinds = ["submission", *(["gold"] if with_gold else [])]
+    kinds = ("submission", "gold")
     handed_in = select(Event.id).where(Event.project_id == project_id, Event.kind.in_(kinds))
     return _count(session, handed_in) + sum(
         _count(session, select(table.id).where(table.layer_id.in_(layers), table.visible()))

@@ -1,28 +1,25 @@
 """Measure how far a project's annotators agree on labels and words, and find their disputes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from sqlalchemy import func, select
 
-from annotations.projects.documents import in_project
-from annotations.projects.people import GOLD, Author
+from annotations.projects.people import Author
 from annotations.projects.projects import ProjectInfo
-from annotations.schema import Document, FrozenText, Layer, Person
 from annotations.spans.gold import marking_people
-from annotations.spans.layers import SUBMITTED, LayerState, layers_by_document
+from annotations.spans.layers import LayerState
 from annotations.store import Store
-from sidu_core.metrics.annotator_agreement import GroupTally, PairTally
-from sidu_core.text.ranges import Flags, as_ranges, touched
+from annotations.team.raters import Rater, SharedDocument, shared_documents
+from sidu_core.metrics.ratings import GroupAgreement, Pair, Ratings
+from sidu_core.text.ranges import Flags, Ranges, as_ranges, touched
 from sidu_core.text.segments import words
 
-Pair: TypeAlias = tuple[Author, Author]
-_BATCH = 50
+KeyT = TypeVar("KeyT")
 
 
 class Question(NamedTuple):
@@ -30,14 +27,6 @@ class Question(NamedTuple):
 
     label_id: int | None
     group: str | None = None
-
-
-@dataclass
-class Tallies:
-    documents: int = 0
-    everyone: GroupTally = field(default_factory=GroupTally)
-    pairs: dict[Pair, PairTally] = field(default_factory=lambda: defaultdict(PairTally))
-    shared: Counter[Pair] = field(default_factory=Counter)  # documents
 
 
 @dataclass(frozen=True)
@@ -56,24 +45,26 @@ class Dispute:
 
 
 class Agreement:
-    """Only finished work counts, and neither the gold nor a model's."""
+    """Only finished work counts, and neither the gold nor a model's.
+
+    A question or label that no two annotators rated on one document has no entry.
+    """
 
     def __init__(
         self, store: Store, project: ProjectInfo, without: Collection[Author] = ()
     ) -> None:
-        self.on_labels: dict[Question, Tallies] = defaultdict(Tallies)
-        self.on_words: dict[int, Tallies] = defaultdict(Tallies)
         self.annotators: set[Author] = set()
         self.disputes: list[Dispute] = []
-        self._labels = project.labels
-        for document_id, name, text, layers in _shared_documents(store, project.id):
-            people = [x for x in layers if x.is_an_annotators and x.is_finished]
-            self.annotators |= {layer.author for layer in people}
-            if len(people := [x for x in people if x.author not in without]) > 1:
-                on_labels = self._add_labels(people)
-                on_words = self._add_words(text, marking_people(people))
-                authors = tuple(layer.author for layer in people)
-                self.disputes.append(Dispute(document_id, name, authors, on_labels, on_words))
+        self.shared: Counter[Pair] = Counter()  # documents that both finished
+        tally = _Tally(project)
+        for document in shared_documents(store, project):
+            self.annotators |= {rater.layer.author for rater in document.raters}
+            raters = [rater for rater in document.raters if rater.layer.author not in without]
+            if len(raters) > 1:
+                self.shared.update(combinations((rater.name for rater in raters), 2))
+                self.disputes.append(tally.add(document, raters))
+        self.on_labels = _measured(tally.on_labels)
+        self.on_words = _measured(tally.on_words)
 
     def most_disputed(self, done: Collection[int]) -> list[Dispute]:
         """The documents that are done come last."""
@@ -81,67 +72,76 @@ class Agreement:
             self.disputes, key=lambda x: (x.document_id in done, -x.degree, x.document_id)
         )
 
-    def _add_labels(self, people: Sequence[LayerState]) -> float | None:
-        """Evidence for a free label says that it applies. Choosing no class is no answer."""
-        free = {label.id for label in self._labels if not label.group}
-        given = {x.author: {*x.label_ids, *(free & {s.label_id for s in x.spans})} for x in people}
-        for label_id in free:
-            self._add_answers(Question(label_id), {who: label_id in x for who, x in given.items()})
-        for group in {label.group for label in self._labels if label.group}:
-            classes = {label.id for label in self._labels if label.group == group}
-            chosen = {who: min(own & classes) for who, own in given.items() if own & classes}
-            self._add_answers(Question(None, group), chosen)
-            for label_id in classes:
-                self._add_answers(Question(label_id), {w: x == label_id for w, x in chosen.items()})
-        apart = [len(a ^ b) / len(a | b) for a, b in combinations(given.values(), 2) if a | b]
-        return fmean(apart) if apart else None
 
-    def _add_answers(self, question: Question, answers: Mapping[Author, Hashable]) -> None:
-        if len(answers) < 2:
-            return
-        tallies = self.on_labels[question]
-        tallies.documents += 1
-        tallies.everyone.add(Counter(answers.values()))
-        for pair in combinations(answers, 2):
-            tallies.pairs[pair].answers[answers[pair[0]], answers[pair[1]]] += 1
-            tallies.shared[pair] += 1
+class _Tally:
+    """Turns layers into ratings. Retired labels are left out: not everyone was offered them."""
 
-    def _add_words(self, text: str, people: Sequence[LayerState]) -> float | None:
-        """A label counts where someone marked it; elsewhere unmarked words would swamp it."""
-        used = {span.label_id for layer in people for span in layer.spans}
-        if len(people) < 2 or not used:
-            return None
-        units, differing, marked = words(text), Counter[Pair](), Counter[Pair]()
-        for label_id in used:
-            marks: dict[Author, Flags] = {
-                x.author: touched(
-                    units, as_ranges((s.start, s.end) for s in x.spans if s.label_id == label_id)
-                )
-                for x in people
+    def __init__(self, project: ProjectInfo) -> None:
+        self.on_labels: dict[Question, Ratings] = defaultdict(Ratings)
+        self.on_words: dict[int, Ratings] = defaultdict(Ratings)
+        self._offered = {label.id for label in project.labels if not label.is_retired}
+        self._free = {label.id for label in project.labels if not label.group} & self._offered
+        self._groups: dict[str, set[int]] = defaultdict(set)
+        for label in project.labels:
+            if label.group:
+                self._groups[label.group].add(label.id)
+
+    def add(self, document: SharedDocument, raters: Sequence[Rater]) -> Dispute:
+        authors = tuple(rater.layer.author for rater in raters)
+        on_labels, on_words = self._add_labels(raters), self._add_words(document.text, raters)
+        return Dispute(document.id, document.name, authors, on_labels, on_words)
+
+    def _add_labels(self, raters: Sequence[Rater]) -> float | None:
+        for group, classes in self._groups.items():
+            chosen = {
+                x.name: label for x in raters for label in x.layer.label_ids if label in classes
             }
-            tallies = self.on_words[label_id]
-            tallies.documents += 1
-            tallies.everyone.add_words(list(marks.values()))
+            self.on_labels[Question(None, group)].add_answers(chosen)
+        answers = {rater.name: self._answers(rater) for rater in raters}
+        for label_id in self._offered:
+            given = {name: own[label_id] for name, own in answers.items() if label_id in own}
+            self.on_labels[Question(label_id)].add_answers(given)
+        apart = [_labels_apart(one, other) for one, other in combinations(answers.values(), 2)]
+        defined = [distance for distance in apart if distance is not None]
+        return fmean(defined) if defined else None
+
+    def _answers(self, rater: Rater) -> dict[int, bool]:
+        """Evidence for a free label says that it applies. Choosing no class is no answer."""
+        layer = rater.layer
+        given = {*layer.label_ids, *(self._free & {span.label_id for span in layer.spans})}
+        answered = (self._free & rater.on_labels).union(
+            *(classes for classes in self._groups.values() if classes & given)
+        )
+        return {label_id: label_id in given for label_id in answered}
+
+    def _add_words(self, text: str, raters: Sequence[Rater]) -> float | None:
+        """A label counts where someone marked it; elsewhere unmarked words would swamp it."""
+        raters = [rater for rater in raters if marking_people([rater.layer])]
+        differing, marked = Counter[Pair](), Counter[Pair]()
+        for label_id in self._offered & {s.label_id for x in raters for s in x.layer.spans}:
+            if len(rating := [rater for rater in raters if label_id in rater.on_words]) < 2:
+                continue
+            marks = {x.name: _marked(words(text), x.layer, label_id) for x in rating}
+            self.on_words[label_id].add_words(marks)
             for pair in combinations(marks, 2):
                 first, second = marks[pair[0]], marks[pair[1]]
-                tallies.pairs[pair].add_words(first, second)
-                tallies.shared[pair] += 1
-                differing[pair] += int(np.sum(first ^ second))
-                marked[pair] += int(first.sum() + second.sum())
-        return fmean([differing[pair] / count for pair, count in marked.items() if count] or [0.0])
+                differing[pair] += int(np.count_nonzero(first ^ second))
+                marked[pair] += int(np.count_nonzero(first) + np.count_nonzero(second))
+        apart = [differing[pair] / count for pair, count in marked.items() if count]
+        return fmean(apart) if apart else None
 
 
-def _shared_documents(
-    store: Store, project_id: int
-) -> Iterator[tuple[int, str, str, list[LayerState]]]:
-    finished = (
-        select(Layer.document_id).join(Person).where(~Person.is_model, Person.name != GOLD.name)
+def _marked(units: Ranges, layer: LayerState, label_id: int) -> Flags:
+    return touched(
+        units, as_ranges((s.start, s.end) for s in layer.spans if s.label_id == label_id)
     )
-    finished = finished.where(Layer.state.is_(None) | (Layer.state == SUBMITTED))
-    several = finished.group_by(Layer.document_id).having(func.count() > 1)
-    query = select(Document.id, Document.name, FrozenText.content).join(FrozenText)
-    query = query.where(in_project(project_id), Document.id.in_(several))
-    with store.reading() as session:
-        for rows in session.execute(query.execution_options(yield_per=_BATCH)).partitions():
-            layers = layers_by_document(session, [row.id for row in rows])
-            yield from ((row.id, row.name, row.content, layers[row.id]) for row in rows)
+
+
+def _labels_apart(one: Mapping[int, bool], other: Mapping[int, bool]) -> float | None:
+    """The Jaccard distance, over the labels that both rated."""
+    given = [label for label in one.keys() & other.keys() if one[label] or other[label]]
+    return fmean(one[label] != other[label] for label in given) if given else None
+
+
+def _measured(ratings: Mapping[KeyT, Ratings]) -> dict[KeyT, GroupAgreement]:
+    return {key: found for key, own in ratings.items() if (found := own.measure())}

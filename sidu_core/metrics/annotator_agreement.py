@@ -1,90 +1,63 @@
-"""Agreement between annotators, from counts alone, so that a corpus need not be held in memory."""
+"""Coefficients of agreement between annotators, and people's ceiling for explainers.
 
-from collections import Counter
+The coefficients take counts, so that a corpus need not be held in memory. Each count is an array
+with an entry for each sample of the documents. A coefficient is NaN where it is undefined.
+"""
+
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
 from sidu_core.metrics import eraser, plausibility
 from sidu_core.metrics.metric_table import AVERAGE_PRECISION, PROX_TOP_1, TOKEN_F1, TOP_1
-from sidu_core.metrics.plausibility import Undefined
-from sidu_core.text.ranges import Flags, Ranges, touched
+from sidu_core.text.ranges import Floats, Ranges, touched
 
-NOTHING_SHARED = Undefined("No document was finished by two annotators.")
-NO_VARIATION = Undefined("Everyone gave the same answer every time, as chance would too.")
-NO_SPANS = Undefined("Nobody marked a span.")
+Votes: TypeAlias = frozenset[tuple[Hashable, int]]  # how many gave each answer to one item
 
 
-@dataclass
-class PairTally:
-    """Two annotators, on the items that both rated."""
-
-    answers: Counter[tuple[Hashable, Hashable]] = field(default_factory=Counter)
-    matched_spans: int = 0
-    spans: int = 0  # of both
-
-    def add_words(self, first: Flags, second: Flags) -> None:
-        for index, count in enumerate(np.bincount(2 * first + second, minlength=4).tolist()):
-            self.answers[bool(index // 2), bool(index % 2)] += count
-        own, other = eraser.fragments(first), eraser.fragments(second)
-        self.matched_spans += _matches(own, other)
-        self.spans += len(own) + len(other)
-
-    def cohen_kappa(self) -> float | Undefined:
-        if not (total := self.answers.total()):
-            return NOTHING_SHARED
-        first, second = Counter[Hashable](), Counter[Hashable]()
-        for (one, other), count in self.answers.items():
-            first[one] += count
-            second[other] += count
-        same = sum(count for (one, other), count in self.answers.items() if one == other)
-        return _beyond_chance(same / total, sum(first[x] * second[x] for x in first) / total**2)
-
-    def span_f1(self) -> float | Undefined:
-        """Spans match if they share half of their words. It is the same either way round."""
-        if not self.answers.total():
-            return NOTHING_SHARED
-        return 2 * self.matched_spans / self.spans if self.spans else NO_SPANS
+def cohen_kappa(items: Mapping[tuple[Hashable, Hashable], Floats]) -> Floats:
+    """For two annotators, from how many items got each combination of their answers."""
+    first, second = _sums(), _sums()
+    for (one, other), times in items.items():
+        first[one] += times
+        second[other] += times
+    total = sum(items.values())
+    same = sum(times for (one, other), times in items.items() if one == other)
+    expected = sum(first[answer] * second[answer] for answer in first)
+    return _beyond_chance(ratio(same, total), ratio(expected, total**2))
 
 
-@dataclass
-class GroupTally:
-    """Any number of annotators, who need not be the same from item to item."""
+def fleiss_kappa(items: Mapping[Votes, Floats]) -> Floats:
+    """For any number of annotators. Each item counts the same, however many rated it."""
+    shares = _sums()
+    for votes, times in items.items():
+        for answer, n in votes:
+            shares[answer] += times * n / _raters(votes)
+    total = sum(items.values())
+    agreeing = sum(times * _agreeing_share(votes) for votes, times in items.items())
+    expected = sum(share**2 for share in shares.values())
+    return _beyond_chance(ratio(agreeing, total), ratio(expected, total**2))
 
-    items: Counter[frozenset[tuple[Hashable, int]]] = field(default_factory=Counter)  # by votes
 
-    def add(self, votes: Mapping[Hashable, int], times: int = 1) -> None:
-        if times and sum(votes.values()) > 1:
-            self.items[frozenset((answer, n) for answer, n in votes.items() if n)] += times
+def krippendorff_alpha(items: Mapping[Votes, Floats]) -> Floats:
+    """For any number of annotators and nominal answers. Each rating counts the same."""
+    answers = _sums()
+    for votes, times in items.items():
+        for answer, n in votes:
+            answers[answer] += times * n
+    total = sum(answers.values())
+    agreeing = sum(
+        times * _raters(votes) * _agreeing_share(votes) for votes, times in items.items()
+    )
+    expected = sum(n * (n - 1) for n in answers.values())
+    return _beyond_chance(ratio(agreeing, total), ratio(expected, total * (total - 1)))
 
-    def add_words(self, marks: Sequence[Flags]) -> None:
-        for marking, count in enumerate(np.bincount(np.sum(marks, axis=0)).tolist()):
-            self.add({True: marking, False: len(marks) - marking}, count)
 
-    def fleiss_kappa(self) -> float | Undefined:
-        """Each item counts the same, however many rated it."""
-        if not (total := self.items.total()):
-            return NOTHING_SHARED
-        observed, shares = 0.0, dict[Hashable, float]()
-        for votes, times in self.items.items():
-            raters = sum(n for _, n in votes)
-            observed += times * sum(n * (n - 1) for _, n in votes) / (raters * (raters - 1))
-            for answer, n in votes:
-                shares[answer] = shares.get(answer, 0.0) + times * n / raters
-        return _beyond_chance(observed / total, sum((x / total) ** 2 for x in shares.values()))
-
-    def krippendorff_alpha(self) -> float | Undefined:
-        """Nominal. Each rating counts the same."""
-        if not self.items:
-            return NOTHING_SHARED
-        agreeing, answers = 0.0, Counter[Hashable]()
-        for votes, times in self.items.items():
-            agreeing += times * sum(n * (n - 1) for _, n in votes) / (sum(n for _, n in votes) - 1)
-            answers.update({answer: times * n for answer, n in votes})
-        total = answers.total()
-        expected = sum(n * (n - 1) for n in answers.values()) / (total * (total - 1))
-        return _beyond_chance(agreeing / total, expected)
+def ratio(part: Floats | float, whole: Floats | float) -> Floats:
+    """NaN where the whole is nothing."""
+    return np.divide(part, np.where(np.greater(whole, 1e-12), whole, np.nan))
 
 
 def ceiling(units: Ranges, people: Sequence[Ranges], w: int) -> dict[str, float]:
@@ -112,10 +85,18 @@ def ceiling(units: Ranges, people: Sequence[Ranges], w: int) -> dict[str, float]
     return {name: float(np.mean([x[name] for x in scores])) for name in next(iter(scores), ())}
 
 
-def _matches(own: Ranges, other: Ranges) -> int:
-    """Runs never touch, so none can share half with two others."""
-    return int(eraser.share_half(own, other).sum())
+def _sums() -> dict[Hashable, Floats | float]:
+    return defaultdict(float)
 
 
-def _beyond_chance(observed: float, expected: float) -> float | Undefined:
-    return NO_VARIATION if expected > 1 - 1e-12 else (observed - expected) / (1 - expected)
+def _raters(votes: Votes) -> int:
+    return sum(n for _, n in votes)
+
+
+def _agreeing_share(votes: Votes) -> float:
+    """Of the pairs of an item's annotators."""
+    return sum(n * (n - 1) for _, n in votes) / (_raters(votes) * (_raters(votes) - 1))
+
+
+def _beyond_chance(observed: Floats, expected: Floats) -> Floats:
+    return ratio(observed - expected, 1 - expected)

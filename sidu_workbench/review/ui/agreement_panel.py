@@ -5,10 +5,9 @@ import streamlit as st
 from annotations.projects.people import Author
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
-from annotations.spans.document_search import Query, count_documents, ids_of
-from annotations.spans.gold import annotation_revision
+from annotations.spans.document_search import Query, ids_of
+from annotations.spans.fingerprint import annotation_fingerprint
 from annotations.team.agreement import Agreement
-from sidu_core.metrics.annotator_agreement import NOTHING_SHARED
 from sidu_workbench.result_tables import Table
 from sidu_workbench.review import agreement_tables as tables
 from sidu_workbench.ui import user, view
@@ -20,18 +19,20 @@ _DISPUTES_LISTED = 30
 
 
 def show_agreement(project: ProjectInfo) -> None:
-    everyone = sorted(agreement_in(project).annotators)
-    if not agreement_in(project).disputes:
+    found = agreement_in(project)
+    everyone = sorted(found.annotators)
+    if not found.disputes:
         notice(
             "info",
-            f"Agreement is undefined. {NOTHING_SHARED.reason}",
+            f"Agreement is undefined. {tables.NOTHING_SHARED.reason}",
             "It counts submitted work, and work that was imported or done outside the queue.",
         )
         return
     people = st.multiselect(
         "Annotators", everyone, everyone, key=f"agreeing-{project.id}-{everyone}"
     )
-    found = agreement_in(project, tuple(who for who in everyone if who not in people))
+    if without := tuple(who for who in everyone if who not in people):
+        found = agreement_in(project, without)
     about = f"{project.name}, annotated by {'; '.join(map(str, people))}."
 
     def show(table: Table, links: list[tuple[str, str]] | None = None) -> None:
@@ -52,7 +53,7 @@ def show_agreement(project: ProjectInfo) -> None:
             width=360,
             **view.bound_select("question", range(len(questions)), chosen),
         )
-        show(tables.by_pair(found, people, *questions[chosen]))
+        show(tables.by_pair(project, found, people, *questions[chosen]))
     show(tables.most_disputed(listed, len(found.disputes), done), links)
 
 
@@ -61,12 +62,11 @@ def finished_gold(project: ProjectInfo) -> set[int]:
 
 
 def agreement_in(project: ProjectInfo, without: tuple[Author, ...] = ()) -> Agreement:
-    store = app_store()
-    size = count_documents(store, Query(project.id, user.current()))
-    revision = annotation_revision(store, project.id, with_gold=False)
-    return _agreement(project, without, repr((store.identity, project, without, size, revision)))
+    fingerprint = annotation_fingerprint(app_store(), project.id, for_agreement=True)
+    # The labels as the page read them, which a change may have overtaken since.
+    return _agreement(project, without, repr((fingerprint, project.labels, without)))
 
 
-@st.cache_resource(ttl=600, max_entries=8, show_spinner="Comparing the annotators")
+@st.cache_resource(ttl=3600, max_entries=8, show_spinner="Comparing the annotators")
 def _agreement(_project: ProjectInfo, _without: tuple[Author, ...], key: str) -> Agreement:
     return Agreement(app_store(), _project, _without)

@@ -9,7 +9,9 @@ import streamlit as st
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from annotations.runs.results import load_record
-from annotations.spans.gold import GoldChoice, Scope, annotation_revision, count_in_scope
+from annotations.spans.fingerprint import annotation_fingerprint
+from annotations.spans.gold import GoldChoice, Scope, count_in_scope
+from sidu_core.models import sources
 from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.ui import model_picker, worker_status
 from sidu_workbench.jobs.planned_job import PlannedJob, job_key
@@ -22,7 +24,7 @@ from sidu_workbench.studies.ui.choices import choose_gold, choose_split
 from sidu_workbench.ui import job_watch, plotting, user
 from sidu_workbench.ui.notices import notice
 from sidu_workbench.ui.table_display import Origin, show_table
-from sidu_workbench.workspace.location import app_store
+from sidu_workbench.workspace.location import app_model_folders, app_store
 
 _SECONDS_PER_DOCUMENT = 0.02
 
@@ -40,8 +42,8 @@ def show_annotation_analysis(project: ProjectInfo) -> None:
         return
     model = ModelChoice(name=name, device=worker_status.wanted_device())
     request = SurveyRequest(model=model, project=project.name, scope=scope, gold=gold)
-    names = [label.name for label in project.labels]
-    key = job_key(request.model_dump(), annotation_revision(store, project.id), size, names)
+    # The stamp notices a model that was replaced under its name, and with it the window.
+    key = job_key(request.model_dump(), annotation_fingerprint(store, project.id), _stamp(name))
     jobs = [PlannedJob(SURVEY, key, None, request, size * _SECONDS_PER_DOCUMENT)]
     if job_watch.unasked(jobs):
         st.caption("Only the model's tokenizer runs, to measure lengths against its window.")
@@ -55,6 +57,12 @@ def show_annotation_analysis(project: ProjectInfo) -> None:
         )
     elif job_watch.watch(project.id, jobs, "Reading the annotations"):
         _show(project, request, Survey.model_validate(load_record(store, key)))
+
+
+def _stamp(name: str) -> str:
+    """Only of a folder. A model from the hub would get a new stamp by being downloaded."""
+    source = app_model_folders().source(name)
+    return sources.stamp(source) if sources.is_path(source) else ""
 
 
 def _show(project: ProjectInfo, request: SurveyRequest, survey: Survey) -> None:
