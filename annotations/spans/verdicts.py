@@ -67,6 +67,10 @@ def judge(store: Store, passage: Passage, is_valid: bool | None) -> None:
         document = session.get(Document, passage.document_id)
         if document is None:
             raise SiduError("its document has been purged")
+        if document.removed_at and is_valid is not None:
+            raise SiduError("its document has been removed")
+        if not {*passage.label_ids} <= {x.id for x in labels_of(session, document.project_id)}:
+            raise SiduError("its label has been deleted or merged into another")
         quote = session.get_one(FrozenText, document.text_hash).content[start:end]
         person_id = ensure_person(session, judge).id
         for label_id in passage.label_ids:

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 
+from annotations.projects.projects import ProjectInfo
 from annotations.spans.verdicts import Passage, Verdicts
 from annotations.store import Store
 from sidu_workbench.result_tables import Cell, Figure, Table
@@ -39,6 +40,19 @@ def to_judge(store: Store, study: Study) -> list[tuple[int, Passage]]:
         ranks[one.passage] = min(one.rank, ranks.get(one.passage, one.rank))
     shuffled = sorted(ranks, key=lambda passage: hashlib.sha256(repr(passage).encode()).digest())
     return sorted(((ranks[passage], passage) for passage in shuffled), key=lambda entry: entry[0])
+
+
+def still_asked(
+    ranked: Iterable[tuple[int, Passage]], project: ProjectInfo, removed: Collection[int]
+) -> list[tuple[int, Passage]]:
+    """Without the passages of removed documents, and without labels that are no longer offered."""
+    offered = {label.id for label in project.labels if not label.is_retired}
+    return [
+        (rank, replace(passage, label_ids=label_ids))
+        for rank, passage in ranked
+        if passage.document_id not in removed
+        and (label_ids := tuple(x for x in passage.label_ids if x in offered))
+    ]
 
 
 def judged_precision(store: Store, study: Study, caveats: list[str]) -> Table | None:

@@ -10,13 +10,14 @@ from annotations.projects.originals import layout_of
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from annotations.runs import study_rows
+from annotations.spans.document_search import Query, ids_of
 from annotations.spans.verdicts import Passage, Verdicts, judge
 from sidu_core.text.display_rows import context_of
 from sidu_workbench.phrases import count
 from sidu_workbench.studies.design import Study, list_studies
-from sidu_workbench.studies.judging import to_judge
+from sidu_workbench.studies.judging import still_asked, to_judge
 from sidu_workbench.ui import user, view
-from sidu_workbench.ui.notices import entry, notice
+from sidu_workbench.ui.notices import announcing_errors, entry, notice
 from sidu_workbench.workspace.location import app_store
 
 _CONTEXT = 400  # characters on either side
@@ -40,13 +41,20 @@ def show_judging(project: ProjectInfo) -> None:
         width=360,
         **view.bound_select("study", list(studies), study.id),
     )
-    ranked = _passages(study, repr((study, study_rows.tally(store, study.id))))
+    proposed = _passages(study, repr((store.identity, study, study_rows.tally(store, study.id))))
+    removed = ids_of(store, Query(project.id, user.current(), status="removed"))
+    ranked = still_asked(proposed, project, removed)
     verdicts = Verdicts(store, project.id)
     left = [(rank, passage) for rank, passage in ranked if verdicts.of(passage) is None]
     firsts = sum(rank == 0 for rank, _ in left)
     words = f"{len(ranked) - len(left):,} of {len(ranked):,} judged"
     words += f"; {firsts:,} more complete the top-1 figures" if firsts else ""
     st.progress(1 - len(left) / max(len(ranked), 1), words)
+    if dropped := len(proposed) - len(ranked):
+        st.caption(
+            f"Left out: {count(dropped, 'passage')} whose document was removed, "
+            "or whose label is no longer offered."
+        )
     put_off: list[Passage] = st.session_state.setdefault("put_off", [])
     waiting = [passage for _, passage in left]
     turn = next(
@@ -110,14 +118,18 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
 
 
 def _judge(project: ProjectInfo, passage: Passage, is_valid: bool) -> None:
-    judge(user.store_for(Right.REVIEW, project.id), passage, is_valid)
-    st.session_state.setdefault(f"judged-{project.id}", []).append(passage)
+    store = user.store_for(Right.REVIEW, project.id)
+    with announcing_errors("The verdict was not saved"):
+        judge(store, passage, is_valid)
+        st.session_state.setdefault(f"judged-{project.id}", []).append(passage)
 
 
 def _undo(project: ProjectInfo) -> None:
     if judged := st.session_state[f"judged-{project.id}"]:
-        judge(user.store_for(Right.REVIEW, project.id), judged[-1], None)
-        judged.pop()
+        store = user.store_for(Right.REVIEW, project.id)
+        with announcing_errors("The verdict was not taken back"):
+            # Even if it is refused, or it would stand in the way of the earlier ones for good.
+            judge(store, judged.pop(), None)
 
 
 def _put_off(passage: Passage) -> None:
