@@ -14,6 +14,12 @@ from annotations.store import Store
 
 # A layer's states in the work queue.
 OPEN, SUBMITTED, SKIPPED, WITHDRAWN = "open", "submitted", "skipped", "withdrawn"
+# Made once, since making an alias takes longer than most queries do.
+_OWNER, _LATER_SPAN, _LATER_LABELLING = (
+    aliased(Person),
+    aliased(SpanRevision),
+    aliased(LabelRevision),
+)
 
 
 @dataclass(frozen=True)
@@ -52,15 +58,13 @@ class LayerState:
 
 
 def is_by(author: Author) -> ColumnElement[bool]:
-    person = aliased(Person)
-    own = select(person.id).filter_by(name=author.name, is_model=author.is_model)
+    own = select(_OWNER.id).filter_by(name=author.name, is_model=author.is_model)
     return Layer.person_id.in_(own)
 
 
 def is_by_an_annotator() -> ColumnElement[bool]:
     """`LayerState.is_an_annotators`, in SQL."""
-    person = aliased(Person)
-    return Layer.person_id.in_(select(person.id).where(~person.is_model, person.name != GOLD.name))
+    return Layer.person_id.in_(select(_OWNER.id).where(~_OWNER.is_model, _OWNER.name != GOLD.name))
 
 
 def is_finished() -> ColumnElement[bool]:
@@ -89,13 +93,13 @@ def holds_label(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
 
 
 def is_live_span() -> ColumnElement[bool]:
-    later = aliased(SpanRevision)
+    later = _LATER_SPAN
     superseded = exists().where(later.span == SpanRevision.span, later.number > SpanRevision.number)
     return SpanRevision.visible() & ~SpanRevision.deleted & ~superseded
 
 
 def is_current_labelling() -> ColumnElement[bool]:
-    later = aliased(LabelRevision)
+    later = _LATER_LABELLING
     superseded = exists().where(
         later.layer_id == LabelRevision.layer_id, later.number > LabelRevision.number
     )

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import func, select
 
 from annotations.projects.documents import in_project
 from annotations.projects.people import GOLD, MODEL_SUGGESTED, Author
@@ -37,23 +37,28 @@ def progress(store: Store, project_id: int) -> Progress:
     layers = select().select_from(Layer).join(Document).where(in_project(project_id))
     states = layers.join(Person).add_columns(Person.name, Layer.state, func.count())
     states = states.where(is_by_an_annotator(), Layer.state.is_not(None) | is_finished())
-    documents = layers.add_columns(Layer.document_id).group_by(Layer.document_id)
+    finished = layers.add_columns(
+        func.count().filter(has_filled_a_place()).label("places"),
+        func.count().filter(is_by_an_annotator()).label("annotators"),
+        func.count().filter(is_by(GOLD)).label("gold"),
+    )
+    each = finished.where(is_finished()).group_by(Layer.document_id).subquery().columns
     people: dict[Author, Counter[str]] = defaultdict(Counter)
     with store.reading() as session:
-
-        def count(query: Select[int]) -> int:
-            return session.scalar(select(func.count()).select_from(query.subquery())) or 0
-
-        for name, state, number in session.execute(states.group_by(Person.name, Layer.state)):
-            people[Author(name)][state or UNASSIGNED] = number
+        for name, state, count in session.execute(states.group_by(Person.name, Layer.state)):
+            people[Author(name)][state or UNASSIGNED] = count
         wanted = session.get_one(Project, project_id).annotators_per_document
-        return Progress(
-            documents=count(select(Document.id).where(in_project(project_id))),
-            complete=count(documents.where(has_filled_a_place()).having(func.count() >= wanted)),
-            annotated=count(documents.where(is_by_an_annotator(), is_finished())),
-            gold=count(documents.where(is_by(GOLD), is_finished())),
-            people=dict(sorted(people.items())),
-        )
+        reached = (each.places >= wanted, each.annotators > 0, each.gold > 0)
+        totals = select(*(func.count().filter(condition) for condition in reached))
+        complete, annotated, gold = session.execute(totals).one()
+        documents = session.scalar(select(func.count(Document.id)).where(in_project(project_id)))
+    return Progress(
+        documents=documents or 0,
+        complete=complete,
+        annotated=annotated,
+        gold=gold,
+        people=dict(sorted(people.items())),
+    )
 
 
 def own_progress(store: Store, project_id: int, author: Author) -> Counter[str | None]:

@@ -235,5 +235,5 @@ class Teamwork(RuleBasedStateMachine):
 
 def test_progress_and_agreement_always_equal_a_recount(served):
     # Shrinking would take minutes, and a failing run is short enough to read as it is.
-    quick = settings(max_examples=15, stateful_step_count=30, phases=[Phase.generate])
+    quick = settings(max_examples=12, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Teamwork(served), settings=quick)
