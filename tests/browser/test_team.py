@@ -69,7 +69,7 @@ def test_two_annotators_and_a_reviewer_from_assignment_to_exported_gold(team, vi
     rae.locator(".sidu-side").get_by_role("button", name="NEG", exact=True).click()
     expect(rae.locator(".sidu-spans")).to_contain_text("edited from Ben by Rae")
     press(rae, "Finish the gold")
-    expect(rae.get_by_text("No other document that two annotators")).to_be_visible()
+    expect(rae.get_by_text("No annotated document is left without gold")).to_be_visible()
     press(rae, "Export the gold")
     with rae.expect_download() as download:
         rae.get_by_role("link", name="Download").click()

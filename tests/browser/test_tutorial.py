@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.harness import choose, drag, expect_panes, expect_saved, marked, metric, press
+from tests.browser.harness import drag, expect_panes, expect_saved, marked, metric, press
 
 FILES = Path(__file__).parents[2] / "docs" / "tutorial"
 WIDTH, HEIGHT = 1280, 840
@@ -128,13 +128,13 @@ def compare_heatmaps(page):
 
 def make_the_gold(page):
     page.get_by_role("link", name="Review", exact=True).click()
-    page.get_by_role("radio", name="Adjudicate").click()
     accept_all(page, FERRY)
     save_screenshot(page, "adjudicate")
-    finish_the_gold(page)
-    choose(page, "Document", ORCHARD.name)
+    press(page, "Finish the gold")
     accept_all(page, ORCHARD)
-    finish_the_gold(page)
+    press(page, "Finish the gold")
+    expect(page.get_by_text("✓ Finished.")).to_be_visible()
+    expect(page.get_by_text("No annotated document is left without gold.")).to_be_visible()
 
 
 def accept_all(page, review):
@@ -143,14 +143,6 @@ def accept_all(page, review):
     press(page, "Accept all of Reader")
     expect(page.get_by_text(f"Gold spans ({len(review.rationales)})")).to_be_visible()
     expect_saved(page)
-
-
-def finish_the_gold(page):
-    note_for_teams = page.get_by_text("No other document that two annotators have finished")
-    expect(note_for_teams).to_have_count(0)
-    press(page, "Finish the gold")
-    expect(page.get_by_text("✓ Finished.")).to_be_visible()
-    expect(note_for_teams).to_be_visible()
 
 
 def download_the_gold(page):
