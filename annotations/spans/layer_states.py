@@ -66,8 +66,8 @@ def _require_a_free_place(session: Session, document_id: int, project_id: int) -
     if places_taken(session, document_id) >= wanted:
         team = "its annotator" if wanted == 1 else f"its {wanted} annotators"
         raise SiduError(
-            f"this document has {team} since it was skipped; to make room, a reviewer can "
-            "withdraw it from someone or raise the number of annotators per document"
+            f"this document already has {team} (to make room, a reviewer can withdraw it from "
+            "someone, or raise the number of annotators per document)"
         )
 
 

@@ -28,7 +28,10 @@ _NOT_MARKED = Undefined(
 )
 _COEFFICIENTS = ["Cohen's κ", "Fleiss' κ", "Krippendorff's α"]
 _SCALE = "1 is full agreement and 0 is chance. Cohen's κ is the mean over the pairs."
-_INTERVALS = f"The ranges are 95% intervals, from {RESAMPLES:,} resamples of the documents."
+_INTERVALS = (
+    f"The ranges are 95% intervals, from {RESAMPLES:,} resamples of the documents. "
+    "They are too narrow where one of the answers was given on only a few documents."
+)
 _FEW = f"Figures from fewer than {FEWEST_DOCUMENTS} documents swing widely, and get no interval."
 _NO_SPREAD = (
     "A figure that is the same in nearly every resample gets no interval, "

@@ -133,6 +133,6 @@ def test_a_reviewer_is_told_when_a_documents_places_are_full(served, open_page):
     for name in ("Ben", "Pia"):
         team.finish(name, first)
     app = click("Reopen")(open_page("review", team.user("Rae"))).run()
-    assert "Nothing was changed: this document has its 2 annotators" in said(app)
+    assert "Nothing was changed: this document already has its 2 annotators" in said(app)
     app = click("Assign")(open_page("review", team.user("Rae"), part="adjudicate")).run()
     assert "now has 3 annotators" in said(app)
