@@ -2,11 +2,11 @@
 
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from sqlalchemy import Connection, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from annotations.database.interface import LOCK_WAIT_SECONDS
 from sidu_core.errors import SiduError
@@ -54,7 +54,11 @@ class Postgres:
             connection.detach()  # closing it frees the lock
             is_mine = connection.scalar(select(lock(zlib.crc32(f"sidu {task}".encode()))))
             connection.commit()
-            yield wait or bool(is_mine)
+            try:
+                yield wait or bool(is_mine)
+            finally:
+                with suppress(DBAPIError):  # closing alone frees it a moment too late
+                    connection.execute(select(func.pg_advisory_unlock_all()))
 
     @contextmanager
     def migrating(self) -> Iterator[Connection]:
