@@ -18,6 +18,7 @@ from sqlalchemy import (
     false,
     or_,
     select,
+    text,
     true,
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
@@ -84,17 +85,24 @@ class Project(Base):
     self_service: Mapped[bool] = mapped_column(server_default=true())
 
 
+_LIVE = text("NOT is_deleted")
+
+
 class Label(Base):
     """A document has at most one label of each group. A label without a group is free."""
 
     __tablename__ = "labels"
-    __table_args__ = (UniqueConstraint("project_id", "name"),)
+    __table_args__ = (
+        Index(None, "project_id", "name", unique=True, sqlite_where=_LIVE, postgresql_where=_LIVE),
+    )
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
     name: Mapped[str]
     group: Mapped[str | None] = mapped_column("group_name")
     description: Mapped[str] = mapped_column(default="")
     is_retired: Mapped[bool] = mapped_column(server_default=false())  # kept, but no longer offered
+    # The row stays for the history, and so that no draft or study finds its id on a new label.
+    is_deleted: Mapped[bool] = mapped_column(server_default=false())
 
 
 class LabelMapping(Base):
@@ -187,6 +195,7 @@ class Revision(Staged):
     layer_id: Mapped[int] = mapped_column(ForeignKey("layers.id"), index=True)
     number: Mapped[int]
     created_at: Mapped[datetime] = mapped_column(default=now)
+    by_merge: Mapped[bool] = mapped_column(server_default=false())  # of one label into another
 
 
 class SpanRevision(Revision, Base):

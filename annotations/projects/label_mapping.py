@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
-from annotations.projects.projects import LabelInfo, ProjectInfo
+from annotations.projects.projects import LabelInfo, ProjectInfo, get_label
 from annotations.schema import LabelMapping
 from annotations.store import Store
 
@@ -26,6 +26,8 @@ def save_mapping(
     store: Store, project_id: int, model: str, model_label: str, label_id: int | None
 ) -> None:
     with store.writing() as session:
+        if label_id is not None:
+            get_label(session, label_id)  # the page may offer one that has gone since
         session.merge(
             LabelMapping(
                 project_id=project_id, model=model, model_label=model_label, label_id=label_id

@@ -1,12 +1,13 @@
 """Projects and their labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from annotations.projects.conflicts import edited_fields
 from annotations.projects.events import record_event
 from annotations.projects.names import clean_name
 from annotations.schema import Evidence as Evidence
@@ -15,6 +16,10 @@ from annotations.store import Store
 from sidu_core.errors import SiduError
 
 MAX_GUIDELINES_LENGTH = 50_000
+
+
+class LabelGoneError(SiduError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -61,21 +66,32 @@ def create_project(store: Store, name: str, labels: Sequence[LabelSpec] = ()) ->
     with store.writing() as session:
         if session.scalar(select(Project).filter_by(name=name)):
             raise SiduError(f"a project named {name} already exists")
-        project = Project(name=name)
-        session.add(project)
-        session.flush()
-        _add_labels(session, project, labels)
-        record_event(session, "project", "created the project", project.id)
-        return describe(session, project)
+        return describe(session, _create(session, name, labels))
 
 
 def add_labels(store: Store, project_id: int, labels: Sequence[LabelSpec]) -> ProjectInfo:
     with store.writing() as session:
         project = session.get_one(Project, project_id)
-        _add_labels(session, project, labels)
-        names = ", ".join(label.name for label in labels)
-        record_event(session, "label", f"added the labels {names}", project_id)
+        _extend(session, project, labels)
         return describe(session, project)
+
+
+def ensure_project(
+    store: Store, name: str, lacking: Callable[[Sequence[LabelInfo]], list[LabelSpec]]
+) -> tuple[ProjectInfo, list[LabelSpec]]:
+    """The project, made if need be, and the labels that were added to it.
+
+    `lacking` picks those from the labels that it has, while nobody else can add any.
+    """
+    name = clean_name(name, "project")
+    with store.writing() as session:
+        project = session.scalar(select(Project).filter_by(name=name))
+        labels = lacking(labels_of(session, project.id) if project else ())
+        if project is None:
+            project = _create(session, name, labels)
+        elif labels:
+            _extend(session, project, labels)
+        return describe(session, project), labels
 
 
 def set_evidence(store: Store, project_id: int, evidence: Evidence | None) -> None:
@@ -85,22 +101,36 @@ def set_evidence(store: Store, project_id: int, evidence: Evidence | None) -> No
         record_event(session, "project", what, project_id)
 
 
-def set_guidelines(store: Store, project_id: int, text: str) -> None:
+def set_guidelines(store: Store, project_id: int, text: str, *, seen: str | None = None) -> None:
+    """With `seen`, the text that the edit began from, it refuses to overwrite a newer one."""
     if len(text) > MAX_GUIDELINES_LENGTH:
         raise SiduError(f"the guidelines are longer than {MAX_GUIDELINES_LENGTH:,} characters")
     with store.writing() as session:
         project = session.get_one(Project, project_id)
-        if project.guidelines != text.strip():
-            before, project.guidelines = {"text": project.guidelines}, text.strip()
+        before = {"text": project.guidelines}
+        if edited_fields(
+            before if seen is None else {"text": seen}, {"text": text.strip()}, before
+        ):
+            project.guidelines = text.strip()
             record_event(session, "guidelines", "changed the guidelines", project_id, before=before)
 
 
-def set_queue(store: Store, project_id: int, annotators: int, *, self_service: bool) -> None:
+def set_queue(
+    store: Store,
+    project_id: int,
+    annotators: int | None = None,
+    *,
+    self_service: bool | None = None,
+) -> None:
+    """What is not given stays as it is."""
     with store.writing() as session:
         project = session.get_one(Project, project_id)
-        project.annotators_per_document, project.self_service = annotators, self_service
-        how = "who may take them" if self_service else "as assigned"
-        what = f"set the annotators per document to {annotators}, {how}"
+        if annotators is not None:
+            project.annotators_per_document = annotators
+        if self_service is not None:
+            project.self_service = self_service
+        how = "who may take them" if project.self_service else "as assigned"
+        what = f"set the annotators per document to {project.annotators_per_document}, {how}"
         record_event(session, "project", what, project_id)
 
 
@@ -118,11 +148,19 @@ def describe(session: Session, project: Project) -> ProjectInfo:
 
 def labels_of(session: Session, project_id: int) -> tuple[LabelInfo, ...]:
     columns = select(Label.name, Label.group, Label.description, Label.id, Label.is_retired)
-    rows = session.execute(columns.filter_by(project_id=project_id).order_by(Label.id))
+    own = columns.filter_by(project_id=project_id, is_deleted=False)
+    rows = session.execute(own.order_by(Label.id))
     return tuple(
         LabelInfo(row.name, row.group, row.description, id=row.id, is_retired=row.is_retired)
         for row in rows
     )
+
+
+def get_label(session: Session, label_id: int) -> Label:
+    label = session.get(Label, label_id)
+    if label is None or label.is_deleted:
+        raise LabelGoneError(f"the label {label.name if label else label_id} was merged or deleted")
+    return label
 
 
 def check_exclusive(chosen: Iterable[LabelSpec]) -> None:
@@ -134,6 +172,21 @@ def check_exclusive(chosen: Iterable[LabelSpec]) -> None:
             raise SiduError(
                 f"the labels {' and '.join(sorted(names))} exclude each other (group {group})"
             )
+
+
+def _create(session: Session, name: str, labels: Sequence[LabelSpec]) -> Project:
+    project = Project(name=name)
+    session.add(project)
+    session.flush()
+    _add_labels(session, project, labels)
+    record_event(session, "project", "created the project", project.id)
+    return project
+
+
+def _extend(session: Session, project: Project, labels: Sequence[LabelSpec]) -> None:
+    _add_labels(session, project, labels)
+    names = ", ".join(label.name for label in labels)
+    record_event(session, "label", f"added the labels {names}", project.id)
 
 
 def _add_labels(session: Session, project: Project, labels: Sequence[LabelSpec]) -> None:

@@ -9,18 +9,18 @@ from typing import Any, Literal
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session, aliased
 
-from annotations.projects import documents, projects
 from annotations.projects.people import GOLD, Author
 from annotations.schema import (
     Document,
     Event,
     FrozenText,
+    Label,
     LabelRevision,
     Layer,
     Person,
     SpanRevision,
 )
-from annotations.spans import label_changes
+from annotations.spans.event_remedies import ProjectEvents
 from annotations.spans.layers import SUBMITTED
 from annotations.spans.provenance import Provenance
 from annotations.spans.revisions import (
@@ -51,7 +51,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Search:
-    """What an import brought is one change of the project's, and is listed for its document."""
+    """An import or a merge is one change of the project's. A document lists its own part of it."""
 
     project_id: int | None  # None asks for the server's own changes
     document_id: int | None = None
@@ -78,7 +78,7 @@ def people_in(store: Store, project_id: int) -> list[str]:
 def restore(store: Store, project_id: int, change: Change) -> None:
     assert store.actor
     if change.kind == "event":
-        _undo(store, project_id, change.id)
+        _undo(store, project_id, change)
         return
     with store.writing() as session:
         old = session.get(SpanRevision if change.kind == "span" else LabelRevision, change.id)
@@ -110,19 +110,15 @@ def restore(store: Store, project_id: int, change: Change) -> None:
             new.saw_heatmap, new.provenance = old.saw_heatmap, old.provenance
 
 
-def _undo(store: Store, project_id: int, event_id: int) -> None:
+def _undo(store: Store, project_id: int, change: Change) -> None:
     with store.reading() as session:
-        event = session.scalar(select(Event).filter_by(id=event_id, project_id=project_id))
-    if event is None or event.before is None:
-        raise SiduError("this change cannot be undone")
-    if event.kind == "removal" and event.document_id:
-        documents.set_removed(store, [event.document_id], removed=False)
-    elif event.kind == "guidelines":
-        projects.set_guidelines(store, project_id, event.before["text"])
-    else:
-        label_changes.change_label(
-            store, event.before["id"], projects.LabelSpec(**event.before["label"])
-        )
+        event = session.scalar(select(Event).filter_by(id=change.id, project_id=project_id))
+        if event is None or event.before is None:
+            raise SiduError("this change cannot be undone")
+        remedy = ProjectEvents(session, project_id).remedy(event)
+    if remedy is None or remedy.title != change.remedy:
+        raise SiduError("it has been undone or changed again since; see the top of the history")
+    remedy.apply(store)
 
 
 def _revisions(
@@ -143,24 +139,25 @@ def _revisions(
         return query.where(Document.id == search.document_id).order_by(
             table.created_at.desc(), table.id.desc()
         )
-    return query.where(table.import_id.is_(None)).order_by(table.id.desc())
+    return query.where(table.import_id.is_(None), ~table.by_merge).order_by(table.id.desc())
 
 
 def _spans(session: Session, search: Search, limit: int) -> Iterator[Change]:
-    names = _label_names(session, search)
+    labels = _labels(session, search)
     for span, *place in session.execute(_revisions(SpanRevision, search).limit(limit)).all():
         length = min(span.end - span.start, _QUOTED)
         piece = select(func.substr(FrozenText.content, span.start + 1, length)).join(Document)
         quote = " ".join(str(session.scalar(piece.where(Document.id == place[0]))).split())
         quote += "…" if length < span.end - span.start else ""
         verb = "deleted" if span.deleted else "marked" if span.number == 1 else "changed a span to"
-        what = f"{verb} “{quote}” as {names[span.label_id]}"
+        what = f"{verb} “{quote}” as {labels[span.label_id].name}"
         what += f", with the note “{span.note}”" if span.note else ""
         if span.provenance and not span.deleted:
             what += f" ({Provenance.model_validate(span.provenance)})"
         last = last_span_revision(session, span.span)
         assert last
         remedy = "Bring back" if last.deleted else "Restore" if _differs(span, last) else None
+        remedy = None if labels[span.label_id].is_deleted else remedy
         yield _change("span", span, what, remedy, *place)
 
 
@@ -169,14 +166,16 @@ def _differs(one: SpanRevision, other: SpanRevision) -> bool:
 
 
 def _labellings(session: Session, search: Search, limit: int) -> Iterator[Change]:
-    names = _label_names(session, search)
+    labels = _labels(session, search)
     for labelling, *place in session.execute(_revisions(LabelRevision, search).limit(limit)).all():
         own, last = (
-            sorted(names[choice.label_id] for choice in one.choices)
+            {labels[choice.label_id] for choice in one.choices}
             for one in (labelling, last_labelling(session, labelling.layer_id) or labelling)
         )
-        what = f"labelled the document {', '.join(own)}" if own else "cleared the document's labels"
-        yield _change("labels", labelling, what, "Restore" if own != last else None, *place)
+        names = ", ".join(sorted(label.name for label in own))
+        what = f"labelled the document {names}" if own else "cleared the document's labels"
+        can_return = own != last and not any(label.is_deleted for label in own)
+        yield _change("labels", labelling, what, "Restore" if can_return else None, *place)
 
 
 def _change(
@@ -187,35 +186,34 @@ def _change(
     if actor:
         what += " in the gold" if owner == GOLD else f" in the layer of {owner}"
     what += " (imported)" if revision.import_id else ""
+    what += " (by merging labels)" if revision.by_merge else ""
     who = actor or str(owner)
     return Change(kind, revision.id, revision.created_at, who, what, document_id, document, remedy)
 
 
 def _events(session: Session, search: Search, limit: int) -> Iterator[Change]:
-    query = select(Event, Person.name, Document.name, Document.removed_at).select_from(Event)
+    query = select(Event, Person.name, Document.name).select_from(Event)
     query = query.outerjoin(Person).outerjoin(Document).where(Event.project_id == search.project_id)
     if search.person:
         query = query.where(Person.name == search.person)
     if search.document_id:
         query = query.where(Event.document_id == search.document_id)
-    for event, who, document, removed_at in session.execute(
-        query.order_by(Event.id.desc()).limit(limit)
-    ):
-        remedy = None if event.before is None else "Undo"
-        if event.kind == "removal":
-            remedy = "Bring back" if remedy and removed_at else None
-        actor = who or _BY_A_COMMAND
+    events = ProjectEvents(session, search.project_id or 0)
+    for event, who, document in session.execute(query.order_by(Event.id.desc()).limit(limit)).all():
+        remedy = events.remedy(event)
         yield Change(
             "event",
             event.id,
             event.created_at,
-            actor,
-            event.what,
+            who or _BY_A_COMMAND,
+            events.what(event),
             event.document_id,
             document,
-            remedy,
+            remedy.title if remedy else None,
         )
 
 
-def _label_names(session: Session, search: Search) -> dict[int, str]:
-    return {label.id: label.name for label in projects.labels_of(session, search.project_id or 0)}
+def _labels(session: Session, search: Search) -> dict[int, Label]:
+    """Deleted ones too, which past states may have."""
+    own = select(Label).filter_by(project_id=search.project_id)
+    return {label.id: label for label in session.scalars(own)}

@@ -62,8 +62,8 @@ def test_a_removal_a_label_and_the_guidelines_can_be_undone(team):
     projects.set_guidelines(store, team.id, "Mark all.")
     found = changes(team, person="Pia")
     assert told(found) == [
-        "Pia changed the guidelines",
-        "Pia changed the label Quote to Citation",
+        "Pia changed the guidelines: added “Mark all.”",
+        "Pia renamed the label Quote to Citation",
         "Pia removed this document",
     ]
     for change in found:
