@@ -10,7 +10,7 @@ from annotations.exchange.exporting.export_formats import find_export
 from annotations.exchange.exporting.exporter import export_project
 from annotations.exchange.formats.common.options import Options
 from annotations.exchange.importing.checking import CheckedImport
-from annotations.exchange.importing.importer import check_import, finish_import
+from annotations.exchange.importing.importer import check_import, finish_import, foresee_labels
 from annotations.exchange.importing.record_sources import path_source
 from sidu_core.errors import SiduError
 from sidu_core.text.files import naming
@@ -39,7 +39,7 @@ def import_paths(
         checked = check_import(store, project, [source], skips_bad=skips_bad)
     say(*[f"Skipped {error}" for error in checked.remarks.bad])
     if is_dry:
-        say(*checked.remarks.lines())
+        say(*foresee_labels(store, project, checked), *checked.remarks.lines())
         print(_outlook(checked))
         return
     with progress_bar("Importing") as progress:

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from annotations.exchange.importing.batch_writer import Counts
 from annotations.exchange.importing.checking import CheckedImport
-from annotations.exchange.importing.label_survey import describe_labels
+from annotations.exchange.importing.label_survey import LabelSurvey, describe_labels
 from annotations.exchange.importing.staging import stage
 from annotations.exchange.records import DocumentRecord, Remarks, Source
 from annotations.projects import projects
+from annotations.projects.conflicts import ConflictError
 from annotations.projects.projects import ProjectInfo
 from annotations.store import Store
 from sidu_core.errors import SiduError
@@ -72,27 +73,39 @@ def finish_import(
     """Creates the project and the labels that it lacks. Importing twice adds nothing."""
     if not checked.size:
         raise SiduError(f"{source_name}: there is no document in it")
-    project, remarks = projects.find_project(store, project_name), Remarks()
-    labels = checked.labels.new_labels(project.labels if project else ())
-    if project is None:
-        project = projects.create_project(store, project_name, labels)
-    elif labels:
-        project = projects.add_labels(store, project.id, labels)
-    left_out = checked.findings.bare_copies if skips_copies else set()
-    records = _records(checked, left_out, remarks, progress)
-    counts = stage(store, project, source_name, records, remarks)
-    evidence = checked.labels.evidence
-    if evidence and not project.evidence:
-        projects.set_evidence(store, project.id, evidence)
-    elif evidence not in (None, project.evidence):
-        remarks.add("Files whose evidence_kind is not the project's, which stays", source_name)
-    guidelines = checked.labels.guidelines
-    if guidelines and not project.guidelines:
-        projects.set_guidelines(store, project.id, guidelines)
-    elif guidelines not in ("", project.guidelines):
-        remarks.add("Files whose guidelines are not the project's, which stay", source_name)
-    lines = [*describe_labels(labels), *checked.remarks.lines(), *remarks.lines()]
+    remarks, left_out = Remarks(), checked.findings.bare_copies if skips_copies else set()
+    # From the labels on, so that none is merged or deleted before its annotations are there.
+    with store.database.exclusively("import"):
+        project, labels = projects.ensure_project(store, project_name, checked.labels.new_labels)
+        records = _records(checked, left_out, remarks, progress)
+        counts = stage(store, project, source_name, records, remarks)
+        _adopt_settings(store, project.id, checked.labels, source_name, remarks)
+    lines = [*describe_labels(labels), *checked.labels.about_retired(project.labels)]
+    lines += [*checked.remarks.lines(), *remarks.lines()]
     return ImportReport(project, counts, lines, list(map(str, checked.remarks.bad)))
+
+
+def foresee_labels(store: Store, project_name: str, checked: CheckedImport) -> list[str]:
+    """Sentences on the labels that importing would add, or would use although they are retired."""
+    project = projects.find_project(store, project_name)
+    existing = project.labels if project else ()
+    new = checked.labels.new_labels(existing)
+    return [*describe_labels(new), *checked.labels.about_retired(existing)]
+
+
+def _adopt_settings(
+    store: Store, project_id: int, brought: LabelSurvey, source_name: str, remarks: Remarks
+) -> None:
+    """Only where the project has none, which may have changed while the import ran."""
+    project = projects.get_project(store, project_id)
+    if brought.evidence and not project.evidence:
+        projects.set_evidence(store, project_id, brought.evidence)
+    elif brought.evidence not in (None, project.evidence):
+        remarks.add("Files whose evidence_kind is not the project's, which stays", source_name)
+    try:
+        projects.set_guidelines(store, project_id, brought.guidelines, seen="")
+    except ConflictError:
+        remarks.add("Files whose guidelines are not the project's, which stay", source_name)
 
 
 def _records(

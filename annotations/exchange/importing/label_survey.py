@@ -6,11 +6,12 @@ from itertools import count
 
 from annotations.exchange.records import DocumentRecord
 from annotations.projects import projects
-from annotations.projects.projects import LabelSpec, check_exclusive
+from annotations.projects.projects import LabelInfo, LabelSpec, check_exclusive
 from sidu_core.text.files import naming
 
 _INFERRED_GROUP = "Class"
 _GROUPS_LISTED = 5
+_NAMES_LISTED = 200
 
 
 @dataclass
@@ -52,6 +53,10 @@ class LabelSurvey:
                 check_exclusive(scheme[name] for name in names)
         return new
 
+    def about_retired(self, existing: Sequence[LabelInfo]) -> Iterator[str]:
+        if names := [x.name for x in existing if x.is_retired and x.name in self.met]:
+            yield f"Retired labels, which get their annotations and stay retired: {_listed(names)}"
+
     def _inferred_group(self, existing: Sequence[LabelSpec], new: set[str]) -> str | None:
         """Document labels that never meet are exclusive: of those that they stand in for, if the
         project has some of them, and otherwise of each other."""
@@ -69,8 +74,14 @@ class LabelSurvey:
 def describe_labels(labels: Sequence[LabelSpec]) -> Iterator[str]:
     groups = dict.fromkeys(label.group for label in labels)
     if len(groups) > _GROUPS_LISTED:
-        yield f"New labels: {len(labels):,}, in {sum(map(bool, groups)):,} exclusive groups"
+        amounts = f"{len(labels):,}, in {sum(map(bool, groups)):,} exclusive groups"
+        yield f"New labels: {amounts} ({_listed([label.name for label in labels])})"
         return
     for group in groups:
-        names = ", ".join(label.name for label in labels if label.group == group)
+        names = _listed([label.name for label in labels if label.group == group])
         yield f"New {'exclusive' if group else 'free'} labels: {names}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f", and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
+    return ", ".join(names[:_NAMES_LISTED]) + more

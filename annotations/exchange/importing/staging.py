@@ -35,40 +35,40 @@ def stage(
     records: Iterator[DocumentRecord],
     remarks: Remarks,
 ) -> Counts:
-    with store.database.exclusively("import"):
-        _discard_unpublished(store)
-        with store.writing() as session:
-            session.add(row := Import(source=source.encode(errors="replace").decode()))
-        writer = BatchWriter(project, row.id, remarks)
-        try:
-            for batch in _batches(records):
-                with store.writing() as session:
-                    writer.write(session, batch)
-                while writer.originals:
-                    save_original(store, writer.originals.pop(), _PAUSE_SECONDS)
-                time.sleep(_PAUSE_SECONDS)
+    """The caller holds the lock on importing."""
+    _discard_unpublished(store)
+    with store.writing() as session:
+        session.add(row := Import(source=source.encode(errors="replace").decode()))
+    writer = BatchWriter(project, row.id, remarks)
+    try:
+        for batch in _batches(records):
             with store.writing() as session:
-                session.get_one(Import, row.id).published = True
-                amounts = f"documents: {writer.counts.documents:,}; spans: {writer.counts.spans:,}"
-                record_event(
-                    session,
-                    "import",
-                    f"imported {row.source} ({amounts})",
-                    project.id,
-                    operation=f"import {row.id}",
-                )
-                for layer_id, (state, reason) in writer.to_set_state.items():
-                    unassigned = update(Layer).filter_by(id=layer_id, state=None)
-                    session.execute(unassigned.values(state=state, reason=reason))
-                writer.write_verdicts(session)
-                for document_id in writer.to_restore:
-                    session.get_one(Document, document_id).removed_at = None
-                for document_id, layout in writer.to_complete.items():
-                    session.execute(update(Document).filter_by(id=document_id).values(layout))
-        except BaseException:
-            with suppress(StoreUnavailableError):  # it stays hidden, and goes the next time
-                _discard_unpublished(store)
-            raise
+                writer.write(session, batch)
+            while writer.originals:
+                save_original(store, writer.originals.pop(), _PAUSE_SECONDS)
+            time.sleep(_PAUSE_SECONDS)
+        with store.writing() as session:
+            session.get_one(Import, row.id).published = True
+            amounts = f"documents: {writer.counts.documents:,}; spans: {writer.counts.spans:,}"
+            record_event(
+                session,
+                "import",
+                f"imported {row.source} ({amounts})",
+                project.id,
+                operation=f"import {row.id}",
+            )
+            for layer_id, (state, reason) in writer.to_set_state.items():
+                unassigned = update(Layer).filter_by(id=layer_id, state=None)
+                session.execute(unassigned.values(state=state, reason=reason))
+            writer.write_verdicts(session)
+            for document_id in writer.to_restore:
+                session.get_one(Document, document_id).removed_at = None
+            for document_id, layout in writer.to_complete.items():
+                session.execute(update(Document).filter_by(id=document_id).values(layout))
+    except BaseException:
+        with suppress(StoreUnavailableError):  # it stays hidden, and goes the next time
+            _discard_unpublished(store)
+        raise
     return writer.counts
 
 

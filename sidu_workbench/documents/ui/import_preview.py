@@ -11,7 +11,12 @@ from annotations.exchange.formats.common.options import Options
 from annotations.exchange.formats.common.table_columns import TableChoice, TableSeen
 from annotations.exchange.importing.checking import CheckedImport
 from annotations.exchange.importing.import_formats import IMPORTS
-from annotations.exchange.importing.importer import ImportReport, check_import, finish_import
+from annotations.exchange.importing.importer import (
+    ImportReport,
+    check_import,
+    finish_import,
+    foresee_labels,
+)
 from annotations.exchange.records import Source
 from annotations.projects.rights import Right
 from annotations.store import Store
@@ -73,7 +78,7 @@ def preview_import(
         with st.container():
             _show_faults(draft.checked, draft.passwords, place)
         with st.container():
-            _show_findings(draft.checked)
+            _show_findings(draft.checked, foresee_labels(store, project, draft.checked))
         return _offer(store, place, project, title, draft.checked)
     return None
 
@@ -157,7 +162,7 @@ def _show_faults(checked: CheckedImport, passwords: list[str], place: str) -> No
             )
 
 
-def _show_findings(checked: CheckedImport) -> None:
+def _show_findings(checked: CheckedImport, about_labels: list[str]) -> None:
     found = checked.findings
     if not found.documents:
         return
@@ -167,6 +172,8 @@ def _show_findings(checked: CheckedImport) -> None:
     summary += f", by {authors}." if authors else "."
     summary += f" Already in the project: {found.present:,}." if found.present else ""
     long_notice("info", summary, *checked.remarks.lines())
+    if about_labels:
+        long_notice("warning", *about_labels)
     show_excerpts(found)
 
 
