@@ -13,14 +13,19 @@ from sqlalchemy import Executable, Row, bindparam, exc, select
 from sqlalchemy.orm import Session
 
 from annotations.database.archive import new_backup_path, write_archive
-from annotations.database.interface import DamagedStoreError, Database, StoreUnavailableError
+from annotations.database.interface import (
+    DamagedStoreError,
+    Database,
+    StoreUnavailableError,
+    WorkspaceGoneError,
+)
 from annotations.database.migrating import known_revisions, revision_of, upgrade
 from annotations.database.postgres import Postgres
 from annotations.database.sqlite import DATABASE_FILE, MOVED_FILE, Sqlite
 from annotations.schema import Setting
 from sidu_core.errors import SiduError, first_line
 
-__all__ = ["Store", "StoreUnavailableError"]
+__all__ = ["Store", "StoreUnavailableError", "WorkspaceGoneError"]
 
 _PASSING = (
     *(exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError),
@@ -62,6 +67,11 @@ class Store:
     def acting_as(self, name: str) -> Self:
         """For a caller who has checked the right, and writes at once."""
         return self.guarded(lambda _writes: None, name)
+
+    def check_right(self) -> None:
+        """For a write that takes no transaction of this store, such as restoring a backup."""
+        if self._check:
+            self._check(True)
 
     @property
     def secret(self) -> str:

@@ -14,6 +14,10 @@ class StoreUnavailableError(SiduError):
     """The same request may succeed later."""
 
 
+class WorkspaceGoneError(StoreUnavailableError):
+    """The database's file has been moved or deleted while the workspace was open."""
+
+
 class DamagedStoreError(SiduError):
     """The workspace's file is no sound database."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import Connection, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from annotations.database.interface import LOCK_WAIT_SECONDS
@@ -41,6 +41,11 @@ class Postgres:
         plain = given.set(drivername="postgresql", query={**_CONNECTION, **given.query})
         self.dsn = plain.render_as_string(hide_password=False)
         self.title = plain.set(query={}).render_as_string()
+        self.has_password = bool(given.password or given.query.get("password"))
+        bare = URL.create(
+            "postgresql", given.username, None, given.host, given.port, given.database, given.query
+        )
+        self.url_without_password = str(bare.difference_update_query(["password", "sslpassword"]))
         self.engine = create_engine(
             plain.set(drivername="postgresql+psycopg"), pool_pre_ping=True, max_overflow=45
         )

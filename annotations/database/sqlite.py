@@ -15,6 +15,7 @@ from annotations.database.interface import (
     LOCK_WAIT_SECONDS,
     DamagedStoreError,
     StoreUnavailableError,
+    WorkspaceGoneError,
 )
 from sidu_core.errors import SiduError
 
@@ -31,6 +32,8 @@ class Sqlite:
         self._refuse_if_moved()
         self.title = str(folder / DATABASE_FILE)
         self.engine = create_engine(URL.create("sqlite", database=self.title), max_overflow=-1)
+        self._has_opened = False
+        event.listen(self.engine, "do_connect", self._refuse_if_gone)
         event.listen(self.engine, "connect", self._connect)
         event.listen(self.engine, "checkout", self._check_out)
         event.listen(self.engine, "begin", self._begin)
@@ -90,6 +93,12 @@ class Sqlite:
     def _connect(self, connection: sqlite3.Connection, record: Any) -> None:
         _configure(connection)
         record.info["file"] = self._file_id()
+        self._has_opened = True
+
+    def _refuse_if_gone(self, *_: object) -> None:
+        """Connecting would put an empty database in its place."""
+        if self._has_opened and self._file_id() is None:
+            raise WorkspaceGoneError(f"the workspace is gone: {self.title} was moved or deleted")
 
     def _check_out(self, _connection: sqlite3.Connection, record: Any, _proxy: Any) -> None:
         """A restore sets a damaged file aside, and work must not follow it there."""

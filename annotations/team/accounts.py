@@ -83,10 +83,14 @@ def set_password(store: Store, name: str, password: str, keeping: str = "") -> N
         record_event(session, "account", f"set the password of {name}")
 
 
-def set_standing(store: Store, name: str, *, is_admin: bool, is_disabled: bool) -> None:
-    """Accounts are never deleted, since their work stays."""
+def set_standing(
+    store: Store, name: str, *, is_admin: bool | None = None, is_disabled: bool | None = None
+) -> None:
+    """What is not given stays as it is. Accounts are never deleted, since their work stays."""
     with store.writing() as session:
         account = _account(session, name)
+        is_admin = account.is_admin if is_admin is None else is_admin
+        is_disabled = account.is_disabled if is_disabled is None else is_disabled
         account.is_admin, account.is_disabled = is_admin, is_disabled
         if not session.scalar(select(Account).filter_by(is_admin=True, is_disabled=False)):
             raise SiduError("the server needs at least one administrator who can sign in")

@@ -36,6 +36,7 @@ def back_up(store: Store, out: Path) -> None:
 
 
 def back_up_in_workspace(store: Store, occasion: str) -> Path:
+    store.check_right()
     with _naming_faults("the backup was not written"):
         back_up(store, path := archive.new_backup_path(store.folder, occasion))
     return path

@@ -10,7 +10,6 @@ from sidu_workbench.terminal.flags import Device, Workspace
 from sidu_workbench.workspace.location import (
     DATABASE_VARIABLE,
     database_url,
-    open_model_folders,
     workspace_folder,
 )
 
@@ -26,17 +25,9 @@ def backup(file: Path, workspace: Workspace = None) -> None:
 
 def restore(file: Path, workspace: Workspace = None) -> None:
     """Put a backup back, after backing up what the workspace holds. The app may be running."""
-    from annotations.upkeep import backups
-    from sidu_workbench.workspace.model_sharing import share_model
-    from sidu_workbench.workspace.purging import drop_stray_embeddings
+    from sidu_workbench.workspace.restoring import restore_workspace
 
-    open_model_folders(
-        workspace
-    )  # so that other hosts' models are in the backup of what is replaced
-    restored = backups.restore(file, workspace_folder(workspace), database_url())
-    for name in restored.models:
-        share_model(restored.store, name)
-    drop_stray_embeddings(restored.store)
+    restored = restore_workspace(file, workspace_folder(workspace))
     print(f"Restored {file} into {restored.store.database.title}.")
     if restored.earlier:
         print(f"What it held before is in {restored.earlier}.")

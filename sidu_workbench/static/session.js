@@ -25,6 +25,9 @@ export function render({ data }) {
   session = data;
 }
 
+// A page that Back takes from the browser's memory has lost its connection, and perhaps its sign-in.
+addEventListener("pageshow", (event) => event.persisted && session?.signedIn && location.reload());
+
 // A page whose sign-in has ended must not stay on the screen, unless it alone holds a draft.
 setInterval(() => session?.signedIn && call(session.token, "me", {}).catch(() => {}), CHECK_MS);
 addEventListener("sidu-signed-out", () => {

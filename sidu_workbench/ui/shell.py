@@ -2,43 +2,48 @@
 
 import logging
 from collections.abc import Mapping
+from html import escape
 from typing import NoReturn
 
 import streamlit as st
 
 from annotations.projects.names import MAX_NAME_LENGTH
 from annotations.projects.projects import ProjectInfo, list_projects
-from annotations.projects.rights import Right
-from annotations.store import StoreUnavailableError
+from annotations.projects.rights import Right, SignedOutError
+from annotations.store import StoreUnavailableError, WorkspaceGoneError
 from sidu_core.errors import SiduError
-from sidu_workbench.ui import components, notices, user, view
+from sidu_workbench.ui import components, forms, notices, user, view
 from sidu_workbench.ui.account_menu import show_account
+from sidu_workbench.web.gate import WHEN_GONE
 from sidu_workbench.web.paths import path_of
 from sidu_workbench.web.sign_in_page import ICON
 from sidu_workbench.workspace.location import app_store
 
-_AWAY = "Saved work is safe, and edits that are not saved yet wait in this browser."
+_AWAY = "Spans and labels that are not saved yet wait in this browser."
+_LONGEST_FITTING_NAME = 26  # characters, in the sidebar's select box
 
 
 def prepare_page(page: str) -> None:
     st.set_page_config(page_title="SIDU Workbench", page_icon=ICON, layout="wide")
     st.html(f"<style>{components.style_sheet()}</style>")
     view.adopt_url(page)
+    forms.follow_page(page)
 
 
 def show_failure(error: Exception) -> bool:
     st.html(f"<style>{components.style_sheet()}</style>")
+    if isinstance(error, SignedOutError):
+        notices.show_announcement()  # of what signed them out, such as restoring a backup
+        notices.notice("info", notices.sentence(error))
+        st.html(f'<a class="sidu-button primary" href="{escape(path_of("sign-in"))}">Sign in</a>')
+        return True
     if isinstance(error, SiduError):
-        notices.notice(
-            "error",
-            notices.sentence(error),
-            *([_AWAY] if isinstance(error, StoreUnavailableError) else []),
-        )
+        advice = [WHEN_GONE] if isinstance(error, WorkspaceGoneError) else []
+        advice += [_AWAY] if isinstance(error, StoreUnavailableError) else []
+        notices.notice("error", notices.sentence(error), *advice)
     else:
         logging.getLogger(__name__).error("a page failed", exc_info=error)
-        notices.notice(
-            "error", "This page ran into a fault. Saved work is safe; the server's log has details."
-        )
+        notices.notice("error", "This page ran into a fault. The server's log has details.")
     st.button("Show the page again")
     return True
 
@@ -50,10 +55,8 @@ def choose_project(right: Right) -> ProjectInfo | None:
     usual = next((x for x in projects if who.may(right, x)), next(iter(projects), None))
     chosen = view.pick("project", list(projects), usual)
     with st.sidebar:
-        beside = bool(projects) and who.is_alone
-        left, right_side = st.columns([4, 3], gap="xsmall") if beside else (st.sidebar, st.sidebar)
         if who.is_alone:
-            right_side.text_input(
+            st.text_input(
                 "Your name",
                 max_chars=MAX_NAME_LENGTH,
                 help="Your spans and labels are saved under this name, in a layer of their own.",
@@ -66,11 +69,13 @@ def choose_project(right: Right) -> ProjectInfo | None:
             components.mount("session", "session", components.identity(who) | about)
         if chosen:
             view.put("project", chosen)
-            left.selectbox(
+            st.selectbox(
                 "Project",
                 format_func=lambda project_id: projects[project_id].name,
                 **view.bound_select("project", list(projects), chosen, open_project),
             )
+            if len(name := projects[chosen].name) > _LONGEST_FITTING_NAME:
+                st.html(f'<p class="sidu-project-name">{escape(name)}</p>')
     if not (projects or who.is_admin):
         end_page("You are in no project yet. An administrator can give you a role in one.")
     if not who.may(right, chosen):
@@ -106,5 +111,5 @@ def open_project(project_id: int) -> None:
         view.put("beside", None)
     view.put("project", project_id)
     view.open_document(None)
-    for name in ("page", "split", "filter"):
+    for name in ("page", "search", "status", "split", "filter"):
         view.put(name, None)

@@ -6,18 +6,20 @@ from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from annotations.projects.rights import SignedOutError, User
-from annotations.store import StoreUnavailableError
+from annotations.store import StoreUnavailableError, WorkspaceGoneError
 from annotations.team.sign_ins import has_accounts, signed_in_user
 from sidu_workbench.web.paths import path_of, public_url, scripts_path
 from sidu_workbench.web.sign_in_page import message_page
 from sidu_workbench.workspace.location import server_store
 
 COOKIE = "sidu_session"
+WHEN_GONE = "Whoever runs the server must put it back, or restore a backup."
 _POLICY_VIOLATION = 1008
 _PUBLIC = ("sign-in", "sign-out", "favicon.png", "_stcore/health", "_stcore/host-config")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
@@ -100,8 +102,12 @@ def _refusal(connection: HTTPConnection, error: Exception) -> Response:
         # Someone who is not known yet learns nothing about the database.
         cause = str(error) if is_signed_out else "the database cannot be reached"
         return JSONResponse({"error": cause}, 401 if is_signed_out else 503)
+    if isinstance(error, WorkspaceGoneError):
+        return message_page(
+            f"The workspace is gone: its database was moved or deleted. {WHEN_GONE}", 503
+        )
     if not is_signed_out:
-        return message_page("The database cannot be reached. Saved work is safe.", 503)
+        return message_page("The database cannot be reached. Try again soon.", 503)
     here = connection.url.path + (f"?{connection.url.query}" if connection.url.query else "")
     return RedirectResponse(f"{path_of('sign-in')}?{urlencode({'next': here})}", 303)
 
@@ -126,6 +132,10 @@ def _with_headers(send: Send) -> Send:
     async def sending(message: Message) -> None:
         if message["type"] == "http.response.start":
             message["headers"] = [*message.get("headers", ()), *_HEADERS, _NO_FRAMING]
+            headers = MutableHeaders(scope=message)
+            if headers.get("content-type", "").startswith("text/html"):
+                # Or Back shows the page without asking the gate, and it waits for ever.
+                headers["cache-control"] = "no-store"
         await send(message)
 
     return sending

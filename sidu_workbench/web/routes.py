@@ -46,7 +46,8 @@ def _route(name: str, call: Call) -> Route:
         except ValidationError as error:
             return _refusal(describe_invalid(error), 400)
         except SiduError as error:
-            return _refusal(str(error), _STATUSES.get(type(error), 400))
+            statuses = (status for kind, status in _STATUSES.items() if isinstance(error, kind))
+            return _refusal(str(error), next(statuses, 400))
 
     async def endpoint(request: Request) -> Response:
         try:

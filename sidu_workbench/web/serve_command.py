@@ -13,6 +13,7 @@ from sidu_core.errors import SiduError
 from sidu_workbench.web.gate import is_loopback
 from sidu_workbench.web.lifespan import NO_WORKER_VARIABLE, stop_address_lookups
 from sidu_workbench.web.paths import PUBLIC_URL_VARIABLE
+from sidu_workbench.workspace.commands import command_for
 from sidu_workbench.workspace.location import WORKSPACE_VARIABLE, server_store, workspace_folder
 
 
@@ -39,9 +40,8 @@ def serve_app(
         *([f"Database: {store.database.title}"] if store.is_shared else []),
     ]
     if is_exposed and not has_accounts(store):
-        lines.append(
-            "Nobody can sign in yet. Create the first administrator: sidu account add NAME"
-        )
+        command = command_for(store, "account", "add", "admin")
+        lines.append(f"Nobody can sign in yet. Create the first administrator: {command}")
     if is_exposed and not (public and public.scheme == "https"):
         lines.append("Warning: without a TLS proxy, passwords and documents travel unencrypted.")
     print(*lines, sep="\n", file=sys.stderr)

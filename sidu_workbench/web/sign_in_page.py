@@ -12,9 +12,11 @@ ICON = (
     '<path d="M1 2h9v4H1z" fill="#f08a18"/><path d="M11 2h4v4h-4zM1 8h4v4H1z" fill="#3884de"/>'
     '<path d="M6 8h9v4H6zM6 13h9v2H6z" fill="#f08a18"/></svg>'
 )
+# A stranger reads this, so it names neither the workspace nor the database.
 _NO_ACCOUNT = (
-    "<p>This server needs a sign-in, and has no account yet. Whoever runs it creates the first "
-    "administrator with:</p><pre>sidu account add NAME</pre>"
+    "<p>This server needs a sign-in, and has no account yet.</p><p>Whoever runs it finds the whole "
+    "<code>sidu account add</code> command for the first administrator in the server's output, or "
+    "under People in Settings, on the server's own machine.</p>"
 )
 
 

@@ -1,10 +1,6 @@
 """The device that models run on, how long a sign-in lasts, and backups."""
 
-import shutil
 from datetime import timedelta
-from functools import partial
-from pathlib import Path
-from typing import IO
 
 import streamlit as st
 
@@ -13,13 +9,11 @@ from annotations.projects.rights import Right
 from annotations.runs.worker_rows import live_devices, live_workers
 from annotations.store import Store
 from annotations.team import sign_ins
-from annotations.upkeep import backups
 from sidu_workbench.inference.ui import worker_status
+from sidu_workbench.settings.ui.backup_panel import show_backups
 from sidu_workbench.ui import user, view
-from sidu_workbench.ui.download_link import download_link
-from sidu_workbench.ui.notices import announce, entry, facts_list, showing_errors
+from sidu_workbench.ui.notices import facts_list
 
-_BACKUPS_LISTED = 10
 _MOST_HOURS = 90 * 24
 
 
@@ -42,7 +36,7 @@ def show_server_settings(project: ProjectInfo | None) -> None:
                 lambda hours: store.save_setting(sign_ins.HOURS_SETTING, str(hours)),
             ),
         )
-    _backups(store)
+    show_backups(store)
 
 
 def _device(store: Store) -> None:
@@ -68,27 +62,3 @@ def _device(store: Store) -> None:
             lambda half: store.save_setting("precision", "float16" if half else "float32"),
         ),
     )
-
-
-def _backups(store: Store) -> None:
-    st.subheader("Backups")
-    st.caption(
-        "A backup holds every project, account and model. These lie in the workspace, so keep a "
-        "copy elsewhere. `sidu restore FILE` puts one back."
-    )
-    if st.button("Back up now"):
-        with showing_errors("Nothing was written"), st.spinner("Writing it"):
-            announce(f"Wrote {backups.back_up_in_workspace(store, 'backup').name}.")
-            st.rerun()
-    found = backups.list_backups(store)
-    for path in found[:_BACKUPS_LISTED]:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            entry("", f"{path.name} · {path.stat().st_size / 1e6:,.1f} MB", "")
-            download_link("Download", path.name, partial(_copy, path), Right.ADMINISTER, None)
-    if older := found[_BACKUPS_LISTED:]:
-        st.caption(f"The workspace's folder of backups has {len(older):,} older ones.")
-
-
-def _copy(path: Path, out: IO[bytes]) -> None:
-    with path.open("rb") as stream:
-        shutil.copyfileobj(stream, out)
