@@ -203,7 +203,7 @@ ACTIONS = [
     ("review part=history", click("Undo"), "administrator"),
     (
         "settings setting=people",
-        change("selectbox", "Role in this project", "guest"),
+        lambda app: app.selectbox("view-role-1-Ben").set_value("guest"),
         "administrator",
     ),
     ("settings setting=people", click("Create", Name="Cy", First_password=PASSWORD), "server"),

@@ -68,3 +68,11 @@ def test_bad_arguments_get_one_line(sidu, arguments, cause):
     sidu("import", "a.txt", "--project", "P")
     status, _, error = sidu(*arguments, "--project", "P")
     assert (status, error.count("\n"), cause in error) == (2, 1, True)
+
+
+def test_a_dry_run_names_the_labels_that_would_be_new(sidu, tmp_path):
+    (tmp_path / "news.csv").write_text("text,category\nA goal.,Sport\nA vote.,Politics\n")
+    arguments = ("import", "news.csv", "--project", "P")
+    assert "New exclusive labels: Politics, Sport" in sidu(*arguments, "--dry-run")[2]
+    assert "New exclusive labels: Politics, Sport" in sidu(*arguments)[2]
+    assert "New exclusive" not in sidu(*arguments, "--dry-run")[2]
