@@ -16,7 +16,7 @@ if project is None:
     add_documents.show_welcome()
     st.stop()
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with st.container(horizontal=True, vertical_alignment="center", key="documents-heading"):
     notices.heading(project.name)
     if user.may(Right.REVIEW, project.id):
         add_documents.project_buttons(project)

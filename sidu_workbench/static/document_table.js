@@ -5,6 +5,13 @@ import { button, element, fill } from "./dom.js";
 const PAGES = { brief: "brief?", compare: "compare?", annotate: "annotate?", review: "review?part=adjudicate&" };
 const COLUMNS = ["Document", "Split", "Words", "Labels", "Spans", "Annotated by", ""];
 
+/** A name may break after an underscore, and its suffix stays with the characters before it. */
+function breakable(name) {
+  const [ending = ""] = name.match(/\S{0,4}\.\w{1,7}$/u) ?? [];
+  const parts = name.slice(0, name.length - ending.length).split(/(?<=_)/);
+  return [parts.flatMap((part) => [part, part.endsWith("_") && element("wbr")]), ending && element("span", {}, ending)].flat();
+}
+
 export function render({ data, parentElement, setTriggerValue }) {
   const act = (kind, id) => setTriggerValue("action", { kind, id });
   const link = (page, { id }, label, attributes = {}) => {
@@ -23,7 +30,7 @@ export function render({ data, parentElement, setTriggerValue }) {
     });
   const rows = data.rows.map((row) =>
     element("tr", {},
-      element("th", { scope: "row" }, row.name),
+      element("th", { scope: "row" }, breakable(row.name)),
       element("td", {}, row.split),
       element("td", {}, row.words.toLocaleString("en")),
       element("td", {}, row.labels.map((label) => element("span.sidu-tag", {}, label))),

@@ -105,3 +105,44 @@ def test_the_viewers_routes_answer_only_the_apps_own_pages(shared_server, token)
     )
     with pytest.raises(urllib.error.HTTPError, match="403"):
         urllib.request.urlopen(request)
+
+
+def test_an_import_names_its_new_labels_and_no_search_or_page_hides_it(page, visit, store, project):
+    lines = ({"name": f"doc {i}", "text": f"Text no. {i}!"} for i in range(60))
+    import_lines(store, *lines, project=project)
+    visit()
+    for name in ("Sport", "Politics"):
+        page.get_by_label("Search names and texts").fill("no. 7!")
+        page.keyboard.press("Enter")
+        expect(page.locator(".sidu-documents tbody th")).to_have_text(["doc 7"])
+        choose(page, "Status", "With rationales")
+        expect(page.get_by_text("No document matches")).to_be_visible()
+        page.get_by_role("button", name="Add documents").click()
+        table = f"name,text,category\nOn {name},News of {name}.,{name}\n".encode()
+        page.locator("input[type=file][multiple]").set_input_files(
+            {"name": "news.csv", "mimeType": "text/csv", "buffer": table}
+        )
+        expect(page.get_by_role("dialog")).to_contain_text(f"New free labels: {name}")
+        page.get_by_role("button", name="Import", exact=True).click()
+        expect(page.locator(".sidu-documents tbody th").last).to_have_text(f"On {name}")
+        expect(page.get_by_label("Search names and texts")).to_have_value("")
+
+
+def test_names_are_whole_on_a_small_laptop(page, shared_server, store):
+    project = "Standards for artificial intelligence in medical devices, second round of review"
+    files = ["README.md", "minutes_of_the_second_working_group_meeting_2026_final.md"]
+    labels = [f"A label with a long name, no. {number}" for number in range(8)]
+    lines = ({"name": x, "text": x, "spans": [], "labels": labels} for x in files)
+    import_lines(store, *lines, project=project)
+    import_lines(store, {"text": "A text."}, project=(usual := "Sample: court decisions"))
+    page.set_viewport_size({"width": 1366, "height": 768})
+    is_clipped = "(node) => node.scrollWidth > node.clientWidth"
+    page.goto(f"{shared_server.url}/?project={find_project(store, usual).id}")
+    assert not page.get_by_role("combobox", name="Project").evaluate(is_clipped)
+    page.goto(f"{shared_server.url}/?project={find_project(store, project).id}")
+    expect(page.locator(".sidu-project-name")).to_have_text(project)
+    expect(page.locator(".sidu-documents tbody th")).to_have_text(files)
+    assert not page.locator("h1").evaluate(is_clipped)
+    assert not page.get_by_test_id("stMain").evaluate(is_clipped)
+    endings = page.locator(".sidu-documents tbody th span")
+    assert endings.evaluate_all("(all) => all.map((x) => x.getClientRects().length)") == [1, 1]

@@ -74,6 +74,14 @@ def show_documents(project: ProjectInfo) -> None:
     components.mount("document_table", "documents", {"rows": rows}, action=_act)
 
 
+def turn_to(project_id: int, document_id: int) -> None:
+    """Go to the page of the unfiltered list that has this document."""
+    before, _ = document_search.around(
+        app_store(), Query(project_id, user.current()), document_id, 0
+    )
+    view.put("page", before // _PAGE_SIZE + 1 if before >= _PAGE_SIZE else None)
+
+
 def _choose_query(project: ProjectInfo) -> Query:
     names = {label.id: label.name for label in project.labels}
     splits = documents.splits(app_store(), project.id)
@@ -154,18 +162,21 @@ def _actions(query: Query, layers: list[LayerState]) -> list[str]:
 def _act(action: dict[str, Any]) -> None:
     """The browser may send any action for any document."""
     kind, found = action["kind"], access_to(app_store(), user.current(), int(action["id"]))
+    document = documents.get_document(app_store(), found.document_id)
+    assert document
     if kind in _PAGES:
         view.open_document(found.document_id)
         view.put("part", "adjudicate" if kind == "review" else view.get("part") or None)
         st.session_state["open_page"] = _PAGES[kind]
     elif kind == "purge":
         user.current().require(Right.MANAGE, found.project_id)
-        st.session_state["to_purge"] = documents.get_document(app_store(), found.document_id)
+        st.session_state["to_purge"] = document
     else:
         store = user.store_for(Right.REVIEW, found.project_id)
         documents.set_removed(store, [found.document_id], removed=kind == "remove")
         if kind == "remove":
-            announce("Removed. It keeps its annotations, and the status Removed brings it back.")
+            hint = "It keeps its annotations, and the status Removed brings it back."
+            announce(f"Removed {document.name}.", hint)
 
 
 @st.dialog("Purge this document?")
@@ -181,5 +192,5 @@ def _purge_dialog(document: DocumentInfo) -> None:
             store = user.store_for(Right.MANAGE, document.project_id)
             twins = purge_document(store, document.project_id, document.id)
             kept = f"Its text and explanations stay, for {count(twins, 'identical document')}."
-            announce("Purged.", *([kept] if twins else []))
+            announce(f"Purged {document.name}.", *([kept] if twins else []))
             st.rerun()

@@ -10,6 +10,7 @@ from annotations.exchange.importing.importer import ImportReport, import_sources
 from annotations.exchange.importing.record_sources import files_source
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
+from sidu_workbench.documents.ui.document_list import turn_to
 from sidu_workbench.samples import import_sample, samples, with_contract_labels
 from sidu_workbench.ui import shell, user, view
 from sidu_workbench.ui.notices import showing_errors
@@ -61,6 +62,8 @@ def offer_contracts(place: str) -> None:
 def open_imported(report: ImportReport) -> None:
     shell.open_project(report.project.id)
     view.open_document(report.counts.first_document)
+    if report.counts.first_document:
+        turn_to(report.project.id, report.counts.first_document)
 
 
 def _open_brief(report: ImportReport, model: str) -> NoReturn:
