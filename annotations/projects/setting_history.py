@@ -56,6 +56,7 @@ def setting_changes(session: Session, project_id: int) -> dict[int, SettingChang
     events = events.where(Event.kind.in_(("label", "guidelines")), Event.before.is_not(None))
     later, found = dict(present), {}
     for event_id, earlier in session.execute(events.order_by(Event.id.desc())):
+        assert earlier
         label_id, before = earlier.get("id"), earlier.get("label", earlier)
         found[event_id] = SettingChange(label_id, before, later[label_id], present[label_id])
         later[label_id] = before
