@@ -197,5 +197,5 @@ def test_an_open_dialog_acts_only_while_its_user_has_the_right(team, visit_as, a
     accounts.set_role(team.store, team.id, "Pia", "administrator")
     press(page, action)
     expect(
-        page.get_by_text("Imported 1 document" if action == "Add text" else "Purged.")
+        page.get_by_text("Imported 1 document" if action == "Add text" else "Purged doc 1.")
     ).to_be_visible()
