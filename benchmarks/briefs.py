@@ -29,6 +29,7 @@ TOKENS = 7_000
 REPORT_WORDS = 16_000
 ANSWERED = """/^The decision|no longer says|still says/
   .test(document.querySelector(".sidu-outcome").textContent)"""
+SHOWN = f"""document.querySelector(".sidu-provisional") || {ANSWERED}"""
 # The size of a report hardly depends on how long its heatmaps took.
 CHEAP = ["masks=3", "samples=3", "unit=word", "steps=2"]
 
@@ -59,13 +60,16 @@ def to_brief(page: Page, server: Server, name: str, text: str) -> float:
     return time.perf_counter() - started
 
 
-def answered(page: Page, name: str, place: int = 0) -> float:
+def answered(page: Page, name: str, place: int = 0) -> tuple[float, float]:
+    """The seconds until the first figures, which may be provisional, and until the final answer."""
     page.wait_for_timeout(500)
     control = page.get_by_role("button", name=name, exact=True).nth(place).element_handle()
     started = time.perf_counter()
     control.evaluate("(control) => control.click()")
+    page.wait_for_function(SHOWN)
+    first = time.perf_counter() - started
     page.wait_for_function(ANSWERED)
-    return time.perf_counter() - started
+    return first, time.perf_counter() - started
 
 
 def what_ifs(page: Page, about: str) -> Iterator[Row]:
@@ -77,10 +81,11 @@ def what_ifs(page: Page, about: str) -> Iterator[Row]:
         page.get_by_label("The passage, rewritten").fill(f"This is agreed for {place + 2} years.")
         rewriting.append(answered(page, "Try it"))
         press(page, "Put back")
-    yield f"A passage struck out, {about}", striking, 1.0
-    yield f"A passage rewritten, {about}", rewriting, 1.0
+    for what, times in (("struck out", striking), ("rewritten", rewriting)):
+        yield f"A passage {what}, {about}: first figures", [first for first, _ in times], 1.0
+        yield f"A passage {what}, {about}: final answer", [final for _, final in times], None
     searches = range(min(REPEATS, page.get_by_text("What would change its mind?").count()))
-    seconds = [answered(page, "What would change its mind?", place) for place in searches]
+    seconds = [answered(page, "What would change its mind?", place)[1] for place in searches]
     yield f"The search for the fewest passages, {about}", seconds, None
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sidu_core.models.classifier import Classifier
     from sidu_core.models.scorer import Scorer
 
-VERSION = 1
+VERSION = 2
 MOST_STRUCK = 50
 MAX_REWRITE_LENGTH = 20_000
 _SINGLES_TRIED = 5
@@ -33,6 +33,8 @@ class Edit(Record):
 
 
 class Outcome(Record):
+    """What the model says of a changed text."""
+
     edits: tuple[Edit, ...]
     probabilities: dict[str, float]
     predicted: tuple[str, ...]
@@ -57,64 +59,85 @@ class WhatIf:
         self._report = report
         self._original = open_scorer(classifier, text, Progress(report))
 
-    def outcome(self, edits: Sequence[Edit]) -> Outcome:
-        """Windows keep their places, or one edit would move all later ones."""
-        return self._outcome(edits, Progress(self._report), keeps_windows=True)
-
-    def _outcome(
-        self, edits: Sequence[Edit], progress: Progress, *, keeps_windows: bool
+    def outcome(
+        self, edits: Sequence[Edit], provisional: Callable[[Outcome], None] | None = None
     ) -> Outcome:
-        from sidu_core.models.classifier import open_scorer, predict_with
+        """The model's answer for the changed text, just as if that text had been imported.
 
-        edits = sorted(edits, key=lambda edit: edit.start)
+        One edit can move every window. Where that is so, `provisional` first gets a quicker answer
+        for which the windows keep their places, and which may differ from the final one.
+        """
+        scorer = self._scorer(edits, Progress(self._report))
+        if provisional:
+            report = self._report
+            standing = Progress(report and (lambda _share: report(0.0)))
+            quick = self._scorer(edits, standing, keeps_windows=True)
+            if self._changed_windows(quick) < self._changed_windows(scorer):
+                provisional(self._outcome(edits, quick))
+        return self._outcome(edits, scorer)
+
+    def _scorer(
+        self, edits: Sequence[Edit], progress: Progress, *, keeps_windows: bool = False
+    ) -> Scorer:
+        from sidu_core.models.classifier import open_scorer
+
         starts = self._original.document.window_ranges[:, 0].tolist()
-        text, cuts = apply_edits(self._text, edits, starts)
-        scorer = open_scorer(self._classifier, text, progress, cuts if keeps_windows else ())
+        text, cuts = apply_edits(self._text, _in_order(edits), starts)
+        return open_scorer(self._classifier, text, progress, cuts if keeps_windows else ())
+
+    def _changed_windows(self, scorer: Scorer) -> int:
+        known = set(_contents(self._original))
+        return sum(window not in known for window in _contents(scorer))
+
+    def _outcome(self, edits: Sequence[Edit], scorer: Scorer) -> Outcome:
+        from sidu_core.models.classifier import predict_with
+
         scorer.expect(1)
-        prediction, known = predict_with(self._classifier, scorer), set(_contents(self._original))
+        prediction = predict_with(self._classifier, scorer)
         return Outcome(
-            edits=tuple(edits),
+            edits=_in_order(edits),
             probabilities=dict(prediction.probabilities),
             predicted=prediction.predicted,
             windows=prediction.window_count,
-            changed_windows=sum(window not in known for window in _contents(scorer)),
+            changed_windows=self._changed_windows(scorer),
         )
 
     def fewest_passages(self, label: str) -> Removal:
         """Strikes the strongest sentences until the label is no longer predicted."""
-        trials: dict[tuple[tuple[int, ...], bool], Outcome] = {}
+        trials: dict[tuple[int, ...], Outcome] = {}
 
         def report_progress(_share: float) -> None:
             if self._report:
                 self._report(len(trials) / (len(trials) + _USUAL_TRIALS))
 
-        if label not in self._outcome([], Progress(report_progress), keeps_windows=True).predicted:
+        def tried(edits: Sequence[Edit]) -> Outcome:
+            return self._outcome(edits, self._scorer(edits, Progress(report_progress)))
+
+        whole = tried([])
+        if label not in whole.predicted:
             raise SiduError(f"the model does not predict {label}, so there is nothing to overturn")
         ranked = self._strongest_first(label)
         if len(ranked) < 2:
             raise SiduError("the text is a single passage; rewrite it instead")
 
-        def without(places: Sequence[int], keeps_windows: bool = True) -> Outcome:
-            if (key := (tuple(places), keeps_windows)) not in trials:
-                edits = [Edit(start=start, end=end) for start, end in ranked[[*places]].tolist()]
-                trials[key] = self._outcome(
-                    edits, Progress(report_progress), keeps_windows=keeps_windows
-                )
+        def without(places: Sequence[int]) -> Outcome:
+            if (key := tuple(places)) not in trials:
+                struck = ranked[[*places]].tolist()
+                trials[key] = tried([Edit(start=start, end=end) for start, end in struck])
             return trials[key]
 
         def works(places: Sequence[int]) -> bool:
-            """A barely sufficient set might rest on where the windows lie, so they also move."""
-            return all(label not in without(places, keeps).predicted for keeps in (True, False))
+            return label not in without(places).predicted
 
         # There the sentences' odds add up, so no set does more than the strongest of its size.
         adds_up = self._original.document.by_sentence and self._original.head.multi_label
         most = min(MOST_STRUCK, len(ranked) - 1)
         found = smallest_set(most, works, adds_up)
-        all_struck = (without(range(most), keeps) for keeps in (True, False))
+        if adds_up and not all(_keeps_the_rest(trial, whole) for trial in trials.values()):
+            adds_up = False
+            found = smallest_set(most, works, is_ordered=False)
         return Removal(
-            outcome=without(found)
-            if found
-            else next(x for x in all_struck if label in x.predicted),
+            outcome=without(found or range(most)),
             changes_it=bool(found),
             is_fewest=bool(found) and (adds_up or len(found) == 1),
         )
@@ -170,6 +193,15 @@ def apply_edits(text: str, edits: Sequence[Edit], places: Sequence[int]) -> tupl
         raise SiduError("nothing would be left of the text")
     offsets = OffsetMap(raw)
     return freeze(raw), [offsets.range(place, place)[0] for place in new.tolist()]
+
+
+def _in_order(edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    return tuple(sorted(edits, key=lambda edit: edit.start))
+
+
+def _keeps_the_rest(trial: Outcome, whole: Outcome) -> bool:
+    """Whether the sentences that are left split as before. Two may join across a gap."""
+    return not trial.changed_windows and trial.windows == whole.windows - len(trial.edits)
 
 
 def _contents(scorer: Scorer) -> list[bytes]:

@@ -41,6 +41,12 @@ def load_record(store: Store, key: str) -> dict[str, Any] | None:
     return row.record if row else None
 
 
+def load_preview_record(store: Store, key: str) -> dict[str, Any] | None:
+    """What a running job has found so far."""
+    with store.reading() as session:
+        return session.scalar(select(Preview.record).filter_by(job_key=key))
+
+
 def load_prediction(store: Store, key: str) -> Prediction | None:
     record = load_record(store, key)
     return _prediction(record) if record else None

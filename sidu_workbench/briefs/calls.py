@@ -7,7 +7,7 @@ from pydantic import Field
 from annotations.projects.projects import get_project
 from annotations.projects.rights import Right, User
 from annotations.runs import job_rows
-from annotations.runs.results import load_prediction, load_record
+from annotations.runs.results import load_prediction, load_preview_record, load_record
 from annotations.spans.access import Access
 from annotations.spans.verdicts import Passage, judge
 from annotations.store import Store
@@ -47,6 +47,7 @@ class WhatIfCall(_AboutBrief):
     edits: list[Edit] = Field(default=[], max_length=_MOST_EDITS)
     overturn: str | None = None  # a label, in place of edits
     is_new: bool = True  # or else it only asks how far the same question has come
+    has_provisional: bool = False  # or else it is sent as soon as there is one
 
 
 class WhatIfDone(Answer):
@@ -57,6 +58,7 @@ class WhatIfPending(Answer):
     key: str
     progress: float
     message: str
+    provisional: Outcome | None
 
 
 def verdict(store: Store, user: User, call: VerdictCall) -> str:
@@ -94,9 +96,14 @@ def what_if(store: Store, user: User, call: WhatIfCall) -> WhatIfDone | WhatIfPe
             return WhatIfDone.model_validate({"answer": load_record(store, job.key)})
         if status.state not in job_rows.ACTIVE:
             break
-        if time.monotonic() > deadline:
+        if time.monotonic() > deadline or (status.preview and not call.has_provisional):
             waiting = "Waiting for the model" if status.state == job_rows.QUEUED else ""
-            message = status.message or waiting
-            return WhatIfPending(key=job.key, progress=status.progress, message=message)
+            provisional = load_preview_record(store, job.key)
+            return WhatIfPending(
+                key=job.key,
+                progress=status.progress,
+                message=status.message or waiting,
+                provisional=Outcome.model_validate(provisional) if provisional else None,
+            )
         time.sleep(_LOOK_SECONDS)
     raise SiduError((status and status.message) or "it was stopped")

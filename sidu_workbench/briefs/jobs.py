@@ -1,11 +1,11 @@
 """The jobs that find a brief's passages, and that answer a what-if."""
 
-from annotations.runs import results
+from annotations.runs import job_rows, results
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.models.progress import Report
-from sidu_core.what_if import Edit, WhatIf
+from sidu_core.what_if import Edit, Outcome, WhatIf
 from sidu_workbench.briefs.analysis import analyse
 from sidu_workbench.briefs.content import StoredFindings
 from sidu_workbench.inference.plans import plan_explanation, prediction_job
@@ -14,9 +14,10 @@ from sidu_workbench.inference.text_jobs import (
     TextWork,
     compute_and_keep,
     text_job_kind,
+    text_work,
 )
 from sidu_workbench.inference.thresholds import with_thresholds
-from sidu_workbench.jobs.kinds import JobResult
+from sidu_workbench.jobs.kinds import JobKind, JobResult, RunningJob
 
 
 class BriefRequest(TextRequest, frozen=True):
@@ -58,17 +59,27 @@ def _brief(work: TextWork, request: BriefRequest) -> JobResult:
     return stored.model_dump(mode="json"), None
 
 
-def _what_if(work: TextWork, request: WhatIfRequest) -> JobResult:
+def _what_if(job: RunningJob, request: WhatIfRequest) -> JobResult:
+    """Answer a what-if. A provisional answer is the job's preview, and so is never kept."""
+
+    def show_provisional(outcome: Outcome) -> None:
+        job_rows.save_preview(job.store, job.row, outcome.model_dump(mode="json"), b"")
+
+    work = text_work(job, request)
     classifier = work.classifier(
         request.model, weights=request.weights, thresholds=request.thresholds
     )
     what_if = WhatIf(classifier, work.text, work.report)
     if request.overturn:
         return what_if.fewest_passages(request.overturn).model_dump(mode="json"), None
-    return what_if.outcome(request.edits).model_dump(mode="json"), None
+    return what_if.outcome(request.edits, show_provisional).model_dump(mode="json"), None
 
 
 BRIEF = text_job_kind(name="brief", request=BriefRequest, compute=_brief, title=lambda _: "Brief")
-WHAT_IF = text_job_kind(
-    name="what-if", request=WhatIfRequest, compute=_what_if, title=lambda _: "What-if"
+WHAT_IF = JobKind(
+    name="what-if",
+    request=WhatIfRequest,
+    run=_what_if,
+    title=lambda _: "What-if",
+    model_name=lambda request: request.model.name,
 )

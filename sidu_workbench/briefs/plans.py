@@ -39,6 +39,8 @@ def plan_what_if(
     )
     asked = request.model_dump(exclude={"model"})
     key = job_key(text_hash, asked, reading_key_part(prediction), what_if.VERSION)
-    search = 1.0 if prediction.strongest else _PASSES_OF_A_SEARCH
-    passes = search if overturn else min(1.0, len(edits) / prediction.window_count)
+    if prediction.strongest:  # it reads by sentence, so only changed sentences are read again
+        passes = 1.0 if overturn else min(1.0, len(edits) / prediction.window_count)
+    else:
+        passes = _PASSES_OF_A_SEARCH if overturn else 1.0
     return PlannedJob(WHAT_IF, key, text_hash, request, passes * prediction.seconds_per_pass)

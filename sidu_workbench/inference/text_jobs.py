@@ -63,6 +63,13 @@ class TextWork:
         return Classifier(self.model, choice.settings, thresholds)
 
 
+def text_work(job: RunningJob, request: TextRequest) -> TextWork:
+    """Load the model for a worker's job."""
+    assert job.row.text_hash
+    model, monitor = load_for_job(job, request.model), job.monitor
+    return TextWork(job.store, model, job.row.text_hash, monitor.report, monitor.preview)
+
+
 @dataclass(frozen=True, kw_only=True)
 class TextJobKind(JobKind[TextRequestT]):
     compute: Callable[[TextWork, TextRequestT], JobResult]
@@ -76,17 +83,10 @@ def text_job_kind(
     title: Callable[[TextRequestT], str],
 ) -> TextJobKind[TextRequestT]:
     """Declare a kind whose function is handed its model, loaded."""
-
-    def run(job: RunningJob, asked: TextRequestT) -> JobResult:
-        assert job.row.text_hash
-        model, monitor = load_for_job(job, asked.model), job.monitor
-        work = TextWork(job.store, model, job.row.text_hash, monitor.report, monitor.preview)
-        return compute(work, asked)
-
     return TextJobKind(
         name=name,
         request=request,
-        run=run,
+        run=lambda job, asked: compute(text_work(job, asked), asked),
         title=title,
         model_name=lambda asked: asked.model.name,
         compute=compute,

@@ -147,14 +147,16 @@ export class WhatIf {
     const loading = this.#loadText();
     await this.#stop();
     try {
-      for (let isNew = true; question; isNew = false) {
-        const { answer, key, progress, message } = await this.brief.call("what_if", { ...question, is_new: isNew });
+      for (let isNew = true, hasProvisional = false; question; isNew = false) {
+        const { answer, key, progress, message, provisional } = await this.brief.call("what_if", { ...question, is_new: isNew, has_provisional: hasProvisional });
         if (!(await loading) || turn !== this.#asked) break;
         this.#running = key;
         if (answer) return answer;
         if (isNew) fill(this.#answer, element("p"), element("progress", { "aria-label": doing }), button("Stop", () => this.#stop()));
         this.#answer.querySelector("p").textContent = `${message || doing}…`;
         this.#answer.querySelector("progress").value = progress;
+        if (provisional && !hasProvisional) this.#answer.append(this.#provisional(provisional));
+        hasProvisional ||= Boolean(provisional);
       }
     } catch (error) {
       if (turn === this.#asked) this.#fail(error);
@@ -182,6 +184,19 @@ export class WhatIf {
     const before = this.brief.data;
     const size = (label) => (predicted.includes(label) !== before.predicted.includes(label)) + Math.abs(probabilities[label] - before.probabilities[label]);
     return Object.keys(probabilities).filter((label) => size(label) >= NOTICEABLE).sort((one, other) => size(other) - size(one));
+  }
+
+  /** It gives figures but no decision, since the final answer may fall the other way. */
+  #provisional({ probabilities, predicted }) {
+    const before = this.brief.data.probabilities;
+    const moves = this.#moves({ probabilities, predicted }).slice(0, MOST_MOVES);
+    return element(".sidu-provisional", {},
+      element("p", {}, element("b", {}, "Provisional. "), "The model is still reading the whole changed text, and its answer may differ."),
+      moves.length
+        ? element("table", {}, moves.map((label) => element("tr", {},
+          element("th", { scope: "row" }, label),
+          element("td", {}, `${percent(before[label])} → about ${percent(probabilities[label])}`))))
+        : element("p", {}, "So far, no probability moves by two points or more."));
   }
 
   #show(outcome, lead) {

@@ -21,7 +21,7 @@ from annotations.schema import Job, Result
 from annotations.store import Store
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.text.freezing import text_hash
-from sidu_workbench.briefs.plans import plan_brief, plan_what_if
+from sidu_workbench.briefs.plans import plan_brief
 from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.plans import plan_explanation, plan_faithfulness, plan_prediction
 from sidu_workbench.inside_sidu.jobs import plan_mask_trace
@@ -111,7 +111,6 @@ def test_finished_work_is_found_under_todays_keys_and_no_model_runs(store, batch
         plan_faithfulness(HASH, MODEL, prediction, "POSITIVE", heatmap.key, 0),
         plan_faithfulness(HASH, MODEL, prediction, "POSITIVE", None, 0),
         brief,
-        plan_what_if(HASH, brief.request, prediction, [], "POSITIVE"),
         plan_mask_trace(HASH, MODEL, prediction, "sidu-csmc", 8),
     ]
     for job in finished:
