@@ -168,5 +168,8 @@ def _latex(text: str) -> str:
 
 
 ChanceVerdict: TypeAlias = Literal[
-    "better than chance", "not distinguishable from chance", "too few documents to say"
+    "better than chance",
+    "worse than chance",
+    "not distinguishable from chance",
+    "too few documents to say",
 ]

@@ -121,7 +121,7 @@ class SignFlipTests(Generic[KeyT]):
 
 
 class ChanceTest:
-    """One-sided. By chance, each document's result could as well be any of its shifted maps'."""
+    """One-sided tests. By chance, a document's result could as well be any of its shifted maps'."""
 
     def __init__(self, seed: int = 0) -> None:
         self._random = np.random.default_rng(seed)
@@ -133,7 +133,12 @@ class ChanceTest:
         self._by_chance += self._random.choice(own_then_shifted, _RANDOMISATIONS)
 
     def p_value(self) -> float:
+        """How often chance does at least as well."""
         return _share_at_least(self._by_chance, self._total)
+
+    def p_value_worse(self) -> float:
+        """How often chance does at least as badly."""
+        return _share_at_least(-self._by_chance, -self._total)
 
 
 def holm(p_values: Mapping[KeyT, float]) -> dict[KeyT, float]:

@@ -23,6 +23,7 @@ def method_lines(tables: Tables) -> Iterator[dict[str, object]]:
             **_matches(tables, row),
             "intervals": {name: x.interval for name, x in means.items() if x and x.interval},
             "p_value": row.p_value,
+            "p_value_worse": row.p_value_worse,
             "verdict": row.verdict,
             "undefined": dict(row.undefined),
             "unread_evidence": tables.summary.unread_evidence(row.arm),

@@ -83,6 +83,7 @@ class Row:
     slowest: float = 0.0
     devices: set[str] = field(default_factory=set)
     p_value: float | None = None  # against chance, corrected for all rows
+    p_value_worse: float | None = None  # the same test in the other direction
 
     @property
     def pairs(self) -> int:
@@ -100,10 +101,12 @@ class Row:
 
     @property
     def verdict(self) -> ChanceVerdict:
-        if self.p_value is None:
+        if self.p_value is None or self.p_value_worse is None:
             return "too few documents to say"
-        is_better = self.p_value <= SIGNIFICANCE
-        return "better than chance" if is_better else "not distinguishable from chance"
+        if self.p_value <= SIGNIFICANCE:
+            return "better than chance"
+        is_worse = self.p_value_worse <= SIGNIFICANCE
+        return "worse than chance" if is_worse else "not distinguishable from chance"
 
 
 @dataclass
@@ -144,6 +147,9 @@ def summarise(design: Design, by_arm: Iterable[Iterable[StepResult]]) -> Summary
     tested = {i: row.p_value for i, row in enumerate(summary.rows) if row.p_value is not None}
     for index, corrected in holm(tested).items():
         summary.rows[index].p_value = corrected
+    tested = {i: x.p_value_worse for i, x in enumerate(summary.rows) if x.p_value_worse is not None}
+    for index, corrected in holm(tested).items():
+        summary.rows[index].p_value_worse = corrected
     for name in _COMPARED:
         tested = {i: x.p_values[name] for i, x in enumerate(summary.duels) if name in x.p_values}
         for index, corrected in holm(tested).items():
@@ -204,6 +210,7 @@ class _ArmTally:
         for method, test in self._chance.items():
             if self._rows[method].documents >= FEWEST_DOCUMENTS:
                 self._rows[method].p_value = test.p_value()
+                self._rows[method].p_value_worse = test.p_value_worse()
         self._summary.rows += self._rows.values()
         self._summary.duels += self._duels.values()
 

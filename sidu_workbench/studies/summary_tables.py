@@ -35,7 +35,7 @@ from sidu_workbench.studies.summary import (
     Summary,
     summarise,
 )
-from sidu_workbench.studies.wording import caveats, remarks
+from sidu_workbench.studies.wording import caveats, remarks, row_title
 
 _TOKENS_LISTED = 8
 _KIND_NAMES = {"piece": "word pieces", "number": "numbers", "punctuation": "punctuation"}
@@ -97,18 +97,34 @@ class Tables:
 
         def cells(row: Row) -> list[Cell]:
             precision, chance, above = _means(row, metrics)
-            figures = [precision, Figure(chance.value), above, PValue(row.p_value)]
+            figures = [precision, Figure(chance.value), above]
+            figures += [PValue(row.p_value), PValue(row.p_value_worse)]
             return [row.verdict, row.documents, _count(row, AVERAGE_PRECISION.name), *figures]
 
         return self._by_row(
             "Does it beat chance?",
-            ["Verdict", "Documents", "Pairs", *titles(metrics), "p"],
+            ["Verdict", "Documents", "Pairs", *titles(metrics), "p", "p (worse)"],
             cells,
             "Better than chance need not be good: see how far above it an explainer is.",
-            "Chance is the same heatmap shifted along its document. p is one-sided and corrected "
-            f"for all rows (Holm); a verdict needs {FEWEST_DOCUMENTS} documents and p ≤ "
-            f"{SIGNIFICANCE}. Intervals are 95%, bootstrapped over documents.",
+            "Chance is the same heatmap shifted along its document. p tests for better than "
+            "chance and p (worse) for worse. Each is one-sided and corrected for all rows (Holm); "
+            f"a verdict needs {FEWEST_DOCUMENTS} documents and a p ≤ {SIGNIFICANCE}. Intervals are "
+            "95%, bootstrapped over documents.",
+            *self._leanings(),
         )
+
+    def _leanings(self) -> Iterator[str]:
+        """Says so where an interval leaves out chance although the test cannot."""
+        for row in self.summary.explainers:
+            above = row.estimates.get(ABOVE_CHANCE.name)
+            if row.verdict == "not distinguishable from chance" and above and above.interval:
+                low, high = above.interval
+                if low > 0 or high < 0:
+                    yield (
+                        f"{row_title(self.design, row.arm, row.method)} may be "
+                        f"{'better' if low > 0 else 'worse'} than chance: its interval says so, "
+                        "but the test, which is corrected for all rows, does not confirm it."
+                    )
 
     def ceiling(self) -> list[Table]:
         """Empty without a document that two annotators have finished."""

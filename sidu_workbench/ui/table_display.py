@@ -24,6 +24,7 @@ _MEANINGS = {
     **{metric.title: metric.meaning for metric in METRICS},
     "Pairs": "A pair is a document and a label that has evidence in it.",
     "p": "How often chance alone would do at least as well.",
+    "p (worse)": "How often chance alone would do at least as badly.",
     "Upper bound": "The pairs whose label is predicted correctly. Each can count once.",
     "Decided by a tie": "Pairs in which equal scores, ranked by position, decided a count.",
     "Cohen's κ": "Two annotators' agreement beyond chance: 1 is full, 0 is chance.",
@@ -86,6 +87,8 @@ def _cell(cell: Cell, kind: str) -> str:
         content = f"{cell.number}<small>{cell.bounds}</small>"
     elif cell == "better than chance":
         content = f'<span class="sidu-tag beats">✓ {content}</span>'
+    elif cell == "worse than chance":
+        content = f'<span class="sidu-tag"><b>✗ {content}</b></span>'
     elif cell in get_args(ChanceVerdict):
         content = f'<span class="sidu-tag">{content}</span>'
     return f'<td class="{kind}">{content}</td>'

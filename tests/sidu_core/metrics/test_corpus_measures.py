@@ -100,6 +100,7 @@ def test_the_chance_test_by_hand():
     for own_then_shifted in ([1.0, 0], [1.0, 0], [0.0, 1]):
         test.add(np.array(own_then_shifted))
     assert test.p_value() == pytest.approx(0.5, abs=0.015)  # two heads or more, of three
+    assert test.p_value_worse() == pytest.approx(7 / 8, abs=0.015)  # two heads or fewer
 
 
 def test_holm_by_hand():

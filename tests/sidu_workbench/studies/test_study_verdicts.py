@@ -13,6 +13,7 @@ from sidu_core.text.ranges import as_ranges, touched
 from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.result_tables import Figure, Table, as_csv, as_latex, as_markdown
 from sidu_workbench.studies.design import Arm, Design, Sample, Scoring
+from sidu_workbench.studies.json_output import method_lines
 from sidu_workbench.studies.measuring import Measured, Scored, Views, Yardstick
 from sidu_workbench.studies.step_results import StepResult
 from sidu_workbench.studies.step_scores import PairScore, StepScore
@@ -23,7 +24,7 @@ WORDS = as_ranges((5 * place, 5 * place + 4) for place in range(120))
 ARM = Arm(
     model=ModelChoice(name="m", device="cpu"), stamp="", weights="", matches={}, thresholds={}
 )
-BETTER = "better than chance"
+BETTER, WORSE = "better than chance", "worse than chance"
 
 
 def design(*methods):
@@ -129,6 +130,7 @@ def test_random_scores_beat_chance_no_more_often_than_the_level_allows(kind):
         for _ in range(trials)
     ]
     assert sum(row.verdict == BETTER for row in rows) <= binom.ppf(0.99, trials, 0.05)
+    assert sum(row.verdict == WORSE for row in rows) <= binom.ppf(0.99, trials, 0.05)
     assert np.mean([row.p_value for row in rows]) == pytest.approx(0.5, abs=0.07)
 
 
@@ -141,6 +143,38 @@ def test_a_weak_signal_is_found_and_told_from_noise_after_correction():
     assert summary.explainers[2].p_value == pytest.approx(3 / 10_000)
     assert [duel.p_values["average_precision"] < 0.05 for duel in summary.duels] == [0, 1, 1]
     assert summary.duels[1].estimates["average_precision"].interval[1] < 0
+
+
+def tables_for(methods, results):
+    about = {"authors": [], "model_labelled": False, "notes": [], "rationale_words": 12}
+    sample = Sample(revision=0, documents=2, in_scope=2, **about)
+    return Tables(design(*methods), sample, summarise(design(*methods), [results]), [])
+
+
+def test_a_heatmap_that_avoids_the_evidence_is_worse_than_chance_in_the_table_and_in_json():
+    random = np.random.default_rng(0)
+    scorers = {
+        "lime": lambda _: random.normal(size=120),
+        "ig": lambda gold: random.normal(size=120) - gold,
+    }
+    tables = tables_for(scorers, corpus(random, scorers, 30))
+    noise, avoiding = method_lines(tables)
+    assert noise["verdict"] == "not distinguishable from chance"
+    assert avoiding["verdict"] == WORSE
+    assert avoiding["p_value"] == 1
+    assert avoiding["p_value_worse"] == pytest.approx(2 / 10_000)  # the least there is, twice
+    table = tables.verdicts()
+    row = dict(zip(table.header, table.rows[1], strict=True))
+    assert row["Above chance"].interval[1] < 0
+    assert (row["Verdict"], str(row["p (worse)"])) == (WORSE, "≤ 0.001")
+
+
+def test_an_interval_below_chance_that_the_test_does_not_confirm_gets_a_note():
+    values = {"average_precision": 0.4, "average_precision_chance": 0.41}
+    measured = Measured(values, precisions=np.array([0.4, 0.1, 0.72]))
+    table = tables_for(["ig"], [result(text, "ig", measured) for text in range(10)]).verdicts()
+    assert table.rows[0][1] == "not distinguishable from chance"
+    assert "Integrated Gradients may be worse than chance" in table.notes[-1]
 
 
 def test_copies_of_one_text_are_one_observation():
@@ -157,9 +191,7 @@ def test_matches_count_correct_pairs_only_and_odd_top_tokens_are_flagged():
         result(1, "ig", hit, top_tokens=[*tokens, ("law", "word")]),
         result(2, "ig", hit, correct=False),
     ]
-    about = {"authors": [], "model_labelled": False, "notes": [], "rationale_words": 12}
-    sample = Sample(revision=0, documents=2, in_scope=2, **about)
-    tables = Tables(design("ig"), sample, summarise(design("ig"), [results]), [])
+    tables = tables_for(["ig"], results)
     own, _, exact = tables.matches().rows
     assert own == ["Integrated Gradients", 1, 1, 1, 1, 1, 0]
     assert exact[2].value == pytest.approx(0.1)
