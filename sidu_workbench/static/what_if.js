@@ -144,6 +144,7 @@ export class WhatIf {
     this.#outcome = null;
     fill(this.#answer, question && element("p", {}, `${doing}…`));
     this.draw();
+    this.node.scrollTop = 0; // where the answer appears
     const loading = this.#loadText();
     await this.#stop();
     try {

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from annotations.projects.documents import get_document, get_text
@@ -68,6 +69,31 @@ def test_an_expert_drops_in_a_contract_questions_it_and_takes_a_report(
     law = page.locator(".sidu-finding", has=page.get_by_text("Governing Law", exact=True))
     page.get_by_test_id("stHorizontalBlock").filter(has=law).last.get_by_role("button").click()
     expect(page).to_have_url(re.compile("label=Governing"))
+
+
+def test_provisional_figures_are_marked_and_give_way_to_the_imported_texts_answer(
+    page, shared_server, store, project, sentiment
+):
+    text = " ".join(
+        f"On day {n} the film was {('dull', 'fine')[n % 2]}, I think." for n in range(170)
+    )
+    document = add_document(
+        store, f"What a superb and lovely start it has, all in all. {text}", project
+    )
+    page.goto(f"{shared_server.url}/brief?doc={document}&model=sentiment")
+    page.get_by_label("Find any other passage").fill("superb", timeout=SLOW)
+    page.locator(".sidu-what-if").get_by_role("button", name="Rewrite").click()
+    page.get_by_label("The passage, rewritten").fill(
+        rewritten := "It is a superb, wonderful film. " * 70
+    )
+    press(page, "Try it")
+    answer = page.locator(".sidu-outcome")
+    expect(answer).to_contain_text("Provisional", timeout=SLOW)
+    expect(answer).to_contain_text("The decision", timeout=SLOW)
+    expect(answer).not_to_contain_text("Provisional")
+    imported = sentiment.predict(f"{rewritten} {text}").probabilities["NEGATIVE"]
+    shown = answer.get_by_role("row", name="NEGATIVE").locator("td").inner_text()
+    assert float(re.findall(r"[\d.]+", shown)[-1]) == pytest.approx(100 * imported, abs=0.6)
 
 
 def test_two_models_stand_side_by_side_each_with_its_own_metrics(
