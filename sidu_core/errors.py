@@ -11,6 +11,10 @@ class PasswordError(SiduError):
     """A file's password is missing or wrong."""
 
 
+class DownloadError(SiduError):
+    """A model's name led to no download."""
+
+
 def first_line(error: BaseException) -> str:
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__

@@ -44,7 +44,8 @@ def load_record(store: Store, key: str) -> dict[str, Any] | None:
 def load_preview_record(store: Store, key: str) -> dict[str, Any] | None:
     """What a running job has found so far."""
     with store.reading() as session:
-        return session.scalar(select(Preview.record).filter_by(job_key=key))
+        preview = session.get(Preview, key)
+        return preview.record if preview else None
 
 
 def load_prediction(store: Store, key: str) -> Prediction | None:

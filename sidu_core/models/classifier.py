@@ -22,9 +22,14 @@ class Classifier:
     ) -> None:
         self.name = model.name
         self.labels = model.labels
+        self.weights = model.weights
         self._model = model
         self._settings = settings
-        self._thresholds = check_thresholds(model.name, model.thresholds, thresholds or {})
+        self.thresholds = check_thresholds(model.name, model.thresholds, thresholds or {})
+
+    def with_thresholds(self, changes: Mapping[str, float]) -> "Classifier":
+        """The same loaded model, which predicts some labels from other probabilities."""
+        return Classifier(self._model, self._settings, {**self.thresholds, **changes})
 
     def predict(self, text: str, *, progress: Report | None = None) -> Prediction:
         scorer = open_scorer(self, freeze(text), Progress(progress))
@@ -72,7 +77,7 @@ def predict_with(classifier: Classifier, scorer: Scorer) -> Prediction:
         precision="float16" if scorer.is_half else "float32",
         half_error=scorer.half_error,
         probabilities=dict(zip(model.labels, probabilities.tolist(), strict=True)),
-        thresholds=dict(classifier._thresholds),
+        thresholds=dict(classifier.thresholds),
         unread=tuple(map(tuple, document.unread.tolist())),
         unread_share=float(inside(words(document.text), document.unread).mean()),
         token_count=len(document.tokens.ids),

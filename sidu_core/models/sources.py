@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from sidu_core.errors import SiduError, first_line
+from sidu_core.errors import DownloadError, SiduError, first_line
 from sidu_core.models.card import CARD_FILE, ENCODER_FOLDER, HEAD_FILE, Encoder, read_card
 from sidu_core.models.transfers import progress_class
 from sidu_core.networks.sentence_pooling import SentencePooling
@@ -56,6 +56,17 @@ def is_path(name: str) -> bool:
     name = BUILT_IN.get(name, name)
     # Unlike pathlib's, the functions of os.path take any name without raising.
     return name.startswith(("/", ".", "~")) or "\\" in name or os.path.exists(name)  # noqa: PTH110
+
+
+def could_be_on_the_hub(name: str) -> bool:
+    """Whether Hugging Face allows such a name, which may have no space, for example."""
+    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+
+    try:
+        validate_repo_id(name)
+    except ValueError:
+        return False
+    return True
 
 
 def local_folder(name: str) -> Path | None:
@@ -160,7 +171,7 @@ def _download(name: str, check: Callable[[str, Path], object]) -> Path:
     except Exception as error:  # the hub client raises its HTTP library's errors as they come
         # Its words for an unreachable or unknown model are about its own cache.
         detail = "" if isinstance(error, FileNotFoundError) else f" ({first_line(error)})"
-        raise SiduError(
+        raise DownloadError(
             f"model {name} is not a folder and could not be downloaded from Hugging Face; "
             f"check the name and the connection{detail}"
         ) from error

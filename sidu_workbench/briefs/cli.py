@@ -1,5 +1,6 @@
 """The arguments of `sidu report`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from sidu_workbench.terminal.flags import (
     Password,
     Precision,
     Preset,
+    SavedThresholds,
     Seed,
     Threshold,
     Workspace,
@@ -36,6 +38,7 @@ def report(
         str | None, typer.Option(help="Adds its evidence for this text, and its trust line.")
     ] = None,
     threshold: Threshold = None,
+    saved_thresholds: SavedThresholds = False,
     device: Device = "auto",
     precision: Precision = None,
     preset: Preset = "paper",
@@ -48,19 +51,21 @@ def report(
     from sidu_workbench.briefs import report_command as command
     from sidu_workbench.briefs.report import write_report
     from sidu_workbench.inference.explain_command import options_by_method
+    from sidu_workbench.inference.named_model import load_named
+    from sidu_workbench.inference.thresholds import ThresholdFlags
     from sidu_workbench.terminal.named_files import read_file, replacing
     from sidu_workbench.terminal.named_project import open_project
     from sidu_workbench.workspace.location import open_model_folders
 
     options = options_by_method(method or [], preset, parse_options(option or []))
-    thresholds = parse_thresholds(threshold or [])
+    thresholds = ThresholdFlags(parse_thresholds(threshold or []), saved_thresholds)
     opened = open_project(workspace, project) if project else None
     document, folders = read_file(file, password), open_model_folders(workspace)
     if out.exists() and out.samefile(file):
         raise SiduError(f"{out} is the document itself; name another file")
     with replacing(out) as stream:  # first, so that no work is lost to a place that cannot take it
-        source, how = folders.source(model), precision or "float32"
-        classifier = load_classifier(source, device=device, precision=how, thresholds=thresholds)
+        load = partial(load_classifier, device=device, precision=precision or "float32")
+        classifier = load_named(folders, model, load, thresholds)
         brief = command.make_brief(file, document, model, folders, classifier, label or [])
         further = command.further_heatmaps(brief, classifier, options, label or [], seed)
         brief = command.add_project(brief, *opened, model) if opened else brief

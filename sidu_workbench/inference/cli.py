@@ -20,6 +20,7 @@ from sidu_workbench.terminal.flags import (
     Precision,
     Preset,
     Reading,
+    SavedThresholds,
     Seed,
     Threshold,
     Workspace,
@@ -41,6 +42,7 @@ def explain(
     pooling: Pooling = None,
     clean: Clean = False,
     threshold: Threshold = None,
+    saved_thresholds: SavedThresholds = False,
     device: Device = "auto",
     precision: Precision = None,
     preset: Preset = "paper",
@@ -54,14 +56,15 @@ def explain(
 ) -> None:
     """Explain what a model predicts for documents."""
     from sidu_workbench.inference.explain_command import explain_files, options_by_method
+    from sidu_workbench.inference.named_model import load_named
+    from sidu_workbench.inference.thresholds import ThresholdFlags
     from sidu_workbench.terminal.named_files import read_file
     from sidu_workbench.workspace.location import open_model_folders
 
     options = options_by_method(method, preset, parse_options(option or []))
     folders = open_model_folders(workspace)
-    load = partial(
+    load_source = partial(
         load_classifier,
-        folders.source(model),
         device=device,
         precision=precision or "float32",
         reading=reading or "auto",
@@ -70,8 +73,9 @@ def explain(
         paragraphs=paragraphs,
         max_tokens=max_tokens,
         seed=seed,
-        thresholds=parse_thresholds(threshold or []),
     )
+    thresholds = ThresholdFlags(parse_thresholds(threshold or []), saved_thresholds)
+    load = partial(load_named, folders, model, load_source, thresholds)
     # All at once, so that a bad last file does not wait for the first one's explanation.
     documents = [(file, read_file(file, password)) for file in files]
     explain_files(documents, model, folders, load, options, label or [], seed, as_json=as_json)

@@ -48,11 +48,11 @@ class ModelShelf:
 
     def fetch(self, name: str, monitor: JobMonitor | None = None) -> str:
         """Download a model's files if they are missing, and say what to load for its name."""
-        source = self._folders.source(name)
-        if monitor:
-            download(source, sources.locate, monitor)
-        elif not sources.is_at_hand(source):
-            sources.locate(source)
+        with self._folders.finding(name) as source:
+            if monitor:
+                download(source, sources.locate, monitor)
+            elif not sources.is_at_hand(source):
+                sources.locate(source)
         return source
 
 

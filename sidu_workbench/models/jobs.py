@@ -54,7 +54,8 @@ def _train(job: RunningJob, request: TrainingRequest) -> JobResult:
     dataset = Dataset.model_validate_json(examples)
     # The order may come from another host, whose workspace lies elsewhere.
     order = request.order.model_copy(update={"folder": folders.folder_for(request.model_name)})
-    download(folders.source(order.base), locate_base, job.monitor)
+    with folders.finding(order.base) as base:
+        download(base, locate_base, job.monitor)
     job.monitor.start_clock()
     carry_out(store, order, dataset, folders.work_folder(key) / "checkpoints", job.monitor.watch)
     folders.clear_work(key)

@@ -73,7 +73,8 @@ def labels_alone(labels: tuple[ModelLabel, ...], *, multi_label: bool) -> Datase
 
 
 def carry_out(store: Store, order: ModelOrder, dataset: Dataset, work: Path, watch: Watch) -> Card:
-    card = _make(store, order, dataset, work, watch)
+    with ModelFolders(store.folder).finding(order.base):
+        card = _make(store, order, dataset, work, watch)
     sync_models(store)
     return card
 

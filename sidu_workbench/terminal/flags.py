@@ -64,6 +64,9 @@ Threshold = Annotated[
     list[str] | None,
     typer.Option("--threshold", metavar="LABEL=P", help="Repeatable; for a multi-label model."),
 ]
+SavedThresholds = Annotated[
+    bool, typer.Option("--saved-thresholds", help="Use the thresholds that are saved in the app.")
+]
 
 
 def parse_options(assignments: Sequence[str]) -> dict[str, str]:

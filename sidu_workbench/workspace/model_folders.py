@@ -2,18 +2,21 @@
 
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from annotations.projects.names import clean_name
-from sidu_core.errors import SiduError
+from sidu_core.errors import DownloadError, SiduError
 from sidu_core.models import sources
 from sidu_core.models.card import CARD_FILE, Card, LearntFrom, read_card, read_learnt_from
 from sidu_core.training.saving import writing
 
 _LONGEST_NAME = 60
+_DELETED = ".deleted"  # holds an empty file for each model that was deleted
 _UNFIT_FOR_A_FOLDER = re.compile(r'[/\\:*?"<>|]|^[.~]|\.$')
 
 
@@ -62,6 +65,41 @@ class ModelFolders:
         is_own = name not in sources.BUILT_IN and name in self.names()
         return str(self.models / name) if is_own else name
 
+    def why_missing(self, name: str) -> str | None:
+        """For a name that stands for no model here, and that must not lead to a download."""
+        if not self._is_bare(name):
+            return None
+        if name in (mark.name for mark in self.models.glob(f"{_DELETED}/*")):
+            return f"the model {name} was deleted from this workspace"
+        return None if sources.could_be_on_the_hub(name) else _not_here(name)
+
+    @contextmanager
+    def finding(self, name: str) -> Iterator[str]:
+        """Gives what to load for a name, and says so if the model is not in the workspace."""
+        if cause := self.why_missing(name):
+            raise SiduError(cause)
+        try:
+            yield self.source(name)
+        except DownloadError as error:
+            if not self._is_bare(name):
+                raise
+            raise SiduError(
+                f"{_not_here(name)}, and one of that name could not be downloaded either"
+            ) from error
+
+    def _is_bare(self, name: str) -> bool:
+        """Whether it could name one of the workspace's models, but names none now."""
+        is_elsewhere = "/" in name or name in sources.BUILT_IN or sources.is_path(name)
+        return not is_elsewhere and name not in self.names()
+
+    def weights(self, name: str) -> str | None:
+        """The hash that a prediction would carry now. None if the model's files are not here."""
+        source = self.source(name)
+        folder = None if self.why_missing(name) else sources.local_folder(source)
+        if folder is None or not sources.weight_bytes(folder):
+            return None
+        return _fingerprint(folder, sources.stamp(source))
+
     def made(self, name: str) -> Made | None:
         folder = sources.local_folder(self.source(name))
         try:
@@ -76,9 +114,25 @@ class ModelFolders:
             TemporaryDirectory(prefix=".deleted-", dir=folder.parent) as bin_folder,
         ):
             folder.rename(Path(bin_folder) / "model")  # at once, so that no half of it is seen
+        self.note_deleted(name)
+
+    def note_deleted(self, name: str) -> None:
+        """Links, studies and jobs still hold the name, which would else be sent to Hugging Face."""
+        with writing("the change", self.models):
+            (self.models / _DELETED).mkdir(parents=True, exist_ok=True)
+            (self.models / _DELETED / self.folder_for(name).name).touch()
 
     def clear_work(self, key: str) -> None:
         shutil.rmtree(self.work_folder(key), ignore_errors=True)
+
+
+def _not_here(name: str) -> str:
+    return f"there is no model {name} in this workspace (it may have been deleted)"
+
+
+@lru_cache(maxsize=32)
+def _fingerprint(folder: Path, _stamp: str) -> str:
+    return sources.fingerprint(folder)
 
 
 @lru_cache(maxsize=32)
