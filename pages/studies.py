@@ -30,6 +30,7 @@ may_start = user.may(Right.REVIEW, project.id)
 tasks = {name: task for name, task in TASKS.items() if may_start or name != "new"}
 usual = "new" if may_start and not list_studies(app_store(), project.id) else "results"
 task = shell.choose_task("Studies", "tab", tasks, usual)
+notices.show_announcement()
 with st.container(width=1300, key=f"studies-{task}"):
     TASKS[task][1](project)
 view.mirror_in_url("project", "tab", "study", "section", "row")

@@ -5,21 +5,33 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, true, update
 from sqlalchemy.orm import Session
 
 from annotations.projects.documents import DOCUMENT_INFO, DocumentInfo
+from annotations.projects.names import clean_name
 from annotations.runs.job_rows import remove_where
 from annotations.schema import Job, Study, StudyDocument, StudyStep
 from annotations.spans.gold import Gold
 from annotations.store import Store
+from sidu_core.errors import SiduError
 
 DRAFT = "draft"  # hidden, while its documents are written
 SCORING = "scoring"  # from stored explanations alone
 RUNNING = "running"  # workers take its steps
 IN_A_COMMAND = "command"  # `sidu study` takes them
 IDLE = "idle"  # finished or stopped
+LONGEST_NAME = 80
 _BATCH = 100
+
+
+class RenamedMeanwhileError(SiduError):
+    """Someone else gave the study another name first."""
+
+    def __init__(self, name: str) -> None:
+        change = f"named it “{name}”" if name else "removed its name"
+        super().__init__(f"someone else has {change} meanwhile")
+        self.name = name
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,7 @@ class StudyRow:
     id: int
     project_id: int
     created_at: datetime
+    name: str
     state: str
     design: dict[str, Any]
     sample: dict[str, Any]
@@ -52,10 +65,31 @@ class Tally:
         return self.complete + self.failed
 
 
-def create_draft(store: Store, project_id: int, design: dict[str, Any]) -> int:
+def study_name(given: str) -> str:
+    """The name as it is stored. It is empty for a study that goes by its number alone."""
+    name = clean_name(given, "study") if given.strip() else ""
+    if len(name) > LONGEST_NAME:
+        raise SiduError(f"the study's name is longer than {LONGEST_NAME} characters")
+    return name
+
+
+def create_draft(store: Store, project_id: int, design: dict[str, Any], name: str = "") -> int:
+    study = Study(project_id=project_id, name=study_name(name), state=DRAFT, design=design)
     with store.writing() as session:
-        session.add(study := Study(project_id=project_id, state=DRAFT, design=design))
+        session.add(study)
     return study.id
+
+
+def rename(store: Store, study_id: int, name: str, *, seen: str) -> None:
+    """Name a study, unless its name is no longer the one that the user had `seen`."""
+    name = study_name(name)
+    with store.writing() as session:
+        study = session.get(Study, study_id)
+        if study is None:
+            raise SiduError(f"study {study_id} has been deleted")
+        if study.name not in (seen, name):
+            raise RenamedMeanwhileError(study.name)
+        study.name = name
 
 
 def add_documents(
@@ -124,6 +158,10 @@ def list_studies(store: Store, project_id: int) -> list[StudyRow]:
     return _studies(store, Study.project_id == project_id)
 
 
+def of_all_projects(store: Store) -> list[StudyRow]:
+    return _studies(store, true())
+
+
 def with_workers(store: Store) -> list[StudyRow]:
     return _studies(store, Study.state.in_((RUNNING, SCORING)))
 
@@ -150,6 +188,12 @@ def gold_of(store: Store, study_id: int, document_id: int) -> Gold | None:
     with store.reading() as session:
         found = session.scalar(query)
     return Gold.model_validate(found) if found else None
+
+
+def position_of(store: Store, study_id: int, document_id: int) -> int | None:
+    query = select(StudyDocument.position).filter_by(study_id=study_id, document_id=document_id)
+    with store.reading() as session:
+        return session.scalar(query)
 
 
 def save_steps(store: Store, study_id: int, steps: Sequence[StepRow]) -> None:

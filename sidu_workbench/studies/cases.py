@@ -20,7 +20,6 @@ from sidu_workbench.jobs.planned_job import PlannedJob
 from sidu_workbench.studies.design import RANDOM, Arm, Design
 from sidu_workbench.studies.measuring import Measured, Views, Yardstick, top_tokens
 from sidu_workbench.studies.step_scores import PairScore, StepScore
-from sidu_workbench.workspace.model_folders import ModelFolders
 
 _DIGITS = 6
 
@@ -97,12 +96,19 @@ class CaseScorer:
     """Loads each explanation once, for its own step and for the others' rank agreement."""
 
     def __init__(
-        self, store: Store, case: Case, prediction: Prediction, rationale_words: int
+        self,
+        store: Store,
+        case: Case,
+        prediction: Prediction,
+        rationale_words: int,
+        *,
+        learnt_from: bool,
     ) -> None:
         self._store = store
         self._case = case
         self._prediction = prediction
         self._rationale_words = rationale_words
+        self._learnt_from = learnt_from
         self._text = get_text(store, case.document.text_hash)
         self._loaded: dict[tuple[str, str], tuple[Explanation, Views] | None] = {}
 
@@ -135,12 +141,11 @@ class CaseScorer:
                 "undefined": measured.undefined,
             }
             pairs.append(PairScore.model_validate(pair | about))
-        made = ModelFolders(self._store.folder).made(case.arm.model.name)
         score = StepScore(
             pairs=tuple(pairs),
             seconds=round(seconds, 4) if method != RANDOM and is_complete else None,
             device=self._prediction.device,
-            learnt_from=bool(made and made.learnt_from.role_of(case.document.text_hash) == "train"),
+            learnt_from=self._learnt_from,
             precisions=np.sum(shifted, axis=0).round(_DIGITS).tolist() if shifted else (),
         )
         return score, is_complete

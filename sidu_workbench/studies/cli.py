@@ -19,6 +19,7 @@ from sidu_workbench.terminal.flags import (
     Precision,
     Preset,
     Project,
+    SavedThresholds,
     Seed,
     Threshold,
     Workspace,
@@ -31,6 +32,7 @@ def study(
     project: Project,
     model: Annotated[list[str], typer.Option(help="Repeatable; named as for explain.")],
     method: Method,
+    name: Annotated[str, typer.Option(help="What the Studies page calls it.")] = "",
     split: Annotated[str | None, typer.Option(help="Default: all documents.")] = None,
     limit: Annotated[
         int | None, typer.Option(min=1, help="So many documents with evidence, picked by the seed.")
@@ -51,6 +53,7 @@ def study(
     pooling: Pooling = None,
     clean: Clean = False,
     threshold: Threshold = None,
+    saved_thresholds: SavedThresholds = False,
     preset: Preset = "paper",
     option: MethodOption = None,
     faithfulness: Annotated[
@@ -85,8 +88,10 @@ def study(
 ) -> None:
     """Score explainers against a project's evidence, and say whether they beat chance."""
     from annotations.projects.people import GOLD
+    from annotations.runs.study_rows import study_name
     from annotations.spans.gold import GoldChoice
     from sidu_workbench.inference.explain_command import options_by_method
+    from sidu_workbench.inference.thresholds import ThresholdFlags
     from sidu_workbench.studies import study_command as command
     from sidu_workbench.studies.design import Design, Scoring
     from sidu_workbench.terminal.named_project import open_project
@@ -95,6 +100,7 @@ def study(
         raise SiduError("give either --gold or --annotator")
     if table_format and as_json:
         raise SiduError("give either --format or --json")
+    name = study_name(name)
     methods = options_by_method(method, preset, parse_options(option or []))
     readings = settings_for_each(
         reading or ["auto"],
@@ -105,7 +111,7 @@ def study(
         seed=seed,
         precision=precision or "float32",
     )
-    thresholds = parse_thresholds(threshold or [])
+    thresholds = ThresholdFlags(parse_thresholds(threshold or []), saved_thresholds)
     run = command.StudyCommand(*open_project(workspace, project))
     scope, labels = run.scope(split, max_words, seed), run.label_ids(label or [])
     annotator = GOLD.name if gold == "adjudicated" else annotator
@@ -127,4 +133,4 @@ def study(
         faithfulness=faithfulness,
         scoring=Scoring(gold=whose, unit=unit, scaling=scaling, k=k, w=w),
     )
-    run.report(run.carry_out(design, pilots), None if as_json else table_format or "text")
+    run.report(run.carry_out(design, pilots, name), None if as_json else table_format or "text")

@@ -92,14 +92,22 @@ class Study:
     id: int
     project_id: int
     created_at: datetime
+    name: str
     state: str
     design: Design
     sample: Sample
     step_count: int
     failure: str | None
 
+    @property
+    def title(self) -> str:
+        """How a sentence refers to it. It holds a user's text."""
+        return f"study {self.id} “{self.name}”" if self.name else f"study {self.id}"
+
     def is_repeated_by(self, other: "Study") -> bool:
-        """Whether the other gives just the same results, and nothing is working on this one."""
+        """Whether the other can take its place: no result and no name would be lost."""
+        if self.name not in ("", other.name):
+            return False
         own, its = (x.sample.model_dump(exclude={"estimate_seconds"}) for x in (self, other))
         return self.state == study_rows.IDLE and self.design == other.design and own == its
 
@@ -126,12 +134,17 @@ def list_studies(store: Store, project_id: int) -> list[Study]:
     return list(map(_study, study_rows.list_studies(store, project_id)))
 
 
+def studies_of_all_projects(store: Store) -> list[Study]:
+    return list(map(_study, study_rows.of_all_projects(store)))
+
+
 def _study(row: study_rows.StudyRow) -> Study:
     design, sample = Design.model_validate(row.design), Sample.model_validate(row.sample)
     return Study(
         id=row.id,
         project_id=row.project_id,
         created_at=row.created_at,
+        name=row.name,
         state=row.state,
         design=design,
         sample=sample,

@@ -182,11 +182,13 @@ def create_study(
     state: str,
     estimate_seconds: float = 0.0,
     earlier: Study | None = None,
+    *,
+    name: str = "",
 ) -> Study:
     """Copies the gold, so that edits from now on do not change what it scores."""
     among = {own.id for _, own, _ in study_rows.documents(store, earlier.id)} if earlier else None
     selection = _Selection(store, project, design, among)
-    study_id = study_rows.create_draft(store, project.id, design.model_dump(mode="json"))
+    study_id = study_rows.create_draft(store, project.id, design.model_dump(mode="json"), name)
     try:
         documents, rationale_words = _write_documents(store, study_id, selection)
         if not documents:
@@ -214,10 +216,11 @@ def create_study(
 
 def score_again(store: Store, project: ProjectInfo, earlier: Study, scoring: Scoring) -> Study:
     """A new study of the same documents, which a worker fills from the stored explanations."""
+    name = earlier.name
     # From the first study, since a narrower gold may have dropped documents in between.
     earlier = find_study(store, earlier.sample.scored_again or earlier.id) or earlier
     design = earlier.design.model_copy(update={"scoring": scoring, "limit": None})
-    return create_study(store, project, design, study_rows.SCORING, earlier=earlier)
+    return create_study(store, project, design, study_rows.SCORING, earlier=earlier, name=name)
 
 
 def nothing_to_study(project: ProjectInfo, scope: Scope) -> str:

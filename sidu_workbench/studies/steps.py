@@ -18,8 +18,10 @@ from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.text_jobs import compute_and_keep
 from sidu_workbench.jobs.failures import why_it_failed
 from sidu_workbench.studies.cases import Case, CaseScorer
-from sidu_workbench.studies.design import RANDOM, Study
+from sidu_workbench.studies.design import RANDOM, Study, find_study
+from sidu_workbench.studies.model_changes import model_change
 from sidu_workbench.studies.step_scores import StepScore
+from sidu_workbench.workspace.model_folders import ModelFolders
 
 if TYPE_CHECKING:
     from sidu_core.models.model import Model
@@ -81,7 +83,13 @@ def _scored(
         return [StepRow(number, True, None, StepScore().model_dump()) for number in numbers]
     if prediction is None:
         return []
-    scorer, rows = CaseScorer(store, case, prediction, study.sample.rationale_words), []
+    if prediction.weights != case.arm.weights:  # it was replaced while that prediction waited
+        raise SiduError(_replaced(case))
+    learnt_from = _learnt_from(store, study, case)
+    scorer = CaseScorer(
+        store, case, prediction, study.sample.rationale_words, learnt_from=learnt_from
+    )
+    rows = []
     for number in numbers:
         score, is_complete = scorer.score(study.place(number)[2])
         if score.pairs:
@@ -90,9 +98,29 @@ def _scored(
     return rows
 
 
+def _learnt_from(store: Store, study: Study, case: Case) -> bool:
+    """Whether the studied model was trained on this text. Its successor's card cannot tell."""
+    folders = ModelFolders(store.folder)
+    if model_change(folders, case.arm) is None:
+        made = folders.made(case.arm.model.name)
+        return bool(made and made.learnt_from.role_of(case.document.text_hash) == "train")
+    earlier = find_study(store, study.sample.scored_again or study.id)
+    position = study_rows.position_of(store, earlier.id, case.document.id) if earlier else None
+    if earlier is None or position is None:
+        return False
+    first = earlier.number(study.design.arms.index(case.arm), position)
+    steps = study_rows.steps(store, earlier.id, range(first, first + 1))
+    return any(StepScore.model_validate(step.record).learnt_from for step in list(steps))
+
+
+def _replaced(case: Case) -> str:
+    name = case.arm.model.name
+    return f"the files of the model {name} have changed since this study began; start a new one"
+
+
 def _complete(store: Store, case: Case, method: str, model: Model, report: Report) -> Prediction:
     if model.weights != case.arm.weights:
-        raise SiduError("the model's files have changed since this study began; start a new one")
+        raise SiduError(_replaced(case))
 
     def report_progress(done: int, share: float) -> None:
         report((done + share) / len(missing))

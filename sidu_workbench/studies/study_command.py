@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from annotations.projects.documents import splits
 from annotations.projects.people import Author
@@ -14,6 +14,7 @@ from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.explanation import check_thresholds
 from sidu_core.models.settings import Settings
+from sidu_workbench.inference.thresholds import ThresholdFlags, saved_thresholds
 from sidu_workbench.result_tables import as_text, in_one_file
 from sidu_workbench.studies import planning, wording
 from sidu_workbench.studies.design import Arm, Design, Study, list_studies
@@ -59,7 +60,7 @@ class StudyCommand:
         device: str,
         scope: Scope,
         matches: Sequence[str],
-        thresholds: Mapping[str, float],
+        thresholds: ThresholdFlags,
     ) -> tuple[tuple[Arm, ...], list[Pilot]]:
         """A match or a threshold goes to each model that has its label."""
         matched = dict(map(self._parse_match, matches))
@@ -69,8 +70,13 @@ class StudyCommand:
             for settings in readings
         ]
         known = dict.fromkeys(x for _, pilot in found for x in pilot.prediction.probabilities)
-        if unknown := [name for name in (*matched, *thresholds) if name not in known]:
+        if unknown := [name for name in (*matched, *thresholds.given) if name not in known]:
             raise SiduError(f"no model has the label {unknown[0]}; they have {', '.join(known)}")
+        by_model = {arm.model.name: arm for arm, _ in found}
+        saved = {
+            name: thresholds.choose(name, x.thresholds, saved_thresholds(self._store, x.weights))
+            for name, x in by_model.items()
+        }
         arms = []
         for arm, pilot in found:
             name, labels = arm.model.name, pilot.prediction.probabilities
@@ -80,7 +86,7 @@ class StudyCommand:
                     f"none of the labels of {name} ({', '.join(labels)}) is named like one of "
                     f"{self._project.name}'s; say which they are with --match MODEL_LABEL=LABEL"
                 )
-            changes = {label: p for label, p in thresholds.items() if label in labels}
+            changes = saved[name] | {x: p for x, p in thresholds.given.items() if x in labels}
             changed = {
                 "matches": own,
                 "thresholds": check_thresholds(name, arm.thresholds, changes),
@@ -88,10 +94,12 @@ class StudyCommand:
             arms.append(arm.model_copy(update=changed))
         return tuple(arms), [pilot for _, pilot in found]
 
-    def carry_out(self, design: Design, pilots: list[Pilot]) -> Study:
+    def carry_out(self, design: Design, pilots: list[Pilot], name: str) -> Study:
         store, project = self._store, self._project
         plan = planning.forecast(store, project, design, pilots)
-        study = planning.create_study(store, project, design, study_rows.IN_A_COMMAND, plan.seconds)
+        study = planning.create_study(
+            store, project, design, study_rows.IN_A_COMMAND, plan.seconds, name=name
+        )
         say(wording.about_forecast(plan), *study.sample.notes)
         next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
         try:

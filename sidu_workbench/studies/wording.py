@@ -1,13 +1,14 @@
 """Describe a study in words, with the caveats that a reader of its figures must know."""
 
 from collections.abc import Iterator
+from statistics import mode
 
 from annotations.projects.people import GOLD
 from annotations.projects.projects import Evidence, ProjectInfo
 from annotations.spans.gold import GoldChoice
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.metrics.significance import FEWEST_DOCUMENTS
-from sidu_workbench.phrases import assignments, count, duration
+from sidu_workbench.phrases import assignments, capitalised, count, duration
 from sidu_workbench.studies.design import Arm, Design, Sample, Study, method_title
 from sidu_workbench.studies.planning import Forecast
 from sidu_workbench.studies.summary import Summary
@@ -71,10 +72,12 @@ def facts(study: Study, project: ProjectInfo) -> dict[str, str]:
     again = f", from those of study {sample.scored_again}" if sample.scored_again else ""
     names = [label.name for label in project.labels if label.id in design.labels]
     return {
+        "Name": study.name,
         "Documents": f"{sample.documents:,} of the {sample.in_scope:,} in {pool}{short}{again}",
         "Labels": ", ".join(names) or "all that have evidence",
         "Matched": "\n".join(_matched(design, project)),
         "Models": "\n".join(map(_about_arm, design.arms)),
+        "Thresholds": "\n".join(_thresholds(design)),
         "Explainers": "\n".join(
             f"{method_title(method)}: {_listed(options) or 'no options'}"
             for method, options in design.methods.items()
@@ -93,7 +96,7 @@ def source(study: Study, project: ProjectInfo, summary: Summary) -> str:
     design, sample = study.design, study.sample
     kind = f", as {project.evidence} evidence" if project.evidence else ""
     about = (
-        f"Study {study.id} of {project.name}: {count(sample.documents, 'document')}, "
+        f"{capitalised(study.title)} of {project.name}: {count(sample.documents, 'document')}, "
         f"{'; '.join(map(arm_title, design.arms))}, {design.preset} preset, by "
         f"{design.scoring.unit}, seed {design.seed}. "
         f"Gold: {gold_title(design.scoring.gold)}{kind}, at revision {sample.revision}."
@@ -164,6 +167,14 @@ def _matched(design: Design, project: ProjectInfo) -> Iterator[str]:
 
 def _about_arm(arm: Arm) -> str:
     return f"{arm_title(arm)}, {arm.model.settings.precision}, weights {arm.weights[:12]}"
+
+
+def _thresholds(design: Design) -> Iterator[str]:
+    """The commonest stands for the rest, since a model may have dozens of labels."""
+    for arm in {arm.model.name: arm for arm in design.arms if arm.thresholds}.values():
+        usual = mode(arm.thresholds.values())
+        others = "".join(f"{x} {p:g}, " for x, p in arm.thresholds.items() if p != usual)
+        yield f"{arm.model.name}: {others}{'otherwise ' if others else ''}{usual:g}"
 
 
 def _listed(options: dict[str, int | float | str | None]) -> str:

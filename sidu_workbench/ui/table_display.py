@@ -15,6 +15,7 @@ from sidu_workbench.result_tables import WRITERS, Cell, ChanceVerdict, Figure, T
 from sidu_workbench.ui.download_link import download_link
 
 _FILES = {"CSV": ("csv", "csv"), "Markdown": ("markdown", "md"), "LaTeX": ("latex", "tex")}
+_PIECE_OF_A_NAME = re.compile(r"[^\s/_]{1,18}[\s/_]*|[\s/_]+")
 _PRECISION = "The share of its predictions that are right."
 _RECALL = "The share of the documents with the label that it finds."
 _F1 = "The harmonic mean of precision and recall."
@@ -66,7 +67,7 @@ def show_table(
     )
     anchors = [f'<td><a href="{escape(url)}">{escape(title)}</a></td>' for title, url in links]
     body = "".join(
-        f'<tr><th scope="row">{escape(shown(row[0]))}</th>'
+        f'<tr><th scope="row">{_breakable(shown(row[0]))}</th>'
         f"{''.join(map(_cell, row[1:], kinds[1:]))}{anchor}</tr>"
         for row, anchor in zip(table.rows, anchors or [""] * len(table.rows), strict=True)
     )
@@ -81,6 +82,11 @@ def show_table(
         offer_files(name, lambda writer: WRITERS[writer](whole), origin)
 
 
+def _breakable(name: str) -> str:
+    """As HTML that can wrap, or a model's path would push the figures out of sight."""
+    return "<wbr>".join(map(escape, _PIECE_OF_A_NAME.findall(name)))
+
+
 def _cell(cell: Cell, kind: str) -> str:
     content = escape(shown(cell))
     if isinstance(cell, Figure) and cell.interval:
@@ -90,7 +96,7 @@ def _cell(cell: Cell, kind: str) -> str:
     elif cell == "worse than chance":
         content = f'<span class="sidu-tag"><b>✗ {content}</b></span>'
     elif cell in get_args(ChanceVerdict):
-        content = f'<span class="sidu-tag">{content}</span>'
+        content = f'<span class="sidu-tag" style="white-space: normal">{content}</span>'
     return f'<td class="{kind}">{content}</td>'
 
 

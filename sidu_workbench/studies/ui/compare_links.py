@@ -13,11 +13,13 @@ from annotations.runs import study_rows
 from sidu_core.explainers import EXPLAINERS
 from sidu_core.text.ranges import Ranges, merge_overlapping
 from sidu_workbench.inference.model_choice import ModelChoice
+from sidu_workbench.phrases import capitalised
 from sidu_workbench.studies.design import Study, find_study
+from sidu_workbench.studies.model_changes import model_change
 from sidu_workbench.studies.wording import gold_title
 from sidu_workbench.ui import user, view
 from sidu_workbench.ui.notices import notice
-from sidu_workbench.workspace.location import app_store
+from sidu_workbench.workspace.location import app_model_folders, app_store
 
 
 def compare_url(study: Study, arm: int, document_id: int, label: str | None) -> str:
@@ -46,15 +48,26 @@ def show_differences(document_id: int, model: ModelChoice, label: str, gold: Ran
     view.put("study", study.id)  # for the way back
     arm = study.design.arms[int(origin[2])]
     its_gold = study_rows.gold_of(app_store(), study.id, document_id)
+    change = model_change(app_model_folders(), arm)
+    if change == "deleted":
+        gone = f"The model {arm.model.name} was deleted"
+        notice("warning", f"{gone}, so Compare cannot show the figures of {study.title}.")
     if not its_gold or arm.model.name != model.name:
         return
+    if change == "replaced":
+        notice(
+            "warning",
+            f"The model {model.name} has been replaced since {study.title}. These are the new "
+            "model's heatmaps and figures, and not the study's.",
+        )
     scored, found = its_gold.ranges(arm.matches.get(label, ())), []
     if len(scored) and _joined(scored) != _joined(gold):
         found.append(f"scored other evidence here ({gold_title(study.design.scoring.gold)})")
     if arm.model.settings.precision != model.settings.precision:
         found.append(f"ran in {arm.model.settings.precision}")
     if found:
-        notice("info", f"Study {study.id} {' and '.join(found)}, so its figures differ from these.")
+        did = " and ".join(found)
+        notice("info", f"{capitalised(study.title)} {did}, so its figures differ from these.")
 
 
 def _joined(spans: Ranges) -> list[list[int]]:

@@ -7,16 +7,17 @@ from annotations.projects.rights import Right
 from annotations.runs import study_rows
 from annotations.spans.gold import annotation_revision
 from sidu_workbench.phrases import count
-from sidu_workbench.studies.design import Study, list_studies, method_title
+from sidu_workbench.studies.design import Study, list_studies
+from sidu_workbench.studies.model_changes import about_changes
 from sidu_workbench.studies.summary_tables import Tables
 from sidu_workbench.studies.table_cache import recent_tables
 from sidu_workbench.studies.ui.sections import Sections
 from sidu_workbench.studies.ui.study_details import rescore, show_settings
+from sidu_workbench.studies.ui.study_picker import choose_study, say_if_deleted
 from sidu_workbench.studies.ui.study_progress import show_progress
-from sidu_workbench.studies.wording import gold_title
 from sidu_workbench.ui import user, view
 from sidu_workbench.ui.notices import notice
-from sidu_workbench.workspace.location import app_store
+from sidu_workbench.workspace.location import app_model_folders, app_store
 
 _SECTIONS = {
     "verdict": "Verdict",
@@ -32,6 +33,8 @@ _SHARE_OF_TIME_FOR_RESULTS = 0.1
 def show_study(project: ProjectInfo) -> None:
     store = app_store()
     studies = {study.id: study for study in list_studies(store, project.id)}
+    with st.container():
+        say_if_deleted()
     if not studies:
         notice(
             "info",
@@ -39,14 +42,7 @@ def show_study(project: ProjectInfo) -> None:
             + (" Choose New study to set one up." if user.may(Right.REVIEW, project.id) else ""),
         )
         return
-    study = studies[view.pick("study", list(studies), next(iter(studies)))]
-    view.put("study", study.id)
-    st.selectbox(
-        "Study",
-        format_func=lambda number: _title(studies[number]),
-        label_visibility="collapsed",
-        **view.bound_select("study", list(studies), study.id),
-    )
+    study = choose_study(studies)
     section = view.pick("section", list(_SECTIONS), "verdict")
     tally = study_rows.tally(store, study.id)
     with st.spinner("Summing up"):
@@ -72,30 +68,17 @@ def show_study(project: ProjectInfo) -> None:
             notice("info", "Results appear here as documents are explained.")
 
 
-def _title(study: Study) -> str:
-    design, sample = study.design, study.sample
-    models = ", ".join(dict.fromkeys(arm.model.name for arm in design.arms))
-    methods = ", ".join(map(method_title, design.methods))
-    split = f" of {design.scope.split}" if design.scope.split else ""
-    again = f" (study {sample.scored_again} scored again)" if sample.scored_again else ""
-    documents = count(sample.documents, "document")
-    scoring = [gold_title(design.scoring.gold), f"by {design.scoring.unit}"]
-    parts = [
-        f"{documents}{split}",
-        models,
-        *(scoring if again else []),
-        f"{methods} ({design.preset})",
-    ]
-    return f"Study {study.id}{again}: {' · '.join(parts)}"
-
-
 def _show_caveats(project: ProjectInfo, study: Study, tables: Tables) -> None:
+    for change in about_changes(app_model_folders(), study):
+        notice("warning", change)
     if tables.caveats:
         notice("warning", *tables.caveats)
     changes = annotation_revision(app_store(), project.id) - study.sample.revision
     if changes > 0 and user.may(Right.REVIEW, project.id):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("info", f"The annotations have had {count(changes, 'change')} since it began.")
-            asked = st.button("Score again", "score-again", help="From the stored explanations.")
+            asked = st.button(
+                "Score again", f"score-again-{study.id}", help="From the stored explanations."
+            )
         if asked:
             rescore(project, study, study.design.scoring)

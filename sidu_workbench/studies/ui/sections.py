@@ -125,7 +125,6 @@ class Sections:
             st.selectbox(
                 "Model and reading in the figure",
                 format_func=lambda index: wording.arm_title(arms[index]),
-                width=480,
                 **view.bound_select("arm", range(len(arms)), arm),
             )
         return arm

@@ -65,6 +65,13 @@ def study_form(project: ProjectInfo) -> None:
         "They cost five more passes for each heatmap.",
     )
     scoring = choose_scoring(project, Scoring(), "study_")
+    st.text_input(
+        "Name of the study",
+        max_chars=study_rows.LONGEST_NAME,
+        placeholder="optional; you can also name it later",
+        width=640,
+        **view.bound("study_name", view.get("study_name")),
+    )
     seed = choices[0].seed if choices else DEFAULT_SEED
     scope, device = (
         Scope(split=split, max_words=max_words, seed=seed),
@@ -171,9 +178,16 @@ def _offer(project: ProjectInfo, design: Design, pilots: list[Pilot], size: int)
     if is_started:
         with showing_errors("It was not started"):
             model_picker.remember_model(project, design.arms[0].model.name)
-            show_new(
-                planning.create_study(store, project, design, study_rows.RUNNING, plan.seconds)
+            study = planning.create_study(
+                store,
+                project,
+                design,
+                study_rows.RUNNING,
+                plan.seconds,
+                name=view.get("study_name"),
             )
+            view.put("study_name", None)
+            show_new(study)
 
 
 def _sentence(message: str) -> str:

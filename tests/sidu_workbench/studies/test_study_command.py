@@ -111,3 +111,13 @@ def test_bad_input_gives_one_line(study, flags, cause):
 def test_a_model_without_a_matching_label_says_how_to_match_one(study, tiny):
     status, _, errors = study(model=tiny())
     assert (status, "NEGATIVE, POSITIVE" in errors, "--match" in errors) == (2, True, True)
+
+
+def test_a_named_study_is_replaced_only_by_one_of_the_same_name(study, tmp_path):
+    assert "Pilot" in study("--limit", 2, "--name", "Pilot")[1]
+    for flags in (["--name", "Pilot"], []):
+        assert study("--limit", 2, *flags)[0] == 0
+    stored = list_studies(Store(tmp_path / "workspace"), 1)
+    assert [(one.id, one.name) for one in stored] == [(3, ""), (2, "Pilot")]
+    status, _, error = study("--name", "x" * 81)
+    assert (status, "longer than 80" in error) == (2, True)
