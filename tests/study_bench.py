@@ -1,11 +1,16 @@
 """Run a study's jobs in the test's own process."""
 
+import shutil
+from datetime import UTC, datetime
+
 from annotations.projects.projects import find_project
 from annotations.runs import study_rows
 from annotations.runs.study_rows import RUNNING
 from annotations.spans.gold import Scope
 from sidu_core.explainers import EXPLAINERS
+from sidu_core.models.card import CARD_FILE, SOURCES_FILE, Card, LearntFrom, ModelLabel, text_digest
 from sidu_core.models.settings import Settings
+from sidu_core.text.freezing import text_hash
 from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.jobs.runner import JobRunner
@@ -15,6 +20,25 @@ from sidu_workbench.studies.json_output import method_lines
 from sidu_workbench.studies.local_runner import LocalRunner
 from sidu_workbench.studies.summary_tables import tables_of
 from tests.stored import import_lines
+
+
+def install_model(store, name, source, learnt=()):
+    """Make a copy of a model's folder the workspace's model of this name, in place of any other."""
+    folder = store.folder / "models" / name
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(source, folder)
+    card = Card(
+        kind="finetune",
+        created_at=datetime.now(UTC),
+        base="tiny",
+        labels=[ModelLabel(name="any")],
+        multi_label=False,
+        settings={"epoch": 1, "learning_rate": 0.1},
+    )
+    (folder / CARD_FILE).write_text(card.model_dump_json())
+    sources = LearntFrom(train={text_digest(text_hash(text)): () for text in learnt})
+    (folder / SOURCES_FILE).write_text(sources.model_dump_json())
+    return folder
 
 
 class Bench:

@@ -29,6 +29,7 @@ class ProjectEvaluation(Record):
     split: str
     labelled_by: tuple[str, ...]
     notes: tuple[str, ...]
+    weights: str = ""  # that were evaluated; the first release did not store them
 
 
 def evaluate_on(
@@ -57,6 +58,7 @@ def evaluate_on(
         split=dataset.split,
         labelled_by=dataset.labelled_by,
         notes=dataset.notes,
+        weights=classifier.weights,
     )
 
 

@@ -18,6 +18,7 @@ from sidu_workbench.models.evaluation_tables import about_dataset, about_labels,
 from sidu_workbench.models.orders import ModelOrder, carry_out, labels_alone, parse_descriptions
 from sidu_workbench.phrases import duration
 from sidu_workbench.result_tables import as_text
+from sidu_workbench.studies.model_changes import about_users
 from sidu_workbench.terminal.messages import say
 from sidu_workbench.terminal.named_project import open_project
 from sidu_workbench.workspace.location import open_model_folders, open_store
@@ -62,6 +63,8 @@ def train_model(
         store, project = open_project(workspace, project_name)
         dataset = order.dataset(store, project)
     order.destination.check()
+    if order.replace:
+        say(*about_users(store, str(order.folder)))
     _announce(dataset)
     # Named after the destination, so that the same command finds its checkpoints again.
     key = hashlib.sha256(str(order.folder).encode()).hexdigest()[:16]

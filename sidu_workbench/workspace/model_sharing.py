@@ -10,6 +10,7 @@ from filelock import FileLock
 from annotations.runs import shared_models
 from annotations.runs.shared_models import Shared
 from annotations.store import Store
+from sidu_core.errors import SiduError
 from sidu_core.models.card import CARD_FILE
 from sidu_core.training.saving import writing
 from sidu_workbench.workspace.model_folders import ModelFolders
@@ -37,6 +38,8 @@ def share_model(store: Store, name: str) -> None:
 
 def delete_model(store: Store, name: str) -> None:
     with _lock(store):
+        if name not in ModelFolders(store.folder).names():
+            raise SiduError("it is no longer in the workspace")
         shared_models.mark_deleted(store, name)
         ModelFolders(store.folder).delete(name)
 

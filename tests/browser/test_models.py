@@ -124,5 +124,7 @@ def test_fine_tuning_shows_its_loss_stops_and_resumes(
         expect(job.locator(".scatterlayer .trace").first).to_be_attached()
         job.get_by_role("button", name="Stop").click()
         job.get_by_role("button", name=then).click()
+    expect(page.get_by_text("Discard “Making Long”?")).to_be_visible()
+    page.get_by_role("button", name="Discard the job").click()
     expect(job).to_have_count(0)
     assert not (store.folder / "models" / "Long").exists()

@@ -1,5 +1,7 @@
 """Show what a model is and how well it does, with the actions on it."""
 
+from functools import partial
+
 import streamlit as st
 
 from annotations.projects.documents import count_words
@@ -21,10 +23,18 @@ from sidu_workbench.models.jobs import EvaluationRequest
 from sidu_workbench.models.ui import model_job_list
 from sidu_workbench.models.ui.loss_plot import show_loss_plot
 from sidu_workbench.models.ui.model_forms import describe_again
-from sidu_workbench.phrases import count, duration
+from sidu_workbench.phrases import capitalised, count, duration
 from sidu_workbench.result_tables import Cell, Table
+from sidu_workbench.studies.model_changes import about_users
 from sidu_workbench.ui import user, view
-from sidu_workbench.ui.notices import announce, facts_list, notice, showing_errors
+from sidu_workbench.ui.confirm_button import confirm_button
+from sidu_workbench.ui.notices import (
+    announce,
+    announcing_errors,
+    facts_list,
+    notice,
+    showing_errors,
+)
 from sidu_workbench.ui.table_display import show_table
 from sidu_workbench.workspace.location import app_model_folders, app_store
 from sidu_workbench.workspace.model_folders import Made
@@ -39,23 +49,31 @@ _KINDS = {
 
 
 def show_model(project: ProjectInfo | None) -> None:
+    name = choose_model_name(project)  # in a row of its own, since a name can be a long path
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=420):
-            name = choose_model_name(project)
         made = None
         with showing_errors("This model cannot be used"):  # it can still be deleted
             made = app_model_folders().made(name)
         if not made and name in model_job_list.unfinished_names():
+            return
+        if cause := app_model_folders().why_missing(name):
+            notice("warning", f"{capitalised(cause)}. Choose another one.")
             return
         if made and made.card.kind == "described":
             st.button("Change the descriptions", on_click=describe_again, args=(project, made.card))
         if project:
             _buttons(project, name, _own_reading(made))
         if name in app_model_folders().names():
-            # Keyed by the model, so that a second click cannot fall on the next one.
-            with st.popover("Delete", key=f"deleting-{name}"):
-                notice("warning", f"This removes {name} for good. Annotations stay.")
-                st.button("Delete the model", f"delete-{name}", on_click=_delete, args=(name,))
+            confirm_button(
+                "Delete",
+                f"model-{name}",
+                [
+                    f"Delete the model {name} for good? Annotations stay.",
+                    *about_users(app_store(), name),
+                ],
+                confirm="Delete the model",
+                action=partial(_delete, name),
+            )
     if project:
         _project_evaluation(project, name)
     if made:
@@ -99,7 +117,7 @@ def _stamp(name: str) -> str:
 
 
 def _delete(name: str) -> None:
-    with showing_errors():
+    with announcing_errors(f"The model {name} was not deleted"):
         delete_model(user.store_for(Right.ADMINISTER), name)
         view.put("model", None)
         announce(f"Deleted the model {name}.")
@@ -108,21 +126,26 @@ def _delete(name: str) -> None:
 def _project_evaluation(project: ProjectInfo, name: str) -> None:
     for job in model_jobs.list_jobs(app_store()):
         request, row = job.request, job.row
-        is_wanted = isinstance(request, EvaluationRequest) and (
-            (*request.subject, request.stamp) == (name, project.name, _stamp(name))
+        if not isinstance(request, EvaluationRequest) or row.state != job_rows.DONE:
+            continue
+        if request.subject != (name, project.name):
+            continue
+        found = ProjectEvaluation.model_validate(row.result)
+        weights = app_model_folders().weights(name) if found.weights else None
+        is_current = found.weights == weights if weights else request.stamp == _stamp(name)
+        if not is_current:
+            notice("info", "The model has changed since it was evaluated on this project.")
+            continue
+        st.subheader("On this project")
+        facts_list(
+            {
+                "Evaluated": f"{row.finished_at:%Y-%m-%d %H:%M} UTC",
+                "Labelled by": "; ".join(found.labelled_by),
+                "Split": found.split,
+                "Notes": "\n".join(found.notes),
+            }
         )
-        if is_wanted and row.state == job_rows.DONE:
-            found = ProjectEvaluation.model_validate(row.result)
-            st.subheader("On this project")
-            facts_list(
-                {
-                    "Evaluated": f"{row.finished_at:%Y-%m-%d %H:%M} UTC",
-                    "Labelled by": "; ".join(found.labelled_by),
-                    "Split": found.split,
-                    "Notes": "\n".join(found.notes),
-                }
-            )
-            _show_evaluation(found.evaluation)
+        _show_evaluation(found.evaluation)
 
 
 def _show_card(made: Made) -> None:

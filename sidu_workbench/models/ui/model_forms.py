@@ -21,6 +21,7 @@ from sidu_workbench.models.ui import model_job_list
 from sidu_workbench.models.ui.fine_tuning_form import choose_fine_tuning
 from sidu_workbench.models.ui.selection_form import choose_selection
 from sidu_workbench.phrases import capitalised, duration
+from sidu_workbench.studies.model_changes import about_users
 from sidu_workbench.ui import user, view
 from sidu_workbench.ui.notices import notice, showing_errors
 from sidu_workbench.workspace.location import app_model_folders, app_store
@@ -37,6 +38,7 @@ _KINDS: dict[Literal["passages", "finetune"], tuple[str, str]] = {
         "without a GPU.",
     ),
 }
+_WIDTH_OF_A_NAME = 640
 _EXAMPLE = (
     "Warranty: The supplier guarantees that the goods are free of defects.\n"
     "Termination: Either party may end the agreement by giving notice."
@@ -159,8 +161,13 @@ def _choose_name(project: ProjectInfo | None, kind: str) -> tuple[str, bool]:
     names = (stem if number == 1 else f"{stem} {number}" for number in counting(1))
     unfinished = model_job_list.unfinished_names()
     free = next(name for name in names if name not in (*taken, *unfinished))
-    name = st.text_input("Name of the model", free, width=320).strip()
-    return name, name in taken and st.checkbox("Replace the model of this name")
+    name = st.text_input("Name of the model", free, width=_WIDTH_OF_A_NAME).strip()
+    if name not in taken:
+        return name, False
+    with st.container(width=_WIDTH_OF_A_NAME):
+        notice("warning", f"There is a model {name} already.", *about_users(app_store(), name))
+        # Keyed by the name, so that the tick does not carry over to another model.
+        return name, st.checkbox("Replace the model of this name", key=f"replace-{name}")
 
 
 def _order(place: tuple[str, bool], **fields: Any) -> ModelOrder:

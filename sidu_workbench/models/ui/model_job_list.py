@@ -1,5 +1,6 @@
 """List the models that are being made or evaluated, and the jobs that were stopped."""
 
+from functools import partial
 from html import escape
 
 import streamlit as st
@@ -12,6 +13,7 @@ from sidu_workbench.models.model_jobs import ModelJob
 from sidu_workbench.models.ui.loss_plot import show_loss_plot
 from sidu_workbench.phrases import capitalised, duration
 from sidu_workbench.ui import user, view
+from sidu_workbench.ui.confirm_button import confirm_button
 from sidu_workbench.ui.notices import announce, notice
 from sidu_workbench.workspace.location import app_store
 
@@ -30,6 +32,8 @@ def unfinished_names() -> set[str]:
 
 @st.fragment(run_every=1.5)
 def show_jobs() -> None:
+    if st.session_state.pop("has_discarded", False):
+        st.rerun()  # the whole page, which may be waiting for that model
     watched: set[str] = st.session_state.setdefault("watched_jobs", set())
     for job in model_jobs.list_jobs(app_store()):
         if job.row.state != job_rows.DONE:
@@ -52,16 +56,26 @@ def _show_job(job: ModelJob) -> None:
             st.button("Stop", f"halt-{row.key}", on_click=job_rows.cancel, args=(store, row.key))
         else:
             st.button("Resume", f"resume-{row.key}", on_click=model_jobs.resume, args=(store, job))
-            if st.button("Discard", f"discard-{row.key}"):
-                model_jobs.discard(store, job)
-                view.put("model", None)
-                st.rerun()
+            confirm_button(
+                "Discard",
+                f"job-{row.key}",
+                [f"Discard “{job.request.description}”? What it has done so far is lost."],
+                confirm="Discard the job",
+                action=partial(_discard, job),
+            )
     if row.state == job_rows.FAILED:
         notice("error", capitalised(row.message))
     if row.state in job_rows.STARTED:
         st.progress(min(row.progress, 1.0))
     if status and status.curve:
         show_loss_plot(status.curve, row.key)
+
+
+def _discard(job: ModelJob) -> None:
+    model_jobs.discard(user.store_for(Right.ADMINISTER), job)
+    view.put("model", None)
+    announce(f"Discarded “{job.request.description}”.")
+    st.session_state["has_discarded"] = True
 
 
 def _state(job: ModelJob) -> str:
