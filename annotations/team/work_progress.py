@@ -48,8 +48,11 @@ def progress(store: Store, project_id: int) -> Progress:
         for name, state, count in session.execute(states.group_by(Person.name, Layer.state)):
             people[Author(name)][state or UNASSIGNED] = count
         wanted = session.get_one(Project, project_id).annotators_per_document
-        reached = (each.places >= wanted, each.annotators > 0, each.gold > 0)
-        totals = select(*(func.count().filter(condition) for condition in reached))
+        totals = select(
+            func.count().filter(each.places >= wanted),
+            func.count().filter(each.annotators > 0),
+            func.count().filter(each.gold > 0),
+        )
         complete, annotated, gold = session.execute(totals).one()
         documents = session.scalar(select(func.count(Document.id)).where(in_project(project_id)))
     return Progress(
