@@ -23,7 +23,7 @@ from sidu_workbench.workspace.model_folders import ModelFolders
 
 
 def ledgers(folder: Path, name: str, stage: Stage) -> dict[str, Ledger]:
-    kinds = ["classes"] * bool(stage.classified_by) + ["heatmaps"]
+    kinds = ["classes", "heatmaps"] if stage.classified_by else ["heatmaps"]
     return {kind: Ledger(folder / f"{name}-{kind}.jsonl") for kind in kinds}
 
 
@@ -33,14 +33,14 @@ class StageRun:
         if not find_project(store, stage.project):
             import_sources(store, stage.project, corpus.name, [path_source(corpus)])
         self.project = find_project(store, stage.project)
-        library = ModelFolders(store.folder)
-        if stage.training and stage.model not in library.names():
+        folders = ModelFolders(store.folder)
+        if stage.training and stage.model not in folders.names():
             flags = ["--project", stage.project, "--kind", "finetune", "--name", stage.model]
             flags += ["--workspace", str(store.folder), "--device", device]
             flags += ["--precision", precision, *stage.training]
             command = [sys.executable, "-m", "sidu_workbench", "train", *flags]
             subprocess.run(command, check=True, stdout=sys.stderr)
-        self.made = library.made(stage.model)
+        self.made = folders.made(stage.model)
         self.runner = LocalRunner(store, self.project)
         self.scope = Scope(split="test", max_words=stage.max_words)
         settings = stage.settings.model_copy(update={"precision": precision})

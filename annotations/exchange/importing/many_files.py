@@ -75,7 +75,7 @@ class Collection:
 
     def _by_file(self, paths: list[PurePosixPath], remarks: Remarks) -> _Records:
         wanted = self.options.format
-        standoffs = [path for path in paths if path.suffix == ".ann"] * (wanted in (None, BRAT))
+        standoffs = [path for path in paths if path.suffix == ".ann" and wanted in (None, BRAT)]
         beside = {*standoffs, *(x for x in paths if standoffs and x.name in brat.CONFIGURATION)}
         is_project = any(map(webanno.is_project_export, paths))
 

@@ -11,7 +11,7 @@ from sidu_workbench.review.ui.agreement_panel import agreement_in
 from sidu_workbench.review.ui.work_queue import show_assignments
 from sidu_workbench.ui import notices, view
 from sidu_workbench.ui.document_picker import OpenDocument, choose_document
-from sidu_workbench.viewer.ui.text_viewer import show_viewer
+from sidu_workbench.viewer.ui.text_viewer import go_button, show_viewer
 from sidu_workbench.workspace.location import app_store
 
 
@@ -26,7 +26,7 @@ def show_adjudication(project: ProjectInfo) -> None:
             show_assignments(project, opened.document.id)
         st.button("Its history", on_click=_show_history, args=(opened.document.id,))
         hint = "The next annotated document that has no finished gold. Disputed ones come first."
-        st.button("Next without gold", help=hint, on_click=go, args=("to-do",))
+        go_button("Next without gold", go, "to-do", hint=hint)
     show_viewer(opened, None, gold=True, go=go)
 
 

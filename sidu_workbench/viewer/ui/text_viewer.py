@@ -14,9 +14,11 @@ from sidu_workbench.viewer.annotation_calls import prepare_document
 from sidu_workbench.workspace.location import server_store
 
 
-def go_button(title: str, go: Callable[[str], None], where: str, *, disabled: bool) -> None:
+def go_button(
+    title: str, go: Callable[[str], None], where: str, *, disabled: bool = False, hint: str = ""
+) -> None:
     """A button that opens another document. From its click on, the viewer ignores all keys."""
-    st.button(title, f"go-{where}", disabled=disabled, on_click=_answer_move, args=(go, where))
+    st.button(title, f"go-{where}", hint or None, disabled=disabled, on_click=_answer_move, args=(go, where))
 
 
 def _answer_move(go: Callable[[str], None], where: str) -> None:
