@@ -12,8 +12,8 @@ import regex
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.sentence_breaks import sentence_breaks
 
-# Raise the first number when a rule changes: stored explanations depend on it.
-SPLITTER_VERSION = f"2+sentencex-{version('sentencex')}"
+# Raise the first number when a rule changes: explanations record it, and embeddings depend on it.
+SPLITTER_VERSION = f"3+sentencex-{version('sentencex')}"
 
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 # Scripts written without spaces fall through to the second branch, a character at a time.

@@ -50,6 +50,19 @@ _LAYOUT = re.compile(
     r"\n\s*\n|\n(?=[ \t]*(?:#+|[-*•]|\[\d+\]|\(?(?:\d\w?|[a-z]{1,2})\))[ \t])|^#+ .*$", re.M
 )
 _SPACE = re.compile(r"\s*")
+# "…arising from (i) Seller's breach, or (ii) Buyer's…" is one sentence. A colon or a semicolon
+# before the marker makes it a list item.
+_MARKER_IN_A_CLAUSE = re.compile(
+    r"(?:(?<!; and)(?<!; or)(?<!; und)(?<!; oder)(?<=[^\W_])|(?<=[,*\])])(?<![.!?][\])]))"
+    r"[^\S\n]+(?=\(?\w{1,5}\))"
+)
+# "thirty (30) Business Days", even where a line or a page ends before the bracket.
+_NUMBER_IN_WORDS = re.compile(
+    r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|[a-z]+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|zwei|drei|vier|fünf|sechs|sieben|acht|neun"
+    r"|zwölf|[a-zü]*zehn|[a-zü]{4,}zig|dreißig)\s+(?=\(\d{1,3}\))",
+    re.I,
+)
 
 
 def sentence_breaks(text: str) -> list[int]:
@@ -64,9 +77,11 @@ def sentence_breaks(text: str) -> list[int]:
     ]
     likely += [match.end() for match in _ALSO_ENDS.finditer(text)]
     mistaken = {_next_visible(text, match.end()) for match in _GOES_ON.finditer(text)}
+    mistaken |= {match.end() for match in _MARKER_IN_A_CLAUSE.finditer(text)}
     certain = [0, *(match.end() for match in _LAYOUT.finditer(text))]
     starts = {_next_visible(text, place) for place in likely} - mistaken
     starts |= {_next_visible(text, place) for place in certain}
+    starts -= {match.end() for match in _NUMBER_IN_WORDS.finditer(text)}
     # An item's number belongs to the text that follows it.
     items = [item for start in starts if (item := _ITEM.match(text, start))]
     return list(

@@ -7,8 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sidu_core.text.segments import SPLITTER_VERSION
 from sidu_workbench.jobs.kinds import JobKind
+
+# Stored keys begin with this, so it must not change. It does not follow the sentence splitter's
+# version: a result keeps its own ranges, and stays in use when sentences are split differently.
+_KEY_PREFIX = "2+sentencex-1.0.32"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,4 @@ class PlannedJob:
 
 
 def job_key(*parts: object) -> str:
-    return hashlib.sha256(
-        json.dumps([SPLITTER_VERSION, *parts], sort_keys=True).encode()
-    ).hexdigest()
+    return hashlib.sha256(json.dumps([_KEY_PREFIX, *parts], sort_keys=True).encode()).hexdigest()

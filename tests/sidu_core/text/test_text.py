@@ -91,6 +91,11 @@ def test_words_keep_punctuation_and_emoji_apart():
         ["* He came.", "He saw.", "6.3. Fees are due.", "They are high."],
         ["He left the country.5", "The panel agrees.6", "[6] It said “he was afraid.", "So am I.”"],
         ["I call it a gem.", "The rest is noise."],
+        ["It runs for one (1) Contract Year and renews for two (2) Contract Years.", "It ends."],
+        ["Das gilt für fünf (5) Jahre ab der Offenlegung.", "Danach ist es nicht der Fall."],
+        ["It covers the losses from (i) Acme's breach, or (ii) Beta's neglect.", "It ends."],
+        ["The buyer shall pay within thirty\n(30) Business Days.", "(a) Notice is given."],
+        ["The seller warrants that:", "(a) It exists; and", "(b) It may sell the goods."],
     ],
 )
 def test_sentences(expected):
