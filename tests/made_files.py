@@ -22,7 +22,7 @@ def column(x, y, lines, step=12, **look):
     return [at(x, y + step * row, line, **look) for row, line in enumerate(lines) if line]
 
 
-def pdf(*pages, page_entries=""):
+def pdf(*pages, page_entries="", title=""):
     """Each page is a list of drawing commands, on US Letter."""
     kids = " ".join(f"{5 + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
@@ -36,6 +36,7 @@ def pdf(*pages, page_entries=""):
             f" /Resources << /Font << /F0 3 0 R /F1 4 0 R >> >> {page_entries} >>"
         )
         objects.append(f"<< /Length {len(commands)} >>\nstream\n{commands}\nendstream")
+    objects.append(f"<< /Title <feff{title.encode('utf-16-be').hex()}> >>")
     out, places = io.StringIO(), []
     out.write("%PDF-1.4\n")
     for number, content in enumerate(objects, start=1):
@@ -43,7 +44,9 @@ def pdf(*pages, page_entries=""):
         out.write(f"{number} 0 obj\n{content}\nendobj\n")
     size, start = len(objects) + 1, out.tell()
     out.write(f"xref\n0 {size}\n0000000000 65535 f \n{''.join(places)}")
-    out.write(f"trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n")
+    out.write(
+        f"trailer\n<< /Size {size} /Root 1 0 R /Info {size - 1} 0 R >>\nstartxref\n{start}\n%%EOF\n"
+    )
     return out.getvalue().encode("ascii")
 
 

@@ -8,6 +8,7 @@ from sidu_core.errors import SiduError
 from sidu_core.limits import MAX_DOCUMENT_CHARACTERS
 from sidu_core.text.freezing import OffsetMap, freeze
 from sidu_core.text.structure import Heading, PageStart, Structure
+from sidu_core.text.word_boxes import WordBoxes
 
 Tick: TypeAlias = Callable[[float], None]  # a parser's share of the work, and its sign of life
 
@@ -25,6 +26,7 @@ class Block:
     text: str
     level: int = 0  # of a heading
     pages: list[PageStart] = field(default_factory=list)  # by offsets into its own text
+    is_title: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Document:
     structure: Structure = field(default_factory=Structure)
     remarks: Sequence[Remark] = ()
     unlocked: bytes | None = None  # a protected PDF without its password
+    boxes: WordBoxes | None = None  # of a PDF
+
+    def titled(self, title: str) -> "Document":
+        return replace(self, structure=replace(self.structure, title=title))
 
     @property
     def noted_structure(self) -> Structure:

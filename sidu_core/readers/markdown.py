@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
@@ -18,8 +19,10 @@ from sidu_core.readers.blocks import (
     counted,
     table_row,
 )
+from sidu_core.readers.titles import stated_title
 
 _FRONT_MATTER = re.compile(r"---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", re.S)
+_TITLE = re.compile(r"^title:(.*(?:\n[ \t].*)*)", re.I | re.M)
 _DEEPEST = 200
 
 
@@ -36,7 +39,19 @@ def read_markdown(source: str, _tick: Tick) -> Document:
             [Block(source)], [Remark("Markdown read as plain text, being nested too deeply")]
         )
     struck = sum(child.type == "s_open" for token in tokens for child in token.children or ())
-    return assemble(_blocks(tokens), remarks + counted(STRUCK_OUT, struck))
+    document = assemble(_blocks(tokens), remarks + counted(STRUCK_OUT, struck))
+    return document.titled(_title(front[0]) if front else "")
+
+
+def _title(front_matter: str) -> str:
+    """Only its own entry is parsed, since much front matter is not valid YAML."""
+    if (entry := _TITLE.search(front_matter)) is None:
+        return ""
+    try:
+        title = yaml.load(entry[1], yaml.BaseLoader)
+    except yaml.YAMLError:
+        title = None
+    return stated_title(title if isinstance(title, str) else entry[1])
 
 
 def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:

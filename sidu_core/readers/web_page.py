@@ -19,6 +19,7 @@ from sidu_core.readers.blocks import (
 )
 from sidu_core.readers.numerals import numeral
 from sidu_core.readers.symbols import FORMULAS, flattened
+from sidu_core.readers.titles import confirmed_title
 
 _UNSEEN = {"head", "script", "style", "template", "iframe", "svg", "select", "annotation", "rp"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -124,8 +125,9 @@ class _Page:
 
 def read_web_page(html: str, _tick: Tick) -> Document:
     page, left_out = _Page(), Counter[str]()
+    tree = LexborHTMLParser(_SELF_CLOSED.sub("", html))
     # Not by recursion: old pages leave thousands of tags open.
-    waiting: list[LexborNode | str | None] = [LexborHTMLParser(_SELF_CLOSED.sub("", html)).root]
+    waiting: list[LexborNode | str | None] = [tree.root]
     while waiting:
         if isinstance(node := waiting.pop(), str):
             page.leave(node)
@@ -146,9 +148,11 @@ def read_web_page(html: str, _tick: Tick) -> Document:
                 page.enter(node, tag)
                 waiting += [tag, node.first_child]
     page.end_block()
-    return assemble(
+    document = assemble(
         page.targets[0], [remark for one in left_out.items() for remark in counted(*one)]
     )
+    title = tree.css_first("head > title")
+    return document.titled(confirmed_title(title.text() if title else "", document.text))
 
 
 def _formula(node: LexborNode) -> str:

@@ -5,6 +5,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import dropwhile, takewhile
 from xml.etree.ElementTree import Element, fromstring
 
 from sidu_core.errors import SiduError
@@ -22,6 +23,7 @@ from sidu_core.readers.blocks import (
 from sidu_core.readers.numerals import numeral
 from sidu_core.readers.office import open_package
 from sidu_core.readers.symbols import FORMULAS, PRIVATE, flattened, with_symbols
+from sidu_core.readers.titles import confirmed_title, stated_title
 from sidu_core.readers.word_styles import Numbering, Styles, value
 
 _REMOVED = ("del", "moveFrom")
@@ -39,6 +41,7 @@ _COUNTED = {
 _UNSEEN = {"Hidden text left out": ("vanish",), STRUCK_OUT: ("strike", "dstrike")}
 _FORMULAS = {"f": "fraction", "sSup": "power", "sSub": "index", "sSubSup": "both"}
 _OFF = (None, "0", "false", "off")
+_BLOCKS_BEFORE_A_TITLE = 12
 
 
 def read_word(data: bytes, tick: Tick) -> Document:
@@ -50,9 +53,16 @@ def read_word(data: bytes, tick: Tick) -> Document:
         paths = _related(package, main)
         wanted = ("styles", "numbering", *_NOTES.values())
         reader = _Reader({name: _part(package, paths.get(name)) for name in wanted})
+        properties = _part(package, _related(package, "").get("core-properties"))
     blocks = [*reader.blocks(body), *reader.notes()]
     met = reader.left_out + Counter(_COUNTED[x.tag] for x in body.iter() if x.tag in _COUNTED)
-    return assemble(blocks, [remark for one in met.items() for remark in counted(*one)])
+    document = assemble(blocks, [remark for one in met.items() for remark in counted(*one)])
+    # Further down, the style is used for the titles of schedules.
+    opening = dropwhile(lambda block: not block.is_title, blocks[:_BLOCKS_BEFORE_A_TITLE])
+    styled = " ".join(block.text for block in takewhile(lambda block: block.is_title, opening))
+    return document.titled(
+        stated_title(styled) or confirmed_title(properties.findtext("title", ""), document.text)
+    )
 
 
 def _part(package: zipfile.ZipFile, path: str | None) -> Element:
@@ -130,7 +140,8 @@ class _Reader:
             if all(child.find(f"pPr/rPr/{tag}") is None for tag in _REMOVED):
                 marker, text = self._numbering.next_marker(child), as_read(carried).strip()
                 is_shown = bool(text or marker.strip("• "))
-                blocks.append(Block((marker + text) * is_shown, self._styles.heading_level(child)))
+                level, is_title = self._styles.heading_level(child), self._styles.is_title(child)
+                blocks.append(Block(marker + text if is_shown else "", level, is_title=is_title))
                 carried = ""
             blocks += [one for box in _within(child, "txbxContent") for one in self.blocks(box)]
         return [block for block in (*blocks, Block(carried)) if block.text.strip()]

@@ -40,12 +40,18 @@ class Styles:
     def heading_level(self, paragraph: Element) -> int:
         if (level := self.setting(paragraph, "pPr/outlineLvl")) is not None:
             return int(level) + 1 if int(level) < _LEVELS else 0
-        # Built-in styles have these names in every language.
-        names = [value(style, "name") for style in self._chain(paragraph)]
-        for name in names or [value(paragraph, "pPr/pStyle")]:
-            if found := re.fullmatch(r"heading ?([1-9])|title", name or "", re.I):
+        for name in self._built_in_names(paragraph):
+            if found := re.fullmatch(r"heading ?([1-9])|title", name):
                 return int(found[1] or 1)
         return 0
+
+    def is_title(self, paragraph: Element) -> bool:
+        return self._built_in_names(paragraph)[0] == "title"
+
+    def _built_in_names(self, paragraph: Element) -> list[str]:
+        """Built-in styles have the same names in every language."""
+        names = [value(style, "name") for style in self._chain(paragraph)]
+        return [(name or "").lower() for name in names or [value(paragraph, "pPr/pStyle")]]
 
     def list_of(self, style: str) -> str | None:
         return value(self._styles.get(style), "pPr/numPr/numId")

@@ -1,7 +1,7 @@
 """A text's structure: where its pages and headings lie, and notes on how its file was read."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from sidu_core.text.freezing import OffsetMap
@@ -25,15 +25,19 @@ class Structure:
     pages: tuple[PageStart, ...] = ()
     headings: tuple[Heading, ...] = ()
     notes: tuple[str, ...] = ()  # on how it was read
+    title: str = ""  # as the file itself declares it
 
     def __bool__(self) -> bool:
-        return bool(self.pages or self.headings or self.notes)
+        return bool(self.pages or self.headings or self.notes or self.title)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any] | None) -> "Structure":
-        pages, headings, notes = ((stored or {}).get(x, ()) for x in ("pages", "headings", "notes"))
+        stored = stored or {}
         return cls(
-            tuple(map(PageStart._make, pages)), tuple(map(Heading._make, headings)), tuple(notes)
+            pages=tuple(map(PageStart._make, stored.get("pages", ()))),
+            headings=tuple(map(Heading._make, stored.get("headings", ()))),
+            notes=tuple(stored.get("notes", ())),
+            title=stored.get("title", ""),
         )
 
     def as_json(self) -> dict[str, Any] | None:
@@ -41,11 +45,9 @@ class Structure:
 
     def frozen(self, offsets: OffsetMap) -> "Structure":
         """From offsets into raw text to those into its frozen form."""
-        return Structure(
-            tuple(PageStart(offsets.range(start, start)[0], page) for start, page in self.pages),
-            tuple(Heading(*offsets.range(start, end), x) for start, end, x in self.headings),
-            self.notes,
-        )
+        pages = (PageStart(offsets.range(start, start)[0], page) for start, page in self.pages)
+        headings = (Heading(*offsets.range(start, end), x) for start, end, x in self.headings)
+        return replace(self, pages=tuple(pages), headings=tuple(headings))
 
     def pages_of(self, start: int, end: int) -> tuple[int, int] | None:
         """The first and the last page of a range."""

@@ -2,11 +2,11 @@
 
 import ctypes
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 import pypdfium2.raw as pdfium
 
-Box: TypeAlias = tuple[float, float, float, float]  # left, bottom, right and top
+from sidu_core.readers.pdf.geometry import Box
 
 _THIN = 2.5
 _NEARLY_WHITE = 250

@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium
 
 from sidu_core.readers.blocks import as_read
-from sidu_core.readers.pdf.artwork import Artwork, Box, is_white
+from sidu_core.readers.pdf.artwork import Artwork, is_white
+from sidu_core.readers.pdf.geometry import Box, turned, turned_box, word_box
 from sidu_core.readers.pdf.lines import Page, Rule, Word, pieces_of
 from sidu_core.readers.symbols import PRIVATE, with_symbols
+from sidu_core.text.word_boxes import SLANTED
 
 # pdfium writes either of these for a hyphen at a line's end, and no space after it.
 _HYPHENS = "\x02\ufffe"
@@ -23,7 +25,6 @@ _UNMAPPED = re.compile("[\x00-\x1f\x7f-\x9f\ufffd\uffff]")
 _BOLD = re.compile(rb"bold|black|heavy|demi|bx\d|sfsx|-medi\b|-bd", re.I)
 # Where TeX's bitmap fonts, which have no name, keep them.
 _TEX_LIGATURES = dict(enumerate(("ff", "fi", "fl", "ffi", "ffl"), 0x1B)) | {0xFF: "ß"}
-_SLANTED = 4  # beside the four quarter turns
 
 
 def _unchecked(function: Any, returns: Any = ctypes.c_int) -> Any:
@@ -66,16 +67,6 @@ def text_of(page: Any, number: int, artwork: Artwork) -> PageText:
         text_page.close()
 
 
-def _turned(x: float, y: float, turn: int) -> tuple[float, float]:
-    """Along the text, and down from line to line."""
-    return ((x, -y), (y, x), (-x, y), (-y, -x))[turn % 4]
-
-
-def _turned_box(box: Box, turn: int) -> Box:
-    (u, v), (other_u, other_v) = _turned(*box[:2], turn), _turned(*box[2:], turn)
-    return min(u, other_u), min(v, other_v), max(u, other_u), max(v, other_v)
-
-
 class _Glyphs:
     def __init__(self, text_page: Any, bounds: Box, artwork: Artwork) -> None:
         self._text_page = text_page
@@ -98,8 +89,8 @@ class _Glyphs:
             by_turn[turn].append(word)
         sizes = Counter({turn: sum(len(x.text) for x in own) for turn, own in by_turn.items()})
         main = max(sizes, key=sizes.__getitem__, default=0)
-        _, top, _, bottom = _turned_box(self._bounds, main)
-        rules = (_turned_box(rule, main) for rule in self._artwork.rules)
+        _, top, _, bottom = turned_box(self._bounds, main)
+        rules = (turned_box(rule, main) for rule in self._artwork.rules)
         page = Page(
             number,
             top,
@@ -124,7 +115,21 @@ class _Glyphs:
                 if (place := self._place(first, stop - 1, style)) is None:
                     self._unseen += 1
                 elif written := self._written(text[first:stop], faults[first:stop], style.font):
-                    yield style.turn, Word(written, *place, style.size, style.is_bold)
+                    size, turn = style.size, style.turn
+                    box = (
+                        self._around(first, stop)
+                        if turn == SLANTED
+                        else word_box(*place, size, turn)
+                    )
+                    yield turn, Word(written, *place, size, style.is_bold, box, turn)
+
+    def _around(self, first: int, stop: int) -> Box:
+        box, xs, ys = self._box, list[float](), list[float]()
+        for index in (first, stop - 1):
+            _box_at(self._handle, index, self._to_box)
+            xs += box.left, box.right
+            ys += box.bottom, box.top
+        return min(xs), min(ys), max(xs), max(ys)
 
     def _written(self, raw: str, faults: list[int], font: str) -> str:
         if raw.isascii() and raw.isprintable():
@@ -138,7 +143,7 @@ class _Glyphs:
         written, replaced = _UNMAPPED.subn("\ufffd", paired.replace("\ufffe", "\ufffd"))
         written = with_symbols(written, font)
         self._unmapped += max(replaced + len(PRIVATE.findall(written)), faults.count(1))
-        return as_read(written)
+        return "".join(as_read(written).split())
 
     def _place(self, first: int, last: int, style: _Style) -> tuple[float, float, float] | None:
         """Left, right and baseline, unless nobody can see the word."""
@@ -152,7 +157,7 @@ class _Glyphs:
             _box_at(self._handle, index, self._to_box)
             ends += (box.bottom, box.top) if style.turn % 2 else (box.left, box.right)
         left, right = (-max(ends), -min(ends)) if style.turn in (2, 3) else (min(ends), max(ends))
-        return left, right, _turned(x, y, style.turn)[1]
+        return left, right, turned(x, y, style.turn)[1]
 
     def _style(self, index: int) -> _Style:
         if (style := self._styles.get(key := _shape_at(self._handle, index))) is None:
@@ -167,7 +172,7 @@ class _Glyphs:
         pdfium.FPDFText_GetFontInfo(self._text_page, index, name, len(name), ctypes.c_int())
         nominal = pdfium.FPDFText_GetFontSize(self._text_page, index)
         quarters = math.atan2(nominal * matrix.b, nominal * matrix.a) / (math.pi / 2)
-        turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else _SLANTED
+        turn = round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else SLANTED
         # The height at right angles to the baseline, which slanting does not change.
         area, along = matrix.a * matrix.d - matrix.b * matrix.c, math.hypot(matrix.a, matrix.b)
         size = abs(nominal * area) / (along or 1)

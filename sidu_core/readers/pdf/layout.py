@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from sidu_core.readers.blocks import Block, Tick
 from sidu_core.readers.pdf.columns import columns_of
@@ -11,12 +10,14 @@ from sidu_core.readers.pdf.hyphens import LineJoiner
 from sidu_core.readers.pdf.lines import Page, commonest_size
 from sidu_core.readers.pdf.order import in_reading_order
 from sidu_core.readers.pdf.paragraphs import Column, Paragrapher, Placed, footnotes_start
+from sidu_core.readers.pdf.placing import WrittenLine, boxes_of
 from sidu_core.text.structure import PageStart
+from sidu_core.text.word_boxes import WordBoxes
 
 
 def blocks_of(
     pages: Sequence[Page], bookmarks: Sequence[Bookmark], body_size: float, tick: Tick
-) -> list[Block]:
+) -> tuple[list[Block], WordBoxes]:
     body: list[Column] = []
     notes: list[Column] = []
     for index, page in enumerate(pages):
@@ -27,9 +28,10 @@ def blocks_of(
     paragrapher = Paragrapher(body + notes)
     paragraphs = list(_with_notes(paragrapher.paragraphs(body), paragrapher.paragraphs(notes)))
     joiner = LineJoiner([placed.line.text for paragraph in paragraphs for placed in paragraph])
-    blocks = [(_block(own, joiner), [placed.line for placed in own]) for own in paragraphs]
+    written = [_written(own, joiner) for own in paragraphs]
+    blocks = [(_block(own), [one.line for one in own]) for own in written]
     mark_headings(blocks, bookmarks, body_size)
-    return [block for block, _ in blocks]
+    return [block for block, _ in blocks], boxes_of(written)
 
 
 def _columns(page: Page, body_size: float) -> tuple[list[Column], list[Column]]:
@@ -65,11 +67,19 @@ def _with_notes(
     yield from waiting
 
 
-def _block(paragraph: list[Placed], joiner: LineJoiner) -> Block:
-    parts, pages, length = [], [PageStart(0, paragraph[0].column.page)], 0
-    for placed, following in pairwise(paragraph):
-        parts.append("".join(joiner.glue(placed.line.text, following.line.text)))
-        length += len(parts[-1])
-        if following.column.page != placed.column.page:
-            pages.append(PageStart(length, following.column.page))
-    return Block("".join([*parts, paragraph[-1].line.text]), pages=pages)
+def _written(paragraph: list[Placed], joiner: LineJoiner) -> list[WrittenLine]:
+    texts = [placed.line.text for placed in paragraph]
+    glued = [*map(joiner.glue, texts, texts[1:]), (texts[-1], "")]
+    return [
+        WrittenLine(placed.line, placed.column.page, kept, after)
+        for placed, (kept, after) in zip(paragraph, glued, strict=True)
+    ]
+
+
+def _block(paragraph: list[WrittenLine]) -> Block:
+    pages, length = list[PageStart](), 0
+    for line in paragraph:
+        if not pages or pages[-1].page != line.page:
+            pages.append(PageStart(length, line.page))
+        length += len(line.kept) + len(line.after)
+    return Block("".join(line.kept + line.after for line in paragraph), pages=pages)

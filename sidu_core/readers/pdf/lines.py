@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 from sidu_core.readers.blocks import raised
+from sidu_core.readers.pdf.geometry import Box
 
 # In multiples of the font size.
 _TOUCHING = 0.12
@@ -29,7 +31,9 @@ class Word(NamedTuple):
     right: float
     base: float
     size: float
-    is_bold: bool = False
+    is_bold: bool
+    box: Box  # in the PDF's own space
+    turn: int
 
 
 class Rule(NamedTuple):
@@ -43,7 +47,7 @@ class Line:
         self.words = words
         self.index = index  # in the order in which the file draws them
         self.edge: float | None = None  # the right one of its cell, if it is in one
-        _, lefts, rights, bases, sizes, _ = zip(*words, strict=True)
+        _, lefts, rights, bases, sizes, *_ = zip(*words, strict=True)
         self.left: float = min(lefts)
         self.right: float = max(rights)
         self.size: float = sizes[0] if len(set(sizes)) == 1 else commonest_size(words)
@@ -55,16 +59,18 @@ class Line:
         return all(word.is_bold for word in self.words if any(map(str.isalnum, word.text)))
 
     @cached_property
-    def text(self) -> str:
+    def spaces(self) -> list[str]:
+        """What is written before each word: a space, a tab, or nothing if it touches the last."""
         gaps = [distance(*pair) / self.size for pair in pairwise(self.words)]
         if gaps and MARKER.fullmatch(self.words[0].text):
             gaps[0] = min(gaps[0], NARROWEST_GUTTER)
-        is_a_row = max(gaps, default=0) > _TAB
-        parts = [self._written(self.words[0])]
-        for gap, word in zip(gaps, self.words[1:], strict=True):
-            is_tab = is_a_row and gap > NARROWEST_GUTTER
-            parts += ["\t" if is_tab else (" " if gap > _TOUCHING else ""), self._written(word)]
-        text = "".join(parts)
+        wide = "\t" if max(gaps, default=0) > _TAB else " "
+        return ["", *[wide if x > NARROWEST_GUTTER else " " if x > _TOUCHING else "" for x in gaps]]
+
+    @cached_property
+    def text(self) -> str:
+        """As long as its words and spaces together, by which their boxes are found."""
+        text = "".join(map(add, self.spaces, map(self._written, self.words)))
         return text if text.isascii() else _LOOSE_UMLAUT.sub("\\1\u0308", text)
 
     def _written(self, word: Word) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from sidu_core.errors import SiduError
 from sidu_core.readers.blocks import as_read
+from sidu_core.readers.pdf.geometry import around, turned_box, word_box
 from sidu_core.readers.pdf.lines import Page, Word, pieces_of
 
 _DOTS_PER_POINT = 300 / 72
@@ -41,16 +42,21 @@ def recognise(page: Any, number: int) -> Page:
         lambda: defaultdict(list)
     )
     confidences = defaultdict(list)
+    turn = page.get_rotation() // 90  # the picture shows the page as a viewer does
+    page_left, page_top, _, page_bottom = turned_box(page.get_bbox(), turn)
     for *place, left, top, width, height, confidence, text in (
         cells for row in table.split("\n")[1:] if len(cells := row.split("\t")) == 12
     ):
-        if text.strip():
+        if as_read(text.strip()):
             x, y, across, down = (int(dots) / scale for dots in (left, top, width, height))
-            word = Word(as_read(text.strip()), x, x + across, y + down, down)
+            x, base = page_left + x, page_top + y + down
+            ink = turned_box((x, base - down, x + across, base), turn)
+            word = Word(as_read(text.strip()), x, x + across, base, down, False, ink, turn)
             paragraphs[place[2], place[3]][place[4]].append(word)
             confidences[place[2], place[3]].append(float(confidence))
     sure = [x for key, x in paragraphs.items() if median(confidences[key]) >= _LEAST_CONFIDENCE]
-    return Page(number, 0, page.get_height(), pieces_of(_evened([[*x.values()] for x in sure])))
+    lines = pieces_of(_evened([[*x.values()] for x in sure]))
+    return Page(number, page_top, page_bottom - page_top, lines)
 
 
 def _evened(paragraphs: list[list[list[Word]]]) -> list[Word]:
@@ -64,7 +70,12 @@ def _evened(paragraphs: list[list[list[Word]]]) -> list[Word]:
             base = sorted(word.base for word in line)[(len(line) - 1) // 3]
             # Narrowed, since boxes may touch where there is a space.
             evened += [
-                x._replace(base=base, size=size, right=min(x.right, after - 0.2 * size))
+                x._replace(
+                    base=base,
+                    size=size,
+                    right=min(x.right, after - 0.2 * size),
+                    box=around(x.box, word_box(x.left, x.right, base, size, x.turn)),
+                )
                 for x, after in zip(line, [*(x.left for x in line[1:]), 1e9], strict=True)
             ]
     return evened

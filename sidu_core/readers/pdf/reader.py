@@ -20,6 +20,7 @@ from sidu_core.readers.pdf.glyphs import text_of
 from sidu_core.readers.pdf.headings import Bookmark
 from sidu_core.readers.pdf.layout import blocks_of
 from sidu_core.readers.pdf.lines import Page, commonest_size
+from sidu_core.readers.titles import confirmed_title
 
 _SHARE_FOR_PAGES = 0.8
 _PICTURE_DOTS = 1700
@@ -63,6 +64,7 @@ def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
             pages.append(_read_page(pdf, index, found))
             check_length(found.characters)
         bookmarks = list(_bookmarks(pdf))
+        title = _declared_title(pdf)
     if len(found.pages.get(_NO_OCR, ())) == len(pages):
         raise SiduError("this PDF is a scan; reading it takes Tesseract, which is not installed")
     size = commonest_size(line for page in pages for line in page.lines)
@@ -75,14 +77,15 @@ def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
     if not any(page.lines or page.asides for page in pages):
         hint = "; its scans take Tesseract, which is not installed" if unread else ""
         raise SiduError(f"no page of this PDF has text{hint}")
-    blocks = blocks_of(
+    blocks, boxes = blocks_of(
         pages, bookmarks, size, lambda x: tick(_SHARE_FOR_PAGES + (1 - _SHARE_FOR_PAGES) * x)
     )
     remarks = found.remarks()
     if removed:
         example = shorten(max(removed, key=len), _EXAMPLE_LENGTH, placeholder=" …")
         remarks.append(Remark(_FURNITURE, f"{len(removed):,}, such as “{example}”"))
-    return replace(assemble(blocks, remarks), unlocked=unlocked)
+    document = replace(assemble(blocks, remarks), unlocked=unlocked, boxes=boxes)
+    return document.titled(confirmed_title(title, document.text))
 
 
 def draw_page(data: bytes, number: int, _tick: Tick) -> tuple[bytes, int]:
@@ -163,6 +166,13 @@ def _loaded(pdf: Any, index: int) -> Any:
             page.close()
             return pdf[index]
     return page
+
+
+def _declared_title(pdf: Any) -> str:
+    try:
+        return str(pdf.get_metadata_value("Title"))
+    except UnicodeDecodeError:
+        return ""
 
 
 def _bookmarks(pdf: Any) -> Iterator[Bookmark]:

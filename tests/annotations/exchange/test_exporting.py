@@ -99,8 +99,10 @@ def test_whatever_does_not_come_back_was_reported(store, file_format):
         layers=layers,
         source="x",
         page_starts=[{"start": 0, "page": 3}],
+        declared_title="A lease",
     )
     [before], ([after], remarks) = exported(store), again(store, file_format)
+    assert before["declared_title"] == "A lease"
     parts = {
         "document labels": lambda line: [
             x | {"labels": sorted(x["labels"])} for x in line["layers"]
@@ -109,7 +111,7 @@ def test_whatever_does_not_come_back_was_reported(store, file_format):
         "notes on spans": lambda line: line["spans"][0]["note"],
         "seen a heatmap": lambda line: line["spans"][0]["saw_heatmap"],
         "were saved": lambda line: line["spans"][0]["saved_at"],
-        "pages and headings": lambda line: line["page_starts"],
+        "pages and headings": lambda line: (line["page_starts"], line.get("declared_title")),
         "further fields": lambda line: line.get("source"),
         "groups and descriptions": lambda line: line["scheme"],
     }

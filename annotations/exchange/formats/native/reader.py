@@ -122,6 +122,7 @@ class _Line(_Layer):
     page_starts: list[_PageStart] = []
     heading_ranges: list[_Heading] = []
     reading_notes: list[str] = []
+    declared_title: str = ""
     moved_from: int | None = None
 
 
@@ -214,7 +215,12 @@ def _structure(line: _Line) -> Structure:
     ranges = [(start, start + 1) for start, _ in pages] + [heading[:2] for heading in headings]
     if not all(start < end <= len(line.text) for start, end in ranges):
         raise SiduError("page_starts or heading_ranges does not fit the text")
-    return Structure(tuple(pages), tuple(headings), tuple(line.reading_notes))
+    return Structure(
+        pages=tuple(pages),
+        headings=tuple(headings),
+        notes=tuple(line.reading_notes),
+        title=" ".join(line.declared_title.split()),
+    )
 
 
 def _label_names(layer: _Layer) -> list[str]:

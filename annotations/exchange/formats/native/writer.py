@@ -52,7 +52,11 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
         {"label": x.label, "start": x.start, "end": x.end, "valid": x.is_valid, "by": x.by}
         for x in document.verdicts
     ]
-    of_a_team = {"work_states": work, "verdicts": verdicts}
+    optional = {
+        "work_states": work,
+        "verdicts": verdicts,
+        "declared_title": document.structure.title,
+    }
     return {
         "name": document.name,
         "text": document.text,
@@ -63,7 +67,7 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
         "page_starts": [page._asdict() for page in document.structure.pages],
         "heading_ranges": [heading._asdict() for heading in document.structure.headings],
         "reading_notes": document.structure.notes,
-    } | {name: items for name, items in of_a_team.items() if items}
+    } | {name: items for name, items in optional.items() if items}
 
 
 def _author_fields(author: Author) -> dict[str, Any]:

@@ -1,0 +1,62 @@
+"""Give each word of the finished text the box that it had on its page."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
+from unicodedata import is_normalized
+
+import numpy as np
+
+from sidu_core.readers.pdf.geometry import Box, around
+from sidu_core.readers.pdf.lines import Line
+from sidu_core.text.freezing import OffsetMap
+from sidu_core.text.ranges import as_ranges
+from sidu_core.text.word_boxes import WordBoxes
+
+
+class WrittenLine(NamedTuple):
+    line: Line
+    page: int
+    kept: str  # its text, perhaps without its last hyphen
+    after: str  # what parts it from the next line
+
+
+def boxes_of(paragraphs: Iterable[Sequence[WrittenLine]]) -> WordBoxes:
+    """For the text in which a blank line parts these paragraphs."""
+    edges: list[int] = []
+    boxes: list[Box] = []
+    pages: list[int] = []
+    turns: list[int] = []
+    parts: list[str] = []
+    start = 0
+    for paragraph in paragraphs:
+        for line, page, kept, after in paragraph:
+            end = start
+            for index, (space, word) in enumerate(zip(line.spaces, line.words, strict=True)):
+                if space or not index:
+                    edges += end + len(space), 0
+                    boxes.append(word.box)
+                    turns.append(word.turn)
+                else:
+                    boxes[-1] = around(boxes[-1], word.box)
+                edges[-1] = end = end + len(space) + len(word.text)
+            edges[-1] = start + len(kept)
+            pages += [page] * (len(boxes) - len(pages))
+            parts += kept, after
+            start += len(kept) + len(after)
+        parts.append("\n\n")
+        start += 2
+    ranges = np.array(edges, np.int64).reshape(-1, 2)
+    raw = "".join(parts)
+    if not is_normalized("NFC", raw):
+        offsets = OffsetMap(raw)
+        ranges = as_ranges(offsets.range(start, end) for start, end in ranges.tolist())
+        # An accent at a line's start may have joined the letter before it.
+        ranges[1:, 0] = np.maximum(ranges[1:, 0], ranges[:-1, 1])
+    is_written = ranges[:, 0] < ranges[:, 1]
+    return WordBoxes(
+        ranges=ranges[is_written],
+        pages=np.array(pages, np.int64)[is_written],
+        boxes=np.fromiter(chain.from_iterable(boxes), np.float32).reshape(-1, 4)[is_written],
+        turns=np.array(turns, np.uint8)[is_written],
+    )
