@@ -41,7 +41,7 @@ def test_metrics_hover_and_views_show_the_stored_scores(page, compare, store):
     compare(text, spans=[{"start": start, "end": start + 16, "label": "NEG", "annotator": "Ben"}])
     explain(page)
     for unit in ("word", "token", "sentence"):
-        with in_popover(page, "straighten Metrics"):
+        with in_popover(page, "Metrics"):
             page.get_by_role("radio", name=unit.capitalize()).click()
         ranges, scores = stored_view(store, text, unit)
         expect(page.locator(".sidu-cell span")).to_have_text([text[a:b] for a, b in ranges])
@@ -53,7 +53,7 @@ def test_metrics_hover_and_views_show_the_stored_scores(page, compare, store):
         shown = page.locator(".sidu-tooltip tr").nth(1).locator("td").first.inner_text()
         assert float(shown) == pytest.approx(scores[inside][0], rel=0.01)
 
-    with in_popover(page, "straighten Metrics"):
+    with in_popover(page, "Metrics"):
         page.get_by_role("spinbutton", name="Top k").fill("2")
         page.get_by_role("spinbutton", name="Within w").fill("9000")
         page.keyboard.press("Enter")

@@ -48,7 +48,7 @@ def test_ten_spans_150_ms_apart_during_a_slow_rerun_are_all_saved(page, tmp_path
         places = [(point_at(page, word), point_at(page, word, last=True)) for word in WORDS]
         gate.touch()
         try:
-            with in_popover(page, "straighten Metrics"):
+            with in_popover(page, "Metrics"):
                 page.get_by_role("radio", name="Token").click()
             wait_until(gate.with_suffix(".reached").exists)
             for start, end in places:
