@@ -69,7 +69,7 @@ def sentence_breaks(text: str) -> list[int]:
     """Offsets, in no order, at which a sentence starts."""
     # sentencex finds where list items start, but would take each for one sentence.
     unlisted = _ITEM_ON_ITS_LINE.sub(lambda item: " " * len(item.group()), text)
-    language = _language(text)
+    language = language_of(text)
     likely = [
         sentence["start_index"]
         for version in {text, unlisted}
@@ -94,6 +94,6 @@ def _next_visible(text: str, place: int) -> int:
     return spaces.end() if spaces else place
 
 
-def _language(text: str) -> str:
+def language_of(text: str) -> str:
     counts = Counter(text[:20_000].lower().split())
     return max(_COMMON_WORDS, key=lambda code: sum(counts[w] for w in _COMMON_WORDS[code]))
