@@ -169,6 +169,15 @@ class OriginalPart(Base):
     content: Mapped[bytes]
 
 
+class StoredBoxes(Base):
+    """Where the words of a text stand in a PDF. Two releases may read one PDF as two texts."""
+
+    __tablename__ = "word_boxes"
+    original: Mapped[str] = mapped_column(primary_key=True)
+    text_hash: Mapped[str] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
 class Layer(Base):
     """One person's work on one document."""
 

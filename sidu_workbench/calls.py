@@ -1,13 +1,15 @@
 """The table of every call that JavaScript can make, by the last part of its address."""
 
 from sidu_workbench.briefs import calls as brief_calls
-from sidu_workbench.viewer import annotation_calls, heatmap_calls, metric_calls
+from sidu_workbench.viewer import annotation_calls, heatmap_calls, metric_calls, page_calls
 from sidu_workbench.web.calls import Call
 
 CALLS = {
     "me": Call(annotation_calls.me),
     "document": Call(annotation_calls.document),
-    "page": Call(annotation_calls.page),
+    "page": Call(page_calls.picture),
+    "page_lines": Call(page_calls.lines),
+    "highlighted_pdf": Call(page_calls.highlighted_pdf),
     "layers": Call(annotation_calls.layers),
     "save": Call(annotation_calls.save),
     "jobs": Call(heatmap_calls.jobs),

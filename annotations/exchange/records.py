@@ -15,6 +15,7 @@ from sidu_core.errors import SiduError
 from sidu_core.readers.blocks import Remark
 from sidu_core.text.files import Warn, naming
 from sidu_core.text.structure import Structure
+from sidu_core.text.word_boxes import WordBoxes
 
 UNNAMED_AUTHOR = Author("Imported")
 SPLIT_NAMES = {"train": "train", "test": "test"} | dict.fromkeys(
@@ -60,6 +61,7 @@ class DocumentRecord:
     verdicts: tuple[VerdictRecord, ...] = ()
     structure: Structure = field(default_factory=Structure)
     original: bytes | None = None  # a PDF, whose pages can then be viewed
+    boxes: WordBoxes | None = None  # of the text's words, in that PDF
     file: str = ""  # its path, for a format in which only that may tell annotators apart
 
     @property

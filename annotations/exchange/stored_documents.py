@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from annotations.exchange.records import DocumentRecord, SpanRecord, VerdictRecord
 from annotations.projects.documents import in_project
+from annotations.projects.kept_pdfs import KeptPdf
 from annotations.projects.people import GOLD, Author
 from annotations.projects.projects import ProjectInfo
 from annotations.schema import Document, FrozenText, Judgement, Person
@@ -21,7 +22,7 @@ _BATCH = 100
 
 @dataclass(frozen=True)
 class StoredDocument(DocumentRecord):
-    has_original: bool = False
+    pdf: KeptPdf | None = None
 
     def spans_of(self, author: Author) -> list[SpanRecord]:
         return [span for span in self.spans if span.author == author]
@@ -42,7 +43,8 @@ def stored_documents(
             for document, text in batch:
                 gold = [x for x in layers[document.id] if x.author == GOLD and x.is_finished]
                 if gold or not only_gold:
-                    own = _stored(document, text, gold if only_gold else layers[document.id], names)
+                    shown = gold if only_gold else layers[document.id]
+                    own = _stored(store, document, text, shown, names)
                     yield replace(
                         own, verdicts=tuple(sorted(verdicts.get(document.id, ()), key=astuple))
                     )
@@ -59,9 +61,8 @@ def _verdicts(
     return found
 
 
-def _stored(
-    document: Document, text: str, layers: list[LayerState], names: dict[int, str]
-) -> StoredDocument:
+def span_records(layers: list[LayerState], names: dict[int, str]) -> list[SpanRecord]:
+    """In the order of the text. `names` are the labels', by id."""
     spans = [
         SpanRecord(
             x.start,
@@ -76,15 +77,22 @@ def _stored(
         for layer in layers
         for x in layer.spans
     ]
+    return sorted(spans, key=lambda span: (span.start, span.end))
+
+
+def _stored(
+    store: Store, document: Document, text: str, layers: list[LayerState], names: dict[int, str]
+) -> StoredDocument:
+    structure, original = Structure.from_json(document.structure), document.original
     return StoredDocument(
         origin=document.name,
         name=document.name,
         text=text,
         split=document.split,
         labels={x.author: [names[i] for i in x.label_ids] for x in layers if x.label_ids},
-        spans=sorted(spans, key=lambda span: (span.start, span.end)),
+        spans=span_records(layers, names),
         work={x.author: (x.state, x.reason) for x in layers if x.state},
         extra=document.extra,
-        structure=Structure.from_json(document.structure),
-        has_original=bool(document.original),
+        structure=structure,
+        pdf=KeptPdf(store, original, document.text_hash, structure.pages) if original else None,
     )

@@ -6,6 +6,7 @@ from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
 from annotations.projects.events import record_event
+from annotations.projects.kept_pdfs import delete_unused_boxes
 from annotations.runs import job_rows, study_rows
 from annotations.schema import (
     Document,
@@ -66,6 +67,7 @@ def _purge(session: Session, project_id: int, document_id: int) -> int:
     session.execute(delete(Document).filter_by(id=document_id))
     if original and not session.scalar(select(exists().where(Document.original == original))):
         session.execute(delete(OriginalPart).filter_by(hash=original))
+    delete_unused_boxes(session)
     twins = session.scalars(select(Document.id).filter_by(text_hash=text_hash)).all()
     if not twins:
         job_rows.remove_where(session, Job.text_hash == text_hash)

@@ -32,6 +32,7 @@ class Controls:
     me: str
     can_try: bool = False
     judgeable: Collection[str] = ()  # labels
+    has_pages: bool = False  # of a PDF, which a citation then opens
 
 
 @dataclass(frozen=True)

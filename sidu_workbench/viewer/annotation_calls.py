@@ -1,22 +1,19 @@
 """The viewer's requests for a document and its annotations."""
 
 import threading
-from base64 import b64encode
 from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from annotations.projects import documents
-from annotations.projects.originals import layout_of, load_original
+from annotations.projects.originals import layout_of
 from annotations.projects.people import GOLD
 from annotations.projects.rights import User
 from annotations.spans.access import Access, access_to
 from annotations.spans.layers import Span, read_layers
 from annotations.spans.operations import Outcome, apply_operations
 from annotations.store import Store
-from sidu_core.errors import SiduError
-from sidu_core.readers.any_document import page_picture
 from sidu_core.text.display_rows import block_starts
 from sidu_core.text.outline import as_cited, outline
 from sidu_core.text.segments import sentences, words
@@ -42,10 +39,6 @@ class LayersCall(AboutDocument):
     only_mine: bool
 
 
-class PageCall(AboutDocument):
-    page: int = Field(ge=1)
-
-
 class SaveCall(BaseModel):
     operations: list[Any] = Field(max_length=100)  # each is checked alone, and refused alone
 
@@ -64,11 +57,6 @@ class DocumentAnswer(SplitText):
     sections: list[tuple[int, int, str, str]]  # each as in the outline, and then as it is cited
     notes: tuple[str, ...]
     has_original: bool
-
-
-class PageAnswer(Answer):
-    picture: str  # in base64
-    pages: int
 
 
 class SpanAnswer(Answer):
@@ -111,14 +99,6 @@ def document(store: Store, user: User, call: AboutDocument) -> DocumentAnswer:
         notes=own.structure.notes,
         has_original=bool(own.original),
     )
-
-
-def page(store: Store, user: User, call: PageCall) -> PageAnswer:
-    call.access(store, user)
-    if not (original := layout_of(store, call.document).original):
-        raise SiduError("the workspace does not have this document's PDF")
-    picture, pages = page_picture(load_original(store, original), call.page)
-    return PageAnswer(picture=b64encode(picture).decode(), pages=pages)
 
 
 @lru_cache(maxsize=4)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from annotations.exchange.formats.corpora import eraser
+from annotations.exchange.formats.highlighted_pdf import write_pdfs
 from annotations.exchange.formats.native.writer import write_native
 from annotations.exchange.formats.tabular.writer import write_spans_csv, write_spans_xlsx
 from annotations.exchange.formats.tools import brat, doccano, label_studio
@@ -51,6 +52,13 @@ EXPORTS = {
         ".csv",
         write_spans_csv,
         ("labels", "extra", *_OF_A_TEAM),
+    ),
+    "pdf": ExportFormat(
+        "Highlighted PDFs",
+        "Each original PDF, with its spans as highlights that carry label, author and note.",
+        ".zip",
+        write_pdfs,
+        ("labels", "splits", "seen", "extra", "work", "verdicts"),
     ),
     "doccano": ExportFormat(
         "doccano",

@@ -17,4 +17,4 @@ def read_plain_text(name: str, content: str, remarks: Remarks) -> Iterator[Docum
 def document_record(name: str, document: Document) -> DocumentRecord:
     title = document_name(PurePosixPath(name).name, document.text)
     structure = document.noted_structure
-    return DocumentRecord(name, title, document.text, structure=structure)
+    return DocumentRecord(name, title, document.text, structure=structure, boxes=document.boxes)

@@ -9,6 +9,7 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from annotations.exchange.records import DocumentRecord, Remarks, SpanRecord, VerdictRecord
+from annotations.projects.kept_pdfs import save_boxes
 from annotations.projects.originals import original_hash
 from annotations.projects.people import Author, ensure_person
 from annotations.projects.projects import ProjectInfo
@@ -64,6 +65,7 @@ class BatchWriter:
     def write(self, session: Session, records: list[DocumentRecord]) -> None:
         contributions = []
         for record, document_id, is_new in self._write_documents(session, records):
+            self._write_boxes(session, record, document_id)
             self.counts.first_document = self.counts.first_document or document_id
             self._verdicts += [(document_id, record.origin, one) for one in record.verdicts]
             marking = (span.author for span in record.spans)
@@ -146,6 +148,13 @@ class BatchWriter:
         self.originals += [record.original] if record.original else []
         original = record.original and original_hash(record.original)
         return {"structure": record.structure.as_json(), "original": original}
+
+    def _write_boxes(self, session: Session, record: DocumentRecord, document_id: int) -> None:
+        """Unless the document is already there, and keeps another PDF."""
+        if record.original and record.boxes is not None:
+            document, original = session.get_one(Document, document_id), original_hash(record.original)
+            if self.to_complete.get(document_id, {}).get("original", document.original) == original:
+                save_boxes(session, original, document.text_hash, record.boxes)
 
     def _keep_only_new(self, session: Session, added: _Contribution) -> None:
         person_id, work = self._person_ids[added.author], added.record.work.get(added.author)

@@ -9,6 +9,7 @@ from sqlalchemy import delete, exists, select, update
 from annotations.exchange.importing.batch_writer import BatchWriter, Counts
 from annotations.exchange.records import DocumentRecord, Remarks
 from annotations.projects.events import record_event
+from annotations.projects.kept_pdfs import delete_unused_boxes
 from annotations.projects.originals import save_original
 from annotations.projects.projects import ProjectInfo
 from annotations.schema import (
@@ -114,3 +115,4 @@ def _discard_unpublished(store: Store) -> None:
             delete(Import).where(~Import.published),
         ):
             session.execute(statement, execution_options={"synchronize_session": False})
+        delete_unused_boxes(session)

@@ -1,5 +1,6 @@
 """The brief of one document under one model, and its report."""
 
+from dataclasses import asdict
 from functools import partial
 from typing import IO
 from urllib.parse import urlencode
@@ -32,6 +33,7 @@ from sidu_workbench.inference.ui.explainer_form import Choice, chosen_explainers
 from sidu_workbench.ui import components, job_watch, user, view
 from sidu_workbench.ui.document_picker import OpenDocument
 from sidu_workbench.ui.download_link import download_link
+from sidu_workbench.viewer.ui.original_pages import prepare_pages
 from sidu_workbench.workspace.location import app_model_folders, app_store
 
 
@@ -68,11 +70,16 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
         user.me().name,
         user.may(Right.EXPLAIN, project.id),
         [name for name, own in matches.items() if own and user.may(Right.REVIEW, project.id)],
+        has_pages=prepare_pages(document.id),
     )
+    brief = load(store)
     data = components.identity(user.current()) | {
         "document": document.id,
         "brief": job.key,
-        "html": str(render_brief(load(store), controls)),
+        "html": str(render_brief(brief, controls)),
+        "name": document.name,
+        "labels": [asdict(label) for label in project.labels],
+        "authors": list(brief.evidence.authors),
         "canTry": controls.can_try,
         "probabilities": dict(prediction.probabilities),
         "predicted": list(prediction.predicted),

@@ -6,7 +6,7 @@ from textwrap import shorten
 import streamlit as st
 
 from annotations.projects.documents import DocumentInfo, get_text
-from annotations.projects.originals import layout_of
+from annotations.projects.originals import Layout, layout_of
 from sidu_core.explanation import Prediction
 from sidu_workbench.phrases import count, percent
 from sidu_workbench.ui import view
@@ -24,19 +24,30 @@ def show_strongest_sentences(prediction: Prediction, document: DocumentInfo) -> 
     if not popover.open:
         return
     text = get_text(app_store(), document.text_hash)
-    structure = layout_of(app_store(), document.id).structure
+    layout = layout_of(app_store(), document.id)
     places = prediction.strongest
     with popover, st.container(width=680):
         for number, label in enumerate(sorted(prediction.predicted, key=places.__getitem__)):
             quote = shorten(text[slice(*places[label])], _QUOTE_LENGTH, placeholder=" …")
-            facts = [percent(prediction.probabilities[label]), structure.cite(*places[label])]
+            facts = [escape(percent(prediction.probabilities[label])), _citation(layout, *places[label])]
             finding, button = st.columns([7, 1], vertical_alignment="center")
             finding.html(
                 f'<div class="sidu-finding"><b>{escape(label)}</b> '
-                f"<small>{escape(' · '.join(filter(None, facts)))}</small>"
+                f"<small>{' · '.join(filter(None, facts))}</small>"
                 f"<p>{escape(quote)}</p></div>"
             )
             button.button("Show", f"finding-{number}", on_click=_show, args=(label,))
+
+
+def _citation(layout: Layout, start: int, end: int) -> str:
+    """As HTML. The viewer below answers the button."""
+    cited = escape(layout.structure.cite(start, end))
+    if not layout.original:
+        return cited
+    return (
+        f'<button type="button" class="sidu-citation" data-cites="{start} {end}" '
+        f'aria-haspopup="dialog" title="View it on the original page">{cited}</button>'
+    )
 
 
 def _show(label: str) -> None:

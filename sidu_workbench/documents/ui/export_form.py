@@ -13,6 +13,8 @@ from sidu_workbench.ui import user
 from sidu_workbench.ui.download_link import download_link
 from sidu_workbench.ui.notices import long_notice, notice, showing_errors
 
+_CHECKING_PDFS = "Placing the spans. PDFs from an earlier release are read again first."
+
 
 def export_buttons(project: ProjectInfo) -> None:
     store, native = user.store_for(Right.REVIEW, project.id), EXPORTS["jsonl"]
@@ -24,7 +26,8 @@ def export_buttons(project: ProjectInfo) -> None:
         project.id,
         hint=f"{native.title}. {native.about} PDFs' page pictures stay in the workspace.",
     )
-    if st.button("Other formats", help="Excel, CSV, doccano, Label Studio, brat and ERASER."):
+    others = "Excel, CSV, highlighted PDFs, doccano, Label Studio, brat and ERASER."
+    if st.button("Other formats", help=others):
         export_dialog(project, only_gold=False)
 
 
@@ -46,7 +49,8 @@ def export_dialog(project: ProjectInfo, *, only_gold: bool) -> None:
     store, chosen = user.store_for(Right.REVIEW, project.id), EXPORTS[name]
     write = partial(export_project, store, project, chosen, only_gold=only_gold)
     with showing_errors("It was not exported"):
-        with st.spinner("Checking what it holds"), TemporaryFile(dir=store.folder) as trial:
+        doing = _CHECKING_PDFS if name == "pdf" else "Checking what it holds"
+        with st.spinner(doing), TemporaryFile(dir=store.folder) as trial:
             remarks = write(trial)
         if remarks:
             long_notice("warning", "This format does not hold everything as it is:", *remarks)

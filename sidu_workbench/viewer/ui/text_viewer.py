@@ -11,6 +11,7 @@ from annotations.projects.rights import Right
 from sidu_workbench.ui import components, user
 from sidu_workbench.ui.document_picker import OpenDocument
 from sidu_workbench.viewer.annotation_calls import prepare_document
+from sidu_workbench.viewer.ui.original_pages import prepare_pages
 from sidu_workbench.workspace.location import server_store
 
 
@@ -39,9 +40,11 @@ def show_viewer(
     if st.session_state.get("prepared") != opened.document.text_hash:
         st.session_state["prepared"] = opened.document.text_hash
         prepare_document(server_store(), opened.document.text_hash)
+    prepare_pages(opened.document.id)
     data = components.identity(user.current()) | {
         "project": project.id,
         "document": opened.document.id,
+        "name": opened.document.name,
         "labels": [asdict(label) for label in project.labels],
         "guidelines": "" if comparison else project.guidelines,
         "comparison": comparison,

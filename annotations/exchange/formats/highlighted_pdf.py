@@ -1,0 +1,88 @@
+"""Write the original PDFs, with each span as a Highlight annotation."""
+
+from collections.abc import Iterable, Sequence
+from textwrap import shorten
+from typing import IO
+
+from annotations.exchange.formats.common.zip_writer import FileNames, archive_into
+from annotations.exchange.records import Remarks, SpanRecord
+from annotations.exchange.stored_documents import StoredDocument
+from annotations.projects.projects import ProjectInfo
+from sidu_core.errors import SiduError
+from sidu_core.originals.highlights import Highlight, with_highlights
+from sidu_core.originals.placing import PlacedText
+
+# The viewer's colours for labels, paled so that print can be read through two of them.
+_COLOURS = (
+    (153, 199, 224),
+    (238, 191, 153),
+    (153, 216, 199),
+    (235, 201, 220),
+    (240, 222, 130),
+    (187, 225, 246),
+    (207, 194, 241),
+    (207, 207, 207),
+)
+_QUOTE_LENGTH = 40
+_IN_PART = "Some words of this span could not be placed on the page."
+
+
+def write_pdfs(
+    project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], remarks: Remarks
+) -> None:
+    names, has_written = FileNames(remarks), False
+    with archive_into(out) as archive:
+        for number, document in enumerate(documents):
+            if document.pdf is None:
+                remarks.add("Documents without a PDF, which are left out", document.name)
+                continue
+            content = document.pdf.content()
+            try:
+                if document.spans:
+                    placed = PlacedText(document.text, document.pdf.boxes())
+                    marks = highlights_of(project, document.name, placed, document.spans, remarks)
+                    content = with_highlights(content, marks)
+            except SiduError as error:
+                remarks.add(f"PDFs left without highlights, because {error}", document.name)
+            archive.add(names.of(stem_of(document.name), number, ".pdf"), content)
+            has_written = True
+    if not has_written:
+        raise SiduError("none of these documents has a PDF in the workspace")
+
+
+def stem_of(name: str) -> str:
+    return name[:-4] if name.lower().endswith(".pdf") else name
+
+
+def highlights_of(
+    project: ProjectInfo,
+    name: str,
+    placed: PlacedText,
+    spans: Sequence[SpanRecord],
+    remarks: Remarks,
+) -> list[Highlight]:
+    """One for each page that a span reaches. `name` is the document's, for the remarks."""
+    colours = {label.name: _COLOURS[n % len(_COLOURS)] for n, label in enumerate(project.labels)}
+    highlights = []
+    for span in spans:
+        quads, is_whole = placed.quads(span.start, span.end), placed.is_whole(span.start, span.end)
+        if not (quads and is_whole):
+            how = "are highlighted only in part" if quads else "have no highlight"
+            quote = shorten(placed.text[span.start : span.end], _QUOTE_LENGTH, placeholder=" …")
+            remarks.add(f"Spans that could not be placed, and {how}", f"“{quote}” in {name}")
+        # Many viewers do not show the subject, so the comment names the label too.
+        parts = [span.label, span.note, span.provenance and f"({span.provenance})"]
+        comment = "\n".join(str(x) for x in (*parts, not is_whole and _IN_PART) if x)
+        highlights += [
+            Highlight(
+                page=page,
+                quads=own,
+                colour=colours[span.label],
+                author=str(span.author),
+                subject=span.label,
+                comment=comment,
+                time=span.saved_at,
+            )
+            for page, own in quads.items()
+        ]
+    return highlights

@@ -1,0 +1,130 @@
+"""Give boxes to a text that an earlier release read from a PDF, by reading the PDF again.
+
+The two readings may differ in spaces, lines, symbols and order. They are compared page by page,
+without white space. A word gets a box only where the match leaves no doubt.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from os.path import commonprefix
+
+import numpy as np
+
+from sidu_core.readers.any_document import read_document
+from sidu_core.readers.blocks import Tick
+from sidu_core.readers.isolation import run_isolated
+from sidu_core.text.ranges import as_ranges
+from sidu_core.text.structure import PageStart
+from sidu_core.text.word_boxes import WordBoxes
+
+_ANCHOR = 14  # characters that must agree, and stand only once on the page in each reading
+_NOT_SPACE = re.compile(r"\S")
+
+
+def find_boxes(pdf: bytes, text: str, pages: Sequence[PageStart], tick: Tick) -> WordBoxes:
+    """The boxes of a stored text's words. `pages` are those that were stored with it."""
+    again = read_document(pdf, "pdf", tick=tick)
+    assert again.boxes is not None
+    if again.text == text:
+        return again.boxes
+    found: WordBoxes = run_isolated(f"{__name__}:align", text, pages, again.text, again.boxes)
+    return found
+
+
+def align(
+    text: str, pages: Sequence[PageStart], read: str, boxes: WordBoxes, tick: Tick
+) -> WordBoxes:
+    """Carry `boxes` over from the new reading `read` to the stored `text`."""
+    placed = []
+    for page, offsets in _offsets_by_page(text, pages).items():
+        tick(offsets[0] / len(text) if offsets else 0)
+        entries = np.flatnonzero(boxes.pages == page).tolist()
+        words = ["".join(read[start:end].split()) for start, end in boxes.ranges[entries].tolist()]
+        stored = "".join([text[offset] for offset in offsets])
+        for index, place in _Page(stored, words).places().items():
+            start, end = offsets[place], offsets[place + len(words[index]) - 1] + 1
+            if len("".join(text[start:end].split())) == len(words[index]):  # no page lies between
+                placed.append((start, end, entries[index]))
+    placed.sort()
+    kept = np.array([entry for _, _, entry in placed], dtype=np.int64)
+    return WordBoxes(
+        ranges=as_ranges((start, end) for start, end, _ in placed),
+        pages=boxes.pages[kept],
+        boxes=boxes.boxes[kept],
+        turns=boxes.turns[kept],
+    )
+
+
+def _offsets_by_page(text: str, pages: Sequence[PageStart]) -> dict[int, list[int]]:
+    """Of the characters that are not white space."""
+    offsets = defaultdict(list)
+    for (start, page), (end, _) in pairwise([*pages, PageStart(len(text), 0)]):
+        offsets[page] += [found.start() for found in _NOT_SPACE.finditer(text, start, end)]
+    return offsets
+
+
+class _Page:
+    """One page in both readings."""
+
+    def __init__(self, stored: str, words: list[str]) -> None:
+        self._stored = stored
+        self._words = words
+        self._read = "".join(words)
+        self._edges = [0, *accumulate(map(len, words))]
+
+    def places(self) -> dict[int, int]:
+        """For each new word that was found, by its index, where it starts in the stored text."""
+        if self._stored == self._read:
+            return dict(enumerate(self._edges[:-1]))
+        claims = {
+            (index, self._edges[index] + shift)
+            for start, end, shift in self._agreeing_stretches()
+            for index in range(bisect_left(self._edges, start), bisect_right(self._edges, end) - 1)
+        }
+        sure = self._undisputed(claims)
+        return sure | dict(self._misread_between(sure))
+
+    def _agreeing_stretches(self) -> Iterator[tuple[int, int, int]]:
+        """Their start and end in the new reading, and how much later they are in the stored one."""
+        stored, read, reached = self._stored, self._read, 0
+        for start in self._edges:
+            anchor = read[start : start + _ANCHOR]
+            if start < reached or len(anchor) < _ANCHOR:
+                continue
+            place = stored.find(anchor)
+            if 0 <= place == stored.rfind(anchor) and read.find(anchor) == read.rfind(anchor):
+                before = len(commonprefix([read[:start][::-1], stored[:place][::-1]]))
+                reached = start + len(commonprefix([read[start:], stored[place:]]))
+                yield start - before, reached, place - start
+
+    def _undisputed(self, claims: set[tuple[int, int]]) -> dict[int, int]:
+        """Without a word that fits in two places, and without two words that fit in one."""
+        places_of_word = Counter(index for index, _ in claims)
+        words_at = np.zeros(len(self._stored), dtype=np.int64)
+        for index, place in claims:
+            words_at[place : place + len(self._words[index])] += 1
+        return {
+            index: place
+            for index, place in claims
+            if places_of_word[index] == 1
+            and (words_at[place : place + len(self._words[index])] == 1).all()
+        }
+
+    def _misread_between(self, sure: dict[int, int]) -> Iterator[tuple[int, int]]:
+        """Words between two found ones that differ only in symbols, as "£ 5 mA" and "≤ 5 μA"."""
+        found = sorted((place, index) for index, place in sure.items())
+        ends = [(0, 0), *((place + len(self._words[i]), i + 1) for place, i in found)]
+        starts = [*found, (len(self._stored), len(self._words))]
+        for (start, first), (end, stop) in zip(ends, starts, strict=True):
+            stored, read = self._stored[start:end], "".join(self._words[first:stop])
+            if (
+                len(stored) == len(read)
+                and all(a == b or not (a + b).isascii() for a, b in zip(stored, read, strict=True))
+                and 2 * sum(map(str.__ne__, stored, read)) <= len(read) + _ANCHOR // 2
+                and not any(index in sure for index in range(first, stop))
+            ):
+                shift = start - self._edges[first]
+                yield from ((index, self._edges[index] + shift) for index in range(first, stop))

@@ -1,0 +1,115 @@
+"""The page view's requests: a page's picture, its lines of text, and the PDF with highlights."""
+
+import secrets
+from base64 import b64encode
+from itertools import pairwise
+from typing import IO
+
+import numpy as np
+from pydantic import Field
+
+from annotations.exchange.formats.highlighted_pdf import highlights_of, stem_of
+from annotations.exchange.records import Remarks
+from annotations.exchange.stored_documents import span_records
+from annotations.projects.documents import get_document
+from annotations.projects.kept_pdfs import KeptPdf, kept_pdf
+from annotations.projects.projects import get_project
+from annotations.projects.rights import Right, User
+from annotations.spans.layers import read_layers
+from annotations.store import Store
+from sidu_core.errors import SiduError
+from sidu_core.originals.highlights import with_highlights
+from sidu_core.originals.pictures import USUAL_WIDTH, page_picture
+from sidu_core.originals.placing import PlacedText, PrintedLine
+from sidu_core.text.ranges import as_ranges, touched
+from sidu_core.text.structure import PageStart
+from sidu_workbench.viewer.annotation_calls import AboutDocument
+from sidu_workbench.viewer.placed_texts import placed_text
+from sidu_workbench.web.calls import Answer
+from sidu_workbench.web.downloads import Offer, offer
+
+
+class PageCall(AboutDocument):
+    page: int = Field(ge=1, lt=2**31)
+
+
+class PictureCall(PageCall):
+    width: int = Field(USUAL_WIDTH, ge=100, le=5000)  # in dots
+    turns: int = Field(0, ge=0, le=3)
+
+
+class PdfCall(AboutDocument):
+    authors: list[str]  # whose spans; those that the user may not see are left out
+
+
+class PictureAnswer(Answer):
+    picture: str  # a PNG, in base64
+    pages: int
+    corners: list[tuple[float, float]]
+
+
+class LinesAnswer(Answer):
+    progress: float | None = None  # while the boxes are being found; ask again
+    lines: list[PrintedLine] = Field(default_factory=list)
+    unplaced: list[tuple[int, int]] = Field(default_factory=list)  # this page's words without a box
+
+
+class PdfAnswer(Answer):
+    address: str
+    remarks: list[str]
+
+
+def picture(store: Store, user: User, call: PictureCall) -> PictureAnswer:
+    call.access(store, user)
+    pdf = kept_pdf(store, call.document)
+    drawn = page_picture(pdf.content(), call.page, width=call.width, turns=call.turns)
+    return PictureAnswer(
+        picture=b64encode(drawn.png).decode(), pages=drawn.pages, corners=drawn.corners
+    )
+
+
+def lines(store: Store, user: User, call: PageCall) -> LinesAnswer:
+    call.access(store, user)
+    pdf = kept_pdf(store, call.document)
+    if not isinstance(placed := placed_text(pdf), PlacedText):
+        return LinesAnswer(progress=placed)
+    return LinesAnswer(
+        lines=placed.lines_on(call.page), unplaced=_unplaced_on(pdf, placed, call.page)
+    )
+
+
+def _unplaced_on(pdf: KeptPdf, placed: PlacedText, page: int) -> list[tuple[int, int]]:
+    starts = pairwise([*pdf.pages, PageStart(len(placed.text), 0)])
+    stretches = as_ranges((own.start, after.start) for own, after in starts if own.page == page)
+    on_page = np.flatnonzero(touched(placed.unplaced, stretches))
+    return [(start, end) for start, end in placed.unplaced[on_page].tolist()]
+
+
+def highlighted_pdf(store: Store, user: User, call: PdfCall) -> PdfAnswer:
+    """Offers the download, and says which spans it lacks."""
+    access = call.access(store, user)
+    pdf, document = kept_pdf(store, call.document), get_document(store, call.document)
+    assert document
+    if not isinstance(placed := placed_text(pdf), PlacedText):
+        raise SiduError("this PDF's words are still being located; try again after that")
+    project, remarks = get_project(store, access.project_id), Remarks()
+    visible = access.visible(read_layers(store, call.document))
+    spans = span_records(
+        [layer for layer in visible if str(layer.author) in call.authors],
+        {label.id: label.name for label in project.labels},
+    )
+    highlights = highlights_of(project, document.name, placed, spans, remarks)
+
+    def write(out: IO[bytes]) -> None:
+        if call.access(store, user).is_blind and not access.is_blind:
+            raise SiduError("you are annotating this document again; ask for its PDF anew")
+        out.write(with_highlights(pdf.content(), highlights))
+
+    made = Offer(
+        to=None if user.is_alone else user.author.name,
+        right=Right.OPEN,
+        project_id=project.id,
+        file_name=f"{stem_of(document.name)}-highlighted.pdf",
+        write=write,
+    )
+    return PdfAnswer(address=offer(secrets.token_hex(32), made), remarks=remarks.lines())
