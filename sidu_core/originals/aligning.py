@@ -8,8 +8,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
-from os.path import commonprefix
+from itertools import accumulate, pairwise, takewhile
 
 import numpy as np
 
@@ -66,6 +65,11 @@ def _offsets_by_page(text: str, pages: Sequence[PageStart]) -> dict[int, list[in
     return offsets
 
 
+def _agreeing(one: str, other: str) -> int:
+    """How many characters at their start are the same."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
 class _Page:
     """One page in both readings."""
 
@@ -96,8 +100,8 @@ class _Page:
                 continue
             place = stored.find(anchor)
             if 0 <= place == stored.rfind(anchor) and read.find(anchor) == read.rfind(anchor):
-                before = len(commonprefix([read[:start][::-1], stored[:place][::-1]]))
-                reached = start + len(commonprefix([read[start:], stored[place:]]))
+                before = _agreeing(read[:start][::-1], stored[:place][::-1])
+                reached = start + _agreeing(read[start:], stored[place:])
                 yield start - before, reached, place - start
 
     def _undisputed(self, claims: set[tuple[int, int]]) -> dict[int, int]:

@@ -2,9 +2,10 @@
 
 import ctypes
 import io
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from importlib import import_module
+from typing import Any
 
 from sidu_core.errors import SiduError
 from sidu_core.readers.blocks import Tick
@@ -18,7 +19,7 @@ _FINE_GRID = 10_000  # pdfium converts from whole dots only
 @dataclass(frozen=True)
 class PagePicture:
     png: bytes
-    pages: int  # in the PDF
+    sizes: list[tuple[float, float]]  # of all pages, as a viewer shows them
     # The x and y, in the PDF's user space, of the top left, top right and bottom left corner.
     corners: list[tuple[float, float]]
 
@@ -57,4 +58,12 @@ def draw(data: bytes, number: int, width: int, turns: int, _tick: Tick) -> PageP
                 page, 0, 0, _FINE_GRID, _FINE_GRID, turns, right, below, x, y
             )
             corners.append((x.value, y.value))
-        return PagePicture(png.getvalue(), len(pdf), corners)
+        return PagePicture(png.getvalue(), _sizes(pdf, page.get_size()), corners)
+
+
+def _sizes(pdf: Any, usual: tuple[float, float]) -> list[tuple[float, float]]:
+    sizes = [usual] * len(pdf)
+    for index in range(len(pdf)):
+        with suppress(RuntimeError):  # a damaged page says so when it is drawn
+            sizes[index] = pdf.get_page_size(index)
+    return sizes

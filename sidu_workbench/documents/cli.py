@@ -98,7 +98,9 @@ def export(
     project: Project,
     file_format: Annotated[
         str,
-        typer.Option("--format", help="jsonl, csv, xlsx, pdf, doccano, label-studio, brat or eraser."),
+        typer.Option(
+            "--format", help="jsonl, csv, xlsx, pdf, doccano, label-studio, brat or eraser."
+        ),
     ] = "jsonl",
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Default: standard output.")

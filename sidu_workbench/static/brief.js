@@ -1,6 +1,7 @@
 // The Brief page. The server renders the brief; this makes its buttons work.
 
 import { call } from "./api.js";
+import { CitedPages } from "./cited_pages.js";
 import { element } from "./dom.js";
 import { WhatIf } from "./what_if.js";
 
@@ -21,13 +22,15 @@ class Brief {
 
   constructor(identity, data) {
     Object.assign(this, { identity, data });
+    this.pages = data.original && new CitedPages(this);
     this.whatIf = data.canTry && new WhatIf(this);
-    this.node = element(".sidu-briefing", { onclick: (event) => this.#act(event) }, this.cards, this.whatIf?.node);
+    this.node = element(".sidu-briefing", { onclick: (event) => this.#act(event) }, this.cards, this.whatIf?.node, this.pages?.node);
   }
 
   update(data, parent, trigger) {
     Object.assign(this, { data, trigger });
     if (this.node.parentNode !== parent) parent.append(this.node);
+    this.pages?.resume();
     if (data.html === this.#html) return;
     const wereOpen = [...this.cards.querySelectorAll("details")].map(({ open }) => open);
     const controls = () => [...this.cards.querySelectorAll("button, a, summary")];
@@ -58,6 +61,7 @@ class Brief {
     ({
       show: () => (card().scrollIntoView({ block: "center" }), card().focus({ preventScroll: true })),
       heatmap: () => this.trigger("heatmap", label),
+      page: () => this.pages.show(range),
       accept: () => this.#judge(control, label, range, true),
       reject: () => this.#judge(control, label, range, false),
       strike: () => this.whatIf.toggleStrike(range),

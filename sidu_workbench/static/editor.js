@@ -1,6 +1,7 @@
 // The bar in which the selected span is relabelled, resized, given a note or deleted.
 
 import { button, element, fill, redraw, shortened } from "./dom.js";
+import { citation } from "./page_dialog.js";
 import { labelButton } from "./toolbar.js";
 
 const NOTE_PAUSE_MS = 800;
@@ -26,7 +27,7 @@ export class Editor {
         viewer.toolbar.draw();
       },
       onblur: () => this.#saveNote(),
-      onkeydown: ({ key }) => ["Enter", "Escape"].includes(key) && viewer.grid.node.focus({ preventScroll: true }),
+      onkeydown: (event) => ["Enter", "Escape"].includes(event.key) && !event.isComposing && (event.preventDefault(), viewer.focusText()),
     });
     fill(this.node, this.#about, this.#note, this.#controls);
     addEventListener("pagehide", () => this.#saveNote(), { signal });
@@ -72,7 +73,7 @@ export class Editor {
       span.sawHeatmap && "after seeing a heatmap",
       (!span.mine || this.viewer.annotations.isLocked) && span.note,
     ];
-    const original = places.hasOriginal && button(page, () => this.viewer.showPage(span.start), { title: "View the original page" });
+    const original = places.hasOriginal && citation(page, () => this.viewer.showPage(span));
     return [original && [original, " "], element("q", {}, shortened(this.viewer.text.slice(span), 36)), element("span.sidu-hint", {}, ` ${facts.filter(Boolean).join(" · ")}`)];
   }
 

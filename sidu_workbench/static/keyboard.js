@@ -21,7 +21,7 @@ export const HOTKEYS = [
   ["Ctrl + Enter", "Submit an assigned document, or finish the gold"],
   ["A, G", "On Review: accept the selected span; merge it with those that overlap it"],
   ["/", "Search"],
-  ["O, V", "Open the outline; view the PDF's original page"],
+  ["O, V", "Open the outline; open or close the PDF's original pages"],
   ["Esc", "Deselect"],
 ];
 
@@ -46,7 +46,7 @@ export function watchKeyboard(viewer, signal) {
     a: () => viewer.adjudication?.accept(viewer.selected),
     g: () => viewer.adjudication?.merge(viewer.selected),
     o: () => viewer.outline.open(),
-    v: () => viewer.showPage(),
+    v: () => (viewer.pageView?.isOpen ? viewer.pageView.close() : viewer.showPage()),
     "+": () => viewer.stepLabel(1),
     "-": () => viewer.stepLabel(-1),
     "/": () => viewer.toolbar.focusSearch(),
@@ -75,6 +75,7 @@ export function watchKeyboard(viewer, signal) {
   function actionFor(event) {
     const key = event.key.toLowerCase();
     if (event.ctrlKey || event.metaKey) return withControl[key];
+    if (viewer.pageView?.isOpen && (inText[key] || key === "s" || (key === "escape" && !viewer.reselecting))) return null;
     if (plain[key]) return plain[key];
     if (inText[key]) return isAtText(event.target, key) && inText[key];
     const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
@@ -83,7 +84,7 @@ export function watchKeyboard(viewer, signal) {
   }
 
   const isForViewer = ({ target }) =>
-    viewer.node.isConnected && !target.closest?.("input:not([type=checkbox]), textarea, select, dialog, nav[popover], [role=dialog], [role=listbox]");
+    viewer.node.isConnected && !target.closest?.("input:not([type=checkbox]), textarea, select, dialog:not(.sidu-original), nav[popover], [role=dialog], [role=listbox]");
   addEventListener("keydown", (event) => {
     const action = isForViewer(event) && !event.altKey && actionFor(event);
     if (!action) return;

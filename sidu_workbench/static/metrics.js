@@ -1,19 +1,21 @@
 // One pane's metrics, each beside its chance level, and its top hits.
 
 import { button, element, shortened } from "./dom.js";
+import { citation } from "./page_dialog.js";
 
 const TINY = 0.01; // as chance is for one span in a long text
 const HIT_SIGNS = { inside: "●", near: "◐", far: "○" };
 
-export function metricsOf(viewer, metrics, { k, w, unit }) {
+export function metricsOf(viewer, metrics, { k, w, unit }, pane) {
   const hitWords = { inside: "in a rationale", near: `within ${w} characters of a rationale`, far: "not near a rationale" };
   const { places } = viewer;
-  const pageOf = (hit) => places.pages.length > 0 && element("span.sidu-hint", {}, ` p.\u00a0${places.pageAt(hit.start)}`);
+  const pageOf = (hit) => !places.hasOriginal && places.pages.length > 0 && element("span.sidu-hint", {}, ` p.\u00a0${places.pageAt(hit.start)}`);
   const cited = (hit) => places.citeInFull(hit).replace(/.$/, "$&\n");
-  const hits = metrics.hits.map((hit) =>
+  const hits = metrics.hits.map((hit) => element("span.sidu-hit", {},
     button([!metrics.reason && `${HIT_SIGNS[hit.match]} `, shortened(viewer.text.slice(hit), 18), pageOf(hit)], () => viewer.point(hit), {
       title: `${shortened(viewer.text.slice(viewer.text.sentence.at(viewer.text.sentence.from(hit.start))), 240)}\n\n${cited(hit)}Go there${metrics.reason ? "" : `: ${hitWords[hit.match]}`}`,
-    }));
+    }),
+    places.hasOriginal && citation(`p.\u00a0${places.pageAt(hit.start)}`, () => viewer.cite(hit, pane))));
   const tied = metrics.exact?.decided_by_tie || metrics.proximity?.decided_by_tie;
   const notes = [metrics.reason, metrics.ata_rel?.reason, tied && "* decided by a tie"].filter(Boolean);
   return [

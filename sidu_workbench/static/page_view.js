@@ -1,62 +1,141 @@
-// A PDF's original page, in a dialog over the text.
+// A PDF's original pages, in a dialog over the text. While it is open it borrows the viewer's
+// toolbar, editor and side panel, so that annotating works there as it does in the text.
 
-import { call } from "./api.js";
-import { button, element, fill } from "./dom.js";
+import { aboutSpan } from "./cited_pages.js";
+import { button, element, redraw } from "./dom.js";
+import { PageDialog } from "./page_dialog.js";
+import { watchPointer } from "./pointer.js";
+import { watchTouch } from "./touch.js";
+
+const NO_HEATMAP = "";
 
 export class PageView {
-  #number = element("input", { type: "number", min: 1, "aria-label": "Page number" });
-  #count = element("span");
-  #sheet = element(".sidu-sheet", { tabindex: 0, autofocus: true });
-  #back = button("‹", () => this.#show(this.#page - 1), { "aria-label": "Previous page" });
-  #forward = button("›", () => this.#show(this.#page + 1), { "aria-label": "Next page" });
-  #toText = button("Go to its text", () => this.#leaveFor(this.#page));
-  #page = 1;
-  #last = Infinity;
+  #chooser = element("span");
+  #toText = button("Go to its text", () => this.#leave());
+  #dialog;
+  #lent = new Map();
+  #pane = null;
+  #marks = [];
+  #selectedBefore;
+  #revealed = 0;
 
-  constructor(viewer) {
+  constructor(viewer, signal) {
     this.viewer = viewer;
-    this.#number.addEventListener("change", () => this.#show(Math.round(this.#number.valueAsNumber) || this.#page));
-    const head = element("header", {}, this.#back, element("label", {}, "Page ", this.#number), this.#count, this.#forward, this.#toText, button("Close", () => this.node.close()));
-    this.node = element("dialog.sidu-original", {
-      "aria-label": "Original page",
-      onclick: ({ target }) => target === this.node && this.node.close(),
-      onkeydown: ({ key, target }) => target !== this.#number && ({ ArrowLeft: this.#back, ArrowRight: this.#forward })[key]?.click(),
-    }, head, this.#sheet);
+    this.#dialog = new PageDialog(viewer, { controls: [this.#chooser, this.#toText], authors: () => this.#authors() });
+    const { node, stack } = this.#dialog;
+    this.node = node;
+    node.addEventListener("close", () => this.isOpen || this.#closed());
+    stack.addEventListener("change", () => {
+      this.#toText.disabled = this.place === undefined;
+      viewer.outline.draw();
+    });
+    watchPointer(viewer, stack);
+    watchTouch(viewer, stack);
+    addEventListener("click", ({ target }) => {
+      const [start, end] = target.closest?.("[data-cites]")?.dataset.cites.split(" ").map(Number) ?? [];
+      if (end && viewer.node.isConnected) viewer.cite({ start, end });
+    }, { signal, capture: true });
   }
 
-  open(page) {
-    if (!this.node.open) this.node.showModal();
-    fill(this.#sheet, element("p.sidu-hint", {}, "Drawing the page…"));
-    this.#show(page);
+  get isOpen() {
+    return this.#dialog.isOpen;
   }
 
-  async #show(wanted) {
-    const page = (this.#page = Math.min(Math.max(wanted, 1), this.#last));
-    const { token, document } = this.viewer.data;
-    this.#drawControls();
-    try {
-      const { picture, pages } = await call(token, "page", { document, page });
-      if (page !== this.#page) return;
-      this.#last = pages;
-      fill(this.#sheet, element("img", { src: `data:image/png;base64,${picture}`, alt: `Page ${page} of the PDF` }));
-      this.#sheet.scrollTop = 0;
-      this.#drawControls();
-    } catch (error) {
-      if (page === this.#page) fill(this.#sheet, element("p.sidu-failure", { role: "alert" }, `The page cannot be shown: ${error.message}.`));
-    }
+  get place() {
+    const { places } = this.viewer;
+    const { number } = this.#dialog.stack;
+    return places.pageAt(this.#revealed) === number ? this.#revealed : places.startOf(number);
   }
 
-  #drawControls() {
-    this.#number.value = this.#page;
-    this.#count.textContent = this.#last < Infinity ? `of ${this.#last}` : "";
-    this.#back.disabled = this.#page === 1;
-    this.#forward.disabled = this.#page === this.#last;
-    this.#toText.disabled = this.viewer.places.startOf(this.#page) === undefined;
-    if (document.activeElement.disabled) this.#sheet.focus();
+  open(range, { isPassage = true, pane = this.#pane } = {}) {
+    if (!this.#lent.size) this.#borrow();
+    this.#pane = pane;
+    this.#revealed = range.start;
+    this.#dialog.open(range, isPassage);
+    this.paint(this.#marks);
   }
 
-  #leaveFor(page) {
+  follow(range, isPassage = true) {
+    if (this.isOpen) this.open(range, { isPassage });
+  }
+
+  close() {
     this.node.close();
-    this.viewer.goTo(this.viewer.places.startOf(page));
+    this.#closed();
+  }
+
+  resume() {
+    this.#dialog.resume();
+  }
+
+  focus() {
+    this.#dialog.focus();
+  }
+
+  paint(marks) {
+    this.#marks = marks;
+    if (!this.node.open) return;
+    const { viewer } = this;
+    const shown = viewer.panes?.shown ?? [];
+    const pane = this.#pane === NO_HEATMAP ? null : (shown.find(({ key }) => key === this.#pane) ?? shown[0]);
+    redraw(this.#chooser, [shown.map(({ key, heatmap }) => [key, heatmap.preview]), pane?.key], () => shown.length > 0 && this.#heatmapChooser(shown, pane));
+    const unread = [...viewer.unread.flat, ...(pane?.unread ?? [])].flatMap((start, index, flat) => (index % 2 ? [] : [{ start, end: flat[index + 1] }]));
+    const ranges = (name) => (marks.find(([own]) => own === name)?.[1] ?? []).filter(Boolean);
+    const plain = (name, kind = name) => ranges(name).map(({ start, end }) => ({ start, end, kind }));
+    const spans = marks.filter(([name]) => /^(label-\d|gold|model|other)$/.test(name)).flatMap(([name, own]) => own.map((span) => ({
+      start: span.start,
+      end: span.end,
+      kind: name.replace("label-", span.mine || !viewer.data.gold ? "span colour-" : "underlined colour-"),
+      about: aboutSpan(viewer.labelName(span.label), span.author, span.note),
+    })));
+    this.#dialog.paint({ marks: [...plain("selected"), ...plain("pointed", "cited"), ...spans, ...plain("match"), ...plain("preview")], heatmap: pane?.heatmap, unread });
+  }
+
+  #heatmapChooser(shown, chosen) {
+    const onchange = ({ target }) => {
+      this.#pane = target.value;
+      this.paint(this.#marks);
+    };
+    return element("select", { "aria-label": "Heatmap", onchange },
+      shown.map(({ key, title, heatmap }) => element("option", { value: key, selected: key === chosen?.key }, title, heatmap.preview && " (preview)")),
+      element("option", { value: NO_HEATMAP, selected: !chosen }, "No heatmap"));
+  }
+
+  async #authors() {
+    const { annotations, data: { gold, comparison, me } } = this.viewer;
+    await annotations.outbox.send();
+    if (annotations.outbox.waiting.some(({ operation }) => annotations.isOwn(operation))) throw new Error("some of your changes are not saved yet");
+    return gold ? null : [me, ...(comparison?.authors ?? [])];
+  }
+
+  // A stand-in of the same size keeps the text behind from flowing anew.
+  #borrow() {
+    const { toolbar, editor, side, legend, picker, leaving, selected } = this.viewer;
+    const { body } = this.#dialog;
+    const below = [toolbar.unsaved, editor.node, legend?.node, picker.node, leaving.node].filter(Boolean);
+    for (const node of [toolbar.node, side?.node, ...below].filter(Boolean)) {
+      this.#lent.set(node, element("", { style: `flex: none; width: ${node.offsetWidth}px; height: ${node.offsetHeight}px` }));
+    }
+    for (const [node, standIn] of this.#lent) node.replaceWith(standIn);
+    body.before(toolbar.node);
+    if (side) body.append(side.node);
+    body.after(...below);
+    this.#selectedBefore = selected?.span;
+  }
+
+  #closed() {
+    if (!this.#lent.size) return;
+    const { viewer } = this;
+    for (const [node, standIn] of this.#lent) standIn.replaceWith(node);
+    this.#lent.clear();
+    if (viewer.selected && viewer.selected.span !== this.#selectedBefore) viewer.grid.reveal(viewer.selected.start);
+    viewer.outline.draw();
+    viewer.focusText();
+  }
+
+  #leave() {
+    const { place } = this;
+    this.close();
+    this.viewer.goTo(place);
   }
 }

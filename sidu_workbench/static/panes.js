@@ -114,7 +114,7 @@ export class Panes {
       head.querySelector("progress")?.setAttribute("value", job.progress);
       const metrics = heatmap && this.#metrics[pane.key];
       redraw(foot, [metrics, this.#metricsFor, preview], () =>
-        preview ? element("p.sidu-hint", {}, element("b", {}, "Preview. "), preview, " Metrics follow at the end.") : metrics && metricsOf(viewer, metrics, this.#metricsFor));
+        preview ? element("p.sidu-hint", {}, element("b", {}, "Preview. "), preview, " Metrics follow at the end.") : metrics && metricsOf(viewer, metrics, this.#metricsFor, pane.key));
     });
   }
 

@@ -5,21 +5,20 @@ const DRAG_PIXELS = 4;
 const SCROLL_MS = 30;
 let doubleClicked = {};
 
-export function watchPointer(viewer) {
-  const { grid } = viewer;
+export function watchPointer(viewer, grid = viewer.grid) {
   grid.node.addEventListener("mousedown", (down) => {
-    const cell = down.target.closest(".sidu-cell");
+    const cell = down.target.closest(".sidu-cell, .sidu-leaf:has(img)");
     if (down.button !== 0 || !cell) return;
     down.preventDefault();
     grid.node.focus({ preventScroll: true });
-    const column = Number(cell.dataset.column);
+    const column = cell.dataset.column && Number(cell.dataset.column);
     const anchor = grid.offsetAt(down.clientX, down.clientY, column);
-    if (anchor !== null) followDrag(viewer, down, column, anchor);
+    if (anchor !== null) followDrag(viewer, grid, down, column, anchor);
   });
 }
 
-function followDrag(viewer, down, column, anchor) {
-  const { grid, text } = viewer;
+function followDrag(viewer, grid, down, column, anchor) {
+  const { text } = viewer;
   const dragging = new AbortController();
   let [last, moved, reach] = [down, false, anchor];
   const range = () => text.fit({ start: Math.min(anchor, reach), end: Math.max(anchor, reach) }, viewer.snap);

@@ -2,6 +2,7 @@
 
 import { button, element, redraw, shortened } from "./dom.js";
 import { colourIndex } from "./marks.js";
+import { citation } from "./page_dialog.js";
 
 const BUTTONS_SHOWN = 8;
 let guidelinesAreOpen = true; // from one document to the next
@@ -69,11 +70,12 @@ export class SidePanel {
       if (item === place) place = place.nextSibling;
       else this.#spans.insertBefore(item, place);
       const [name, isSelected] = [viewer.labelName(span.label), span === viewer.selected];
-      redraw(item, [span.start, span.end, name, span.note, span.provenance, isSelected], () =>
-        button([element("b", {}, name, element("span.sidu-cited", {}, viewer.places.cite(span))), shortened(viewer.text.slice(span), 90), span.note && element("i", {}, shortened(span.note, 90)), span.provenance && element("i.sidu-hint", {}, span.provenance)], () => viewer.visit(span.span), {
+      redraw(item, [span.start, span.end, name, span.note, span.provenance, isSelected], () => [
+        button([element("b", {}, name, !viewer.pageView && element("span.sidu-cited", {}, viewer.places.cite(span))), shortened(viewer.text.slice(span), 90), span.note && element("i", {}, shortened(span.note, 90)), span.provenance && element("i.sidu-hint", {}, span.provenance)], () => viewer.visit(span.span), {
           class: `colour-${colourIndex(viewer.data.labels, span.label)}`,
           "aria-current": String(isSelected),
-        }));
+        }),
+        viewer.pageView && citation(viewer.places.cite(span), () => viewer.showPage(span))]);
     }
     const selected = kept.get(viewer.selected?.span);
     if (selected && selected !== this.#revealed) requestAnimationFrame(() => selected.scrollIntoView({ block: "nearest" }));

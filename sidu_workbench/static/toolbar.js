@@ -25,7 +25,7 @@ export class Toolbar {
       oninput: () => viewer.search(this.#search.value),
       onkeydown: (event) => {
         if (event.key === "Enter") viewer.stepMatch(event.shiftKey ? -1 : 1);
-        if (event.key === "Escape") (event.preventDefault(), viewer.grid.node.focus());
+        if (event.key === "Escape") (event.preventDefault(), viewer.focusText());
       },
     });
     const snap = element("input", { type: "checkbox", checked: viewer.snap, onchange: () => viewer.setSnap(snap.checked) });

@@ -3,8 +3,14 @@
 /** @import { DocumentText, TextRange } from "./text.js" */
 
 /**
+ * @typedef {object} Surface the text, or a PDF's pages
+ * @property {HTMLElement} node
+ * @property {(x: number, y: number, column: number) => number | null} offsetAt
+ */
+
+/**
  * @typedef {object} Viewer what this needs of it
- * @property {{node: HTMLElement, offsetAt: (x: number, y: number, column: number) => number | null}} grid
+ * @property {Surface} grid
  * @property {DocumentText} text
  * @property {(range: TextRange | null) => void} preview
  * @property {(range: TextRange | null) => void} record
@@ -15,10 +21,13 @@ const SWIPE_PIXELS = 10;
 const SCROLL_MS = 30;
 const SCROLL_MARGIN_PIXELS = 24;
 
-/** @param {Viewer} viewer */
-export function watchTouch(viewer) {
+/**
+ * @param {Viewer} viewer
+ * @param {Surface} grid
+ */
+export function watchTouch(viewer, grid = viewer.grid) {
   // Not passive, or the browser would scroll without asking once the finger moves.
-  viewer.grid.node.addEventListener("touchstart", (event) => followFinger(viewer, event), {
+  grid.node.addEventListener("touchstart", (event) => followFinger(viewer, grid, event), {
     passive: false,
   });
 }
@@ -26,12 +35,13 @@ export function watchTouch(viewer) {
 /**
  * A tap is left to become a click, and a swipe to scroll.
  * @param {Viewer} viewer
+ * @param {Surface} grid
  * @param {TouchEvent} down
  */
-function followFinger(viewer, down) {
-  const { grid, text } = viewer;
+function followFinger(viewer, grid, down) {
+  const { text } = viewer;
   const { target } = down;
-  const cell = target instanceof HTMLElement ? target.closest(".sidu-cell") : null;
+  const cell = target instanceof HTMLElement ? target.closest(".sidu-cell, .sidu-leaf") : null;
   if (down.touches.length > 1 || !(target instanceof HTMLElement && cell)) return;
   const column = Number(cell.getAttribute("data-column"));
   const first = down.touches[0];

@@ -31,7 +31,7 @@ const TELL_PAGE_MS = 350;
 const PLOT_SEEN = 0.1;
 const NEAR_THE_TOP = 0.15;
 const HOTKEY_LABELS = 10;
-const preferences = { snap: true, label: null }; // they carry over to the next document
+const preferences = { snap: true, label: null, onPages: false }; // they carry over to the next document
 let current = null;
 
 /** Streamlit calls this on every change of data, and again with a new parent after a reconnect. */
@@ -105,6 +105,7 @@ class Viewer {
       parentElement.append(this.node);
       if (this.grid) this.grid.node.scrollTop = this.#scrollTop;
       if (this.grid) this.annotations.refresh();
+      this.pageView?.resume();
     }
     await (this.#opening ??= this.#open());
     if (!this.grid || data !== this.data) return;
@@ -117,6 +118,7 @@ class Viewer {
     this.panes?.update();
     this.#draw();
     if (!this.#isPlaced) keepPlace(this, this.#closing.signal);
+    if (!this.#isPlaced && preferences.onPages) this.showPage();
     this.#isPlaced = true;
     if (this.unread.count && this.unread.flat.join() !== before) this.#showReadText();
     const focus = data.comparison?.focus;
@@ -125,6 +127,7 @@ class Viewer {
   }
 
   close() {
+    if (this.grid) preferences.onPages = Boolean(this.pageView?.isOpen);
     this.#closing.abort();
     this.#plotWatcher.disconnect();
     clearTimeout(this.#telling);
@@ -148,7 +151,8 @@ class Viewer {
   }
 
   focusText() {
-    this.grid.node.focus({ preventScroll: true });
+    if (this.pageView?.isOpen) this.pageView.focus();
+    else this.grid.node.focus({ preventScroll: true });
   }
 
   labelName(id) {
@@ -225,7 +229,7 @@ class Viewer {
 
   /** Clicking again goes through the spans that overlap there, shortest first. */
   selectAt(offset, column) {
-    const here = this.spans.filter((span) => span.start <= offset && offset <= span.end && (span.column ?? column) === column);
+    const here = this.spans.filter((span) => span.start <= offset && offset <= span.end && (column === undefined || (span.column ?? column) === column));
     here.sort((one, other) => one.end - one.start - (other.end - other.start));
     if (!this.reselecting) this.select(here[(here.indexOf(this.selected) + 1) % here.length]?.span ?? null);
     this.#place = offset;
@@ -235,6 +239,7 @@ class Viewer {
   visit(id) {
     this.select(id);
     if (this.selected) this.grid.reveal(this.selected.start);
+    if (this.selected) this.pageView?.follow(this.selected);
     this.#dropCursor();
   }
 
@@ -269,6 +274,7 @@ class Viewer {
 
   /** Where the reader is: at the last click, hit or jump if that is in view, else near the top. */
   placeInView() {
+    if (this.pageView?.isOpen && this.pageView.place !== undefined) return this.pageView.place;
     if (this.#place !== null && this.grid.isInView(this.#place)) return this.#place;
     const { start, end } = this.grid.visibleRange();
     return this.grid.node.scrollTop ? Math.round(start + NEAR_THE_TOP * (end - start)) : 0;
@@ -278,11 +284,18 @@ class Viewer {
     this.#place = offset;
     this.#dropCursor();
     this.grid.scrollTo(offset, 0.03);
-    this.grid.node.focus({ preventScroll: true });
+    this.pageView?.follow({ start: offset, end: this.text.length }, false);
+    this.focusText();
   }
 
-  showPage(offset = this.placeInView()) {
-    if (this.places.hasOriginal) this.pageView.open(this.places.pageAt(offset));
+  showPage(span) {
+    if (span) this.visit(span.span);
+    this.pageView?.open(span ?? { start: this.placeInView(), end: this.text.length }, { isPassage: Boolean(span) });
+  }
+
+  cite(range, pane) {
+    this.point(range);
+    this.pageView?.open(range, { pane });
   }
 
   preview(range) {
@@ -295,6 +308,7 @@ class Viewer {
     this.#place = range.start;
     this.#dropCursor();
     this.grid.scrollTo(range.start);
+    this.pageView?.follow(range);
   }
 
   /** After a jump, the keyboard's cursor starts again at the place that was jumped to. */
@@ -376,7 +390,7 @@ class Viewer {
   #build(signal) {
     this.grid = new Grid(this.text, signal);
     this.outline = new Outline(this);
-    this.pageView = new PageView(this);
+    if (this.data.original) this.pageView = new PageView(this, signal);
     this.picker = new LabelPicker(() => this.focusText());
     this.toolbar = new Toolbar(this);
     this.editor = new Editor(this, signal);
@@ -386,7 +400,7 @@ class Viewer {
     if (this.work) this.side = new SidePanel(this);
     if (this.data.gold) this.adjudication = new Adjudication(this);
     const body = element(".sidu-body", {}, this.grid.node, this.minimap.node, this.side?.node);
-    fill(this.node, this.toolbar.node, (this.panes ?? this.adjudication)?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip, this.pageView.node, this.picker.node, this.leaving.node);
+    fill(this.node, this.toolbar.node, (this.panes ?? this.adjudication)?.heads, body, this.toolbar.unsaved, this.editor.node, this.legend?.node, this.panes?.feet, this.legend?.tooltip, this.pageView?.node, this.picker.node, this.leaving.node);
     this.node.dataset.document = this.data.document;
     this.#fillWindow(signal);
     watchPointer(this);
@@ -441,7 +455,7 @@ class Viewer {
     };
     const filled = this.grid.filledRange();
     const unreadByPane = (comparison?.panes ?? []).flatMap(({ unread = [] }, column) => new Units(unread).within(filled).map((range) => ({ ...range, column })));
-    paintMarks(this.grid, [
+    const marks = [
       ...Map.groupBy(this.spans, styleOf),
       ["unread", [...this.unread.within(filled), ...unreadByPane]],
       ["overlap", measured ? [] : overlaps(this.spans)],
@@ -449,6 +463,8 @@ class Viewer {
       ["match", this.matches],
       ["pointed", [this.#pointedAt]],
       ["preview", [this.#previewed]],
-    ]);
+    ];
+    paintMarks(this.grid, marks);
+    this.pageView?.paint(marks);
   }
 }

@@ -3,6 +3,7 @@
 
 import { button, element, fill, shortened } from "./dom.js";
 import { percent } from "./metrics.js";
+import { citation } from "./page_dialog.js";
 import { Places } from "./places.js";
 import { DocumentText } from "./text.js";
 
@@ -96,7 +97,8 @@ export class WhatIf {
   }
 
   #cite(range) {
-    return element("cite", {}, this.#places.citeInFull(range));
+    const [words, { pages }] = [this.#places.citeInFull(range), this.brief];
+    return element("cite", {}, pages ? citation(words, () => pages.show(range)) : words);
   }
 
   #form(range, andThen) {

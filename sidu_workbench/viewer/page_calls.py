@@ -5,10 +5,9 @@ from base64 import b64encode
 from itertools import pairwise
 from typing import IO
 
-import numpy as np
 from pydantic import Field
 
-from annotations.exchange.formats.highlighted_pdf import highlights_of, stem_of
+from annotations.exchange.formats.highlighted_pdf import beginning_of, highlights_of, stem_of
 from annotations.exchange.records import Remarks
 from annotations.exchange.stored_documents import span_records
 from annotations.projects.documents import get_document
@@ -21,7 +20,8 @@ from sidu_core.errors import SiduError
 from sidu_core.originals.highlights import with_highlights
 from sidu_core.originals.pictures import USUAL_WIDTH, page_picture
 from sidu_core.originals.placing import PlacedText, PrintedLine
-from sidu_core.text.ranges import as_ranges, touched
+from sidu_core.text.ranges import as_ranges, runs, touched
+from sidu_core.text.segments import words
 from sidu_core.text.structure import PageStart
 from sidu_workbench.viewer.annotation_calls import AboutDocument
 from sidu_workbench.viewer.placed_texts import placed_text
@@ -39,19 +39,21 @@ class PictureCall(PageCall):
 
 
 class PdfCall(AboutDocument):
-    authors: list[str]  # whose spans; those that the user may not see are left out
+    authors: list[str] | None  # whose spans; None for everyone's
 
 
 class PictureAnswer(Answer):
     picture: str  # a PNG, in base64
     pages: int
+    sizes: list[tuple[float, float]]
     corners: list[tuple[float, float]]
 
 
 class LinesAnswer(Answer):
     progress: float | None = None  # while the boxes are being found; ask again
     lines: list[PrintedLine] = Field(default_factory=list)
-    unplaced: list[tuple[int, int]] = Field(default_factory=list)  # this page's words without a box
+    unplaced: list[tuple[int, int]] = Field(default_factory=list)  # runs of words without a box
+    example: str = ""  # the longest run of those
 
 
 class PdfAnswer(Answer):
@@ -64,7 +66,10 @@ def picture(store: Store, user: User, call: PictureCall) -> PictureAnswer:
     pdf = kept_pdf(store, call.document)
     drawn = page_picture(pdf.content(), call.page, width=call.width, turns=call.turns)
     return PictureAnswer(
-        picture=b64encode(drawn.png).decode(), pages=drawn.pages, corners=drawn.corners
+        picture=b64encode(drawn.png).decode(),
+        pages=len(drawn.sizes),
+        sizes=drawn.sizes,
+        corners=drawn.corners,
     )
 
 
@@ -73,21 +78,25 @@ def lines(store: Store, user: User, call: PageCall) -> LinesAnswer:
     pdf = kept_pdf(store, call.document)
     if not isinstance(placed := placed_text(pdf), PlacedText):
         return LinesAnswer(progress=placed)
+    unplaced = _unplaced_on(pdf, placed, call.page)
+    longest = max((placed.text[start:end] for start, end in unplaced), key=len, default="")
     return LinesAnswer(
-        lines=placed.lines_on(call.page), unplaced=_unplaced_on(pdf, placed, call.page)
+        lines=placed.lines_on(call.page), unplaced=unplaced, example=beginning_of(longest)
     )
 
 
 def _unplaced_on(pdf: KeptPdf, placed: PlacedText, page: int) -> list[tuple[int, int]]:
     starts = pairwise([*pdf.pages, PageStart(len(placed.text), 0)])
     stretches = as_ranges((own.start, after.start) for own, after in starts if own.page == page)
-    on_page = np.flatnonzero(touched(placed.unplaced, stretches))
-    return [(start, end) for start, end in placed.unplaced[on_page].tolist()]
+    all_words = words(placed.text)
+    is_lacking = touched(all_words, stretches) & touched(all_words, placed.unplaced)
+    return [(start, end) for start, end in runs(all_words, is_lacking).tolist()]
 
 
 def highlighted_pdf(store: Store, user: User, call: PdfCall) -> PdfAnswer:
     """Offers the download, and says which spans it lacks."""
     access = call.access(store, user)
+    user.require(Right.REVIEW, access.project_id)  # as for every export
     pdf, document = kept_pdf(store, call.document), get_document(store, call.document)
     assert document
     if not isinstance(placed := placed_text(pdf), PlacedText):
@@ -95,19 +104,18 @@ def highlighted_pdf(store: Store, user: User, call: PdfCall) -> PdfAnswer:
     project, remarks = get_project(store, access.project_id), Remarks()
     visible = access.visible(read_layers(store, call.document))
     spans = span_records(
-        [layer for layer in visible if str(layer.author) in call.authors],
+        [layer for layer in visible if call.authors is None or str(layer.author) in call.authors],
         {label.id: label.name for label in project.labels},
     )
     highlights = highlights_of(project, document.name, placed, spans, remarks)
 
     def write(out: IO[bytes]) -> None:
-        if call.access(store, user).is_blind and not access.is_blind:
-            raise SiduError("you are annotating this document again; ask for its PDF anew")
+        call.access(store, user)  # it may have been purged since
         out.write(with_highlights(pdf.content(), highlights))
 
     made = Offer(
         to=None if user.is_alone else user.author.name,
-        right=Right.OPEN,
+        right=Right.REVIEW,
         project_id=project.id,
         file_name=f"{stem_of(document.name)}-highlighted.pdf",
         write=write,

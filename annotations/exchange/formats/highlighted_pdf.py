@@ -1,7 +1,6 @@
 """Write the original PDFs, with each span as a Highlight annotation."""
 
 from collections.abc import Iterable, Sequence
-from textwrap import shorten
 from typing import IO
 
 from annotations.exchange.formats.common.zip_writer import FileNames, archive_into
@@ -54,6 +53,11 @@ def stem_of(name: str) -> str:
     return name[:-4] if name.lower().endswith(".pdf") else name
 
 
+def beginning_of(quote: str) -> str:
+    line = " ".join(quote.split())
+    return line if len(line) <= _QUOTE_LENGTH else f"{line[:_QUOTE_LENGTH]}…"
+
+
 def highlights_of(
     project: ProjectInfo,
     name: str,
@@ -68,7 +72,7 @@ def highlights_of(
         quads, is_whole = placed.quads(span.start, span.end), placed.is_whole(span.start, span.end)
         if not (quads and is_whole):
             how = "are highlighted only in part" if quads else "have no highlight"
-            quote = shorten(placed.text[span.start : span.end], _QUOTE_LENGTH, placeholder=" …")
+            quote = beginning_of(placed.text[span.start : span.end])
             remarks.add(f"Spans that could not be placed, and {how}", f"“{quote}” in {name}")
         # Many viewers do not show the subject, so the comment names the label too.
         parts = [span.label, span.note, span.provenance and f"({span.provenance})"]

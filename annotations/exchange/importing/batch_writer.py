@@ -152,7 +152,10 @@ class BatchWriter:
     def _write_boxes(self, session: Session, record: DocumentRecord, document_id: int) -> None:
         """Unless the document is already there, and keeps another PDF."""
         if record.original and record.boxes is not None:
-            document, original = session.get_one(Document, document_id), original_hash(record.original)
+            document, original = (
+                session.get_one(Document, document_id),
+                original_hash(record.original),
+            )
             if self.to_complete.get(document_id, {}).get("original", document.original) == original:
                 save_boxes(session, original, document.text_hash, record.boxes)
 

@@ -33,7 +33,7 @@ from sidu_workbench.inference.ui.explainer_form import Choice, chosen_explainers
 from sidu_workbench.ui import components, job_watch, user, view
 from sidu_workbench.ui.document_picker import OpenDocument
 from sidu_workbench.ui.download_link import download_link
-from sidu_workbench.viewer.ui.original_pages import prepare_pages
+from sidu_workbench.viewer.ui.original_pages import about_original
 from sidu_workbench.workspace.location import app_model_folders, app_store
 
 
@@ -65,19 +65,20 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
         return load_brief(store, project, document, layers, model.name, prediction, found)
 
     matches = project_labels(store, project, model.name, list(prediction.probabilities))
+    original = about_original(project.id, document)
     controls = Controls(
         partial(_heatmap_url, document.id, model.name),
         user.me().name,
         user.may(Right.EXPLAIN, project.id),
         [name for name, own in matches.items() if own and user.may(Right.REVIEW, project.id)],
-        has_pages=prepare_pages(document.id),
+        has_pages=original is not None,
     )
     brief = load(store)
     data = components.identity(user.current()) | {
         "document": document.id,
         "brief": job.key,
         "html": str(render_brief(brief, controls)),
-        "name": document.name,
+        "original": original,
         "labels": [asdict(label) for label in project.labels],
         "authors": list(brief.evidence.authors),
         "canTry": controls.can_try,

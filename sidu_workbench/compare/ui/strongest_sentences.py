@@ -29,7 +29,10 @@ def show_strongest_sentences(prediction: Prediction, document: DocumentInfo) -> 
     with popover, st.container(width=680):
         for number, label in enumerate(sorted(prediction.predicted, key=places.__getitem__)):
             quote = shorten(text[slice(*places[label])], _QUOTE_LENGTH, placeholder=" …")
-            facts = [escape(percent(prediction.probabilities[label])), _citation(layout, *places[label])]
+            facts = [
+                escape(percent(prediction.probabilities[label])),
+                _citation(layout, *places[label]),
+            ]
             finding, button = st.columns([7, 1], vertical_alignment="center")
             finding.html(
                 f'<div class="sidu-finding"><b>{escape(label)}</b> '

@@ -18,7 +18,7 @@ from sidu_workbench.studies.design import Study, list_studies
 from sidu_workbench.studies.judging import still_asked, to_judge
 from sidu_workbench.ui import user, view
 from sidu_workbench.ui.notices import announcing_errors, entry, notice
-from sidu_workbench.viewer.ui.original_pages import prepare_pages, show_citation
+from sidu_workbench.viewer.ui.original_pages import show_citation
 from sidu_workbench.workspace.location import app_store
 
 _CONTEXT = 400  # characters on either side
@@ -82,8 +82,9 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
     text = get_text(store, document.text_hash)
     labels = [label for label in project.labels if label.id in passage.label_ids]
     question = f"Is the highlighted passage evidence for {' or '.join(x.name for x in labels)}?"
-    cited, has_pages = layout_of(store, document.id).structure.cite(start, end), prepare_pages(document.id)
-    place = document.name if has_pages or not cited else f"{document.name} · {cited}"
+    layout = layout_of(store, document.id)
+    cited = layout.structure.cite(start, end)
+    place = document.name if layout.original or not cited else f"{document.name} · {cited}"
     before, after = context_of(text, start, end, _CONTEXT)
     key = repr(passage)  # so that a second click cannot fall on the next passage
     with st.container(border=True):
@@ -112,8 +113,7 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
             st.button("Later", f"later {key}", shortcut="L", on_click=_put_off, args=(passage,))
         marked = f"<mark>{escape(text[start:end])}</mark>"
         st.html(f'<p class="sidu-passage" dir="auto">{escape(before)}{marked}{escape(after)}</p>')
-        if has_pages:
-            show_citation(f"View it on {cited}", document, start, end)
+        show_citation(f"View it on {cited}", project.id, document, (start, end))
     if project.guidelines:
         with st.expander("Guidelines"):
             entry("", "", project.guidelines)

@@ -6,27 +6,36 @@ import streamlit as st
 
 from annotations.projects.documents import DocumentInfo
 from annotations.projects.originals import layout_of
+from annotations.projects.rights import Right
 from sidu_core.originals.pictures import prepare_drawing
 from sidu_workbench.ui import components, user
 from sidu_workbench.workspace.location import app_store
 
 
-def prepare_pages(document_id: int) -> bool:
-    """Whether the workspace has the document's PDF. If so, its first page will come quickly."""
-    if not layout_of(app_store(), document_id).original:
-        return False
-    if st.session_state.get("prepared_pages") != document_id:
-        st.session_state["prepared_pages"] = document_id
+def about_original(project_id: int, document: DocumentInfo) -> dict[str, object] | None:
+    """What a component needs to show the pages, or None if the workspace has no PDF of it."""
+    layout = layout_of(app_store(), document.id)
+    if not layout.original:
+        return None
+    if st.session_state.get("prepared_pages") != document.id:
+        st.session_state["prepared_pages"] = document.id
         threading.Thread(target=prepare_drawing, daemon=True).start()
-    return True
-
-
-def show_citation(title: str, document: DocumentInfo, start: int, end: int) -> None:
-    """A button that shows one passage on its page, and nobody's spans."""
-    data = components.identity(user.current()) | {
-        "document": document.id,
+    return {
         "name": document.name,
-        "title": title,
-        "range": {"start": start, "end": end},
+        "pages": [list(one) for one in layout.structure.pages],
+        "mayDownload": user.may(Right.REVIEW, project_id),
     }
-    components.mount("citation", "citation", data)
+
+
+def show_citation(
+    title: str, project_id: int, document: DocumentInfo, passage: tuple[int, int]
+) -> None:
+    """A button that shows one passage on its page, and nobody's spans. It needs a PDF."""
+    if original := about_original(project_id, document):
+        data = components.identity(user.current()) | {
+            "document": document.id,
+            "original": original,
+            "title": title,
+            "range": {"start": passage[0], "end": passage[1]},
+        }
+        components.mount("cited_pages", "citation", data)

@@ -11,7 +11,7 @@ from annotations.projects.rights import Right
 from sidu_workbench.ui import components, user
 from sidu_workbench.ui.document_picker import OpenDocument
 from sidu_workbench.viewer.annotation_calls import prepare_document
-from sidu_workbench.viewer.ui.original_pages import prepare_pages
+from sidu_workbench.viewer.ui.original_pages import about_original
 from sidu_workbench.workspace.location import server_store
 
 
@@ -19,7 +19,14 @@ def go_button(
     title: str, go: Callable[[str], None], where: str, *, disabled: bool = False, hint: str = ""
 ) -> None:
     """A button that opens another document. From its click on, the viewer ignores all keys."""
-    st.button(title, f"go-{where}", hint or None, disabled=disabled, on_click=_answer_move, args=(go, where))
+    st.button(
+        title,
+        f"go-{where}",
+        hint or None,
+        disabled=disabled,
+        on_click=_answer_move,
+        args=(go, where),
+    )
 
 
 def _answer_move(go: Callable[[str], None], where: str) -> None:
@@ -40,11 +47,10 @@ def show_viewer(
     if st.session_state.get("prepared") != opened.document.text_hash:
         st.session_state["prepared"] = opened.document.text_hash
         prepare_document(server_store(), opened.document.text_hash)
-    prepare_pages(opened.document.id)
     data = components.identity(user.current()) | {
         "project": project.id,
         "document": opened.document.id,
-        "name": opened.document.name,
+        "original": about_original(project.id, opened.document),
         "labels": [asdict(label) for label in project.labels],
         "guidelines": "" if comparison else project.guidelines,
         "comparison": comparison,

@@ -44,7 +44,7 @@ class Archive:
         self._closing = closing
         self.growing: dict[str, IO[bytes]] = {}
 
-    def add(self, path: str, content: str) -> None:
+    def add(self, path: str, content: str | bytes) -> None:
         self._package.writestr(path, content)
 
     def add_line(self, path: str, line: str) -> None:

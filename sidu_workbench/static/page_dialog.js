@@ -1,0 +1,230 @@
+// A PDF's original pages, in a dialog that fills the window.
+
+import { button, element, redraw } from "./dom.js";
+import { hatching } from "./page_leaf.js";
+import { PageSource } from "./page_source.js";
+import { PageStack } from "./page_stack.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Painting } from "./page_leaf.js" */
+/** @import { TextRange } from "./text.js" */
+
+/**
+ * @typedef {object} Host the component that it belongs to
+ * @property {{token: string, document: number, original: Original}} data
+ */
+
+/**
+ * @typedef {object} Original as `about_original` gives it
+ * @property {string} name
+ * @property {[number, number][]} pages each offset at which the text moves to a page, and that page
+ * @property {boolean} mayDownload
+ */
+
+const ZOOMS = [0.4, 0.55, 0.75, 1, 1.3, 1.7, 2.2];
+let zoom = ZOOMS.indexOf(1); // it carries over to the next document
+
+export class PageDialog {
+  #number = /** @type {HTMLInputElement} */ (
+    element("input", { type: "number", min: 1, "aria-label": "Page number" })
+  );
+  #count = element("span");
+  #back = control("‹", "Previous page", () => this.stack.goTo(this.stack.number - 1));
+  #forward = control("›", "Next page", () => this.stack.goTo(this.stack.number + 1));
+  #smaller = control("−", "Zoom out", () => this.#zoomBy(-1));
+  #larger = control("+", "Zoom in", () => this.#zoomBy(1));
+  #notice = element(".sidu-page-notice", { role: "status" });
+  /** @type {TextRange | null} */
+  #passage = null;
+  /** @type {Painting} */
+  #painting = { marks: [] };
+  /** @type {string[]} what the last download lacks */
+  #remarks = [];
+  #host;
+  #source;
+
+  /**
+   * @param {Host} host
+   * @param {{controls?: Child, authors?: () => Promise<string[] | null>}} more
+   *   further controls for the header, and whose spans the download has; without, there is none
+   */
+  constructor(host, { controls, authors }) {
+    this.#host = host;
+    this.#source = new PageSource(host);
+    this.stack = new PageStack(this.#source);
+    const { name, mayDownload } = host.data.original;
+    const title = "The PDF, with the spans that are shown here as its highlights";
+    const header = element("header", {}, [
+      element("h2", { title: name, dir: "auto" }, name),
+      element(".sidu-buttons", {}, this.#back, this.#number, this.#count, this.#forward),
+      element(".sidu-buttons", {}, this.#smaller, this.#larger),
+      control("Rotate", "Rotate this page", () => this.stack.turn()),
+      controls,
+      mayDownload && authors && button("Download PDF", () => this.#download(authors), { title }),
+      button("Close", () => this.node.close(), { title: "Esc" }),
+    ]);
+    /** The pages, and what stands beside them. */
+    this.body = element(
+      ".sidu-body",
+      {},
+      element(".sidu-pages", {}, this.stack.node, this.#notice),
+    );
+    this.node = /** @type {HTMLDialogElement} */ (
+      element("dialog.sidu-original", { "aria-label": "Original pages" }, header, this.body)
+    );
+    header.append(hatching());
+    this.#listen();
+  }
+
+  get isOpen() {
+    return this.node.matches(":modal");
+  }
+
+  /**
+   * @param {TextRange} range what to scroll to
+   * @param {boolean} isPassage whether the user is told if it cannot be highlighted
+   */
+  open(range, isPassage = true) {
+    if (!this.isOpen) {
+      this.node.removeAttribute("open"); // as it is left after Streamlit has moved it
+      this.node.showModal();
+      this.#remarks = [];
+      this.stack.node.style.setProperty("--zoom", String(ZOOMS[zoom]));
+      this.focus();
+    }
+    this.#passage = isPassage ? range : null;
+    const { pages } = this.#host.data.original;
+    this.stack.goTo((pages.findLast(([start]) => start <= range.start) ?? pages[0])[1], range);
+  }
+
+  /** Streamlit may move its component, which takes a dialog out of the top layer. */
+  resume() {
+    if (!this.node.open || this.isOpen || !this.node.isConnected) return;
+    this.node.removeAttribute("open");
+    this.node.showModal();
+    this.stack.goTo(this.stack.number);
+    this.focus();
+  }
+
+  /** @param {Painting} painting */
+  paint(painting) {
+    this.#painting = painting;
+    this.stack.paint(painting);
+  }
+
+  focus() {
+    this.stack.node.focus({ preventScroll: true });
+  }
+
+  #listen() {
+    const { node, stack } = this;
+    stack.addEventListener("change", () => this.#draw());
+    this.#source.addEventListener("progress", () => this.#draw());
+    this.#number.addEventListener("change", () => {
+      stack.goTo(Math.round(this.#number.valueAsNumber) || stack.number);
+      this.#number.value = String(stack.number);
+    });
+    node.addEventListener("close", () => this.isOpen || stack.pause());
+    // Not on a click, which a drag from the page to the backdrop would be too.
+    node.addEventListener("mousedown", ({ target }) => target === node && node.close());
+    node.addEventListener("keydown", (event) => {
+      event.stopPropagation(); // Streamlit's hotkeys would act on the page behind
+      const turn = { ArrowLeft: this.#back, ArrowRight: this.#forward }[event.key];
+      const isTyping = event.target instanceof Element && event.target.matches("input, select");
+      if (!turn || isTyping || event.altKey) return;
+      event.preventDefault();
+      turn.click();
+    });
+    stack.node.addEventListener("mousemove", ({ clientX, clientY }) => {
+      const offset = stack.offsetAt(clientX, clientY) ?? -1;
+      const here = this.#painting.marks.filter(({ start, end }) => start <= offset && offset < end);
+      stack.node.title = here.flatMap(({ about }) => about ?? []).join("\n");
+    });
+  }
+
+  /** @param {number} step */
+  #zoomBy(step) {
+    zoom += step;
+    this.stack.zoom(ZOOMS[zoom]);
+    this.#draw();
+  }
+
+  /** @param {() => Promise<string[] | null>} authors */
+  async #download(authors) {
+    try {
+      const { address, remarks } = await this.#source.highlightedPdf(await authors());
+      this.#remarks = remarks;
+      element("a", { href: address, download: true }).click();
+    } catch (error) {
+      this.#remarks = [`There is no download: ${/** @type {Error} */ (error).message}.`];
+    }
+    this.#draw();
+  }
+
+  #draw() {
+    const { number, leaves } = this.stack;
+    if (document.activeElement !== this.#number) this.#number.value = String(number);
+    this.#count.textContent = leaves.length ? `of ${leaves.length}` : "";
+    const focused = document.activeElement;
+    this.#back.disabled = number === 1;
+    this.#forward.disabled = number === leaves.length;
+    this.#smaller.disabled = zoom === 0;
+    this.#larger.disabled = zoom === ZOOMS.length - 1;
+    if (focused?.matches(":disabled")) this.focus();
+    const [lack, failure] = [this.#lack(), this.stack.current?.failure];
+    const dismiss = () => {
+      this.#remarks = [];
+      this.focus();
+      this.#draw();
+    };
+    const retry = () => {
+      this.focus();
+      this.stack.retry();
+    };
+    redraw(this.#notice, [lack, this.#remarks], () => [
+      lack && element("p", {}, lack, failure && button("Try again", retry)),
+      this.#remarks.length > 0 && element("p", {}, this.#remarks.join("\n"), button("OK", dismiss)),
+    ]);
+  }
+
+  /** What the current page cannot show, in words. */
+  #lack() {
+    const leaf = this.stack.current;
+    const { progress } = this.#source;
+    if (!leaf) return "";
+    if (leaf.failure) return `Nothing can be highlighted or selected here: ${leaf.failure}.`;
+    if (!leaf.text) {
+      const why = "An earlier release imported this PDF, so its words are being located, once";
+      return progress === null ? "" : `${why}: ${Math.floor(100 * progress)}%`;
+    }
+    const { lines, unplaced, example } = leaf.text;
+    if (!unplaced.length) return lines.range.end ? "" : "No text was read from this page.";
+    const passage = this.#passage;
+    if (passage && unplaced.some(({ start, end }) => start < passage.end && passage.start < end)) {
+      return lines.stretches(passage).length
+        ? "Part of this passage could not be located on the page, and is not highlighted."
+        : "This passage could not be located on the page, and is not highlighted.";
+    }
+    const which = lines.range.end ? `Some of this page's text, such as “${example}”,` : "Its text";
+    return `${which} could not be located on the page, and cannot be highlighted or selected here.`;
+  }
+}
+
+/**
+ * A citation, as a button that opens its page.
+ * @param {Child} words
+ * @param {() => void} open
+ */
+export function citation(words, open) {
+  const title = "View it on the original page";
+  return button(words, open, { class: "sidu-citation", title, "aria-haspopup": "dialog" });
+}
+
+/**
+ * @param {string} sign
+ * @param {string} title
+ * @param {() => void} act
+ */
+function control(sign, title, act) {
+  return button(sign, act, { title, "aria-label": title });
+}
