@@ -84,6 +84,7 @@ show_viewer(
         "panes": [pane.for_viewer() for pane in shown],
         "starts": panes.start_count(),
         "measuring": asdict(measuring) | {"labels": label_ids},
+        "label": label if predicted else None,
         "focus": focus,
         "prediction": waiting.job.key if unread else None,
         "unread": [offset for stretch in unread for offset in stretch],

@@ -61,7 +61,7 @@ class Brief {
     ({
       show: () => (card().scrollIntoView({ block: "center" }), card().focus({ preventScroll: true })),
       heatmap: () => this.trigger("heatmap", label),
-      page: () => this.pages.show(range),
+      page: () => this.pages.show(range, `${label} · ${control.textContent}`),
       accept: () => this.#judge(control, label, range, true),
       reject: () => this.#judge(control, label, range, false),
       strike: () => this.whatIf.toggleStrike(range),

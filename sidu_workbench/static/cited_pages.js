@@ -15,17 +15,23 @@ export class CitedPages extends PageDialog {
   /** @type {TextRange | null} */
   #cited = null;
   #host;
+  #key;
 
   /** @param {Host & {data: Evidence}} host */
   constructor(host) {
-    const key = element("span.sidu-key", {}, element("mark", {}, "cited passage"));
+    const key = element("mark.sidu-key", { dir: "auto" });
     const authors = host.data.authors && (async () => host.data.authors ?? []);
-    super(host, { controls: key, authors });
+    super(host, { key, authors });
     this.#host = host;
+    this.#key = key;
   }
 
-  /** @param {TextRange} range */
-  async show(range) {
+  /**
+   * @param {TextRange} range
+   * @param {string} caption what the passage is
+   */
+  async show(range, caption = "The cited passage") {
+    this.#key.textContent = this.#key.title = caption;
     const cited = { ...range, kind: "cited" };
     this.#cited = range;
     this.paint({ marks: [cited] });

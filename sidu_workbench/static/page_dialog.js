@@ -45,17 +45,17 @@ export class PageDialog {
 
   /**
    * @param {Host} host
-   * @param {{controls?: Child, authors?: () => Promise<string[] | null>}} more
-   *   further controls for the header, and whose spans the download has; without, there is none
+   * @param {{key?: Child, controls?: Child, authors?: () => Promise<string[] | null>}} more
+   *   `key` and `controls` go into the header; `authors` says whose spans a download has
    */
-  constructor(host, { controls, authors }) {
+  constructor(host, { key, controls, authors }) {
     this.#host = host;
     this.#source = new PageSource(host);
     this.stack = new PageStack(this.#source);
     const { name, mayDownload } = host.data.original;
     const title = "The PDF, with the spans that are shown here as its highlights";
     const header = element("header", {}, [
-      element("h2", { title: name, dir: "auto" }, name),
+      element(".sidu-shown", {}, element("h2", { title: name, dir: "auto" }, name), key),
       element(".sidu-buttons", {}, this.#back, this.#number, this.#count, this.#forward),
       element(".sidu-buttons", {}, this.#smaller, this.#larger),
       control("Rotate", "Rotate this page", () => this.stack.turn()),

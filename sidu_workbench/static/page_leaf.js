@@ -133,6 +133,7 @@ export class Leaf {
     };
     if (heatmap !== this.#heatmap) draw(this.#heat, heatmap ? heatShapes(lines, heatmap) : []);
     this.#heatmap = heatmap;
+    this.#marks.classList.toggle("over-heat", Boolean(heatmap));
     const veiled = [...unread, ...(heatmap ? unscored(lines, heatmap) : [])];
     draw(this.#veil, [svg("path", { d: areas(veiled.flatMap((x) => lines.stretches(x))) })]);
     draw(this.#marks, markShapes(lines, marks));

@@ -10,7 +10,7 @@ import { bisect } from "./text.js";
 
 const READING_LINE = 0.25; // the share of the viewport's height at which a passage is shown
 const IN_VIEW = 0.8; // a passage that starts below this share is scrolled up
-const MARGIN_PIXELS = 10;
+const MARGIN_PIXELS = 8;
 const PAGES_KEPT = 3; // on either side of those in view
 
 /** Fires "change" when the current page, or what is known of it, may have changed. */

@@ -10,7 +10,7 @@ import { watchTouch } from "./touch.js";
 const NO_HEATMAP = "";
 
 export class PageView {
-  #chooser = element("span");
+  #chooser = element("label.sidu-buttons");
   #toText = button("Go to its text", () => this.#leave());
   #dialog;
   #lent = new Map();
@@ -21,7 +21,7 @@ export class PageView {
 
   constructor(viewer, signal) {
     this.viewer = viewer;
-    this.#dialog = new PageDialog(viewer, { controls: [this.#chooser, this.#toText], authors: () => this.#authors() });
+    this.#dialog = new PageDialog(viewer, { key: this.#chooser, controls: this.#toText, authors: () => this.#authors() });
     const { node, stack } = this.#dialog;
     this.node = node;
     node.addEventListener("close", () => this.isOpen || this.#closed());
@@ -78,7 +78,7 @@ export class PageView {
     const { viewer } = this;
     const shown = viewer.panes?.shown ?? [];
     const pane = this.#pane === NO_HEATMAP ? null : (shown.find(({ key }) => key === this.#pane) ?? shown[0]);
-    redraw(this.#chooser, [shown.map(({ key, heatmap }) => [key, heatmap.preview]), pane?.key], () => shown.length > 0 && this.#heatmapChooser(shown, pane));
+    redraw(this.#chooser, [shown.map(({ key, heatmap }) => [key, heatmap.preview]), pane?.key], () => shown.length > 0 && [`Heatmap of ${viewer.data.comparison.label}:`, this.#heatmapChooser(shown, pane)]);
     const unread = [...viewer.unread.flat, ...(pane?.unread ?? [])].flatMap((start, index, flat) => (index % 2 ? [] : [{ start, end: flat[index + 1] }]));
     const ranges = (name) => (marks.find(([own]) => own === name)?.[1] ?? []).filter(Boolean);
     const plain = (name, kind = name) => ranges(name).map(({ start, end }) => ({ start, end, kind }));
@@ -96,9 +96,9 @@ export class PageView {
       this.#pane = target.value;
       this.paint(this.#marks);
     };
-    return element("select", { "aria-label": "Heatmap", onchange },
+    return element("select", { onchange },
       shown.map(({ key, title, heatmap }) => element("option", { value: key, selected: key === chosen?.key }, title, heatmap.preview && " (preview)")),
-      element("option", { value: NO_HEATMAP, selected: !chosen }, "No heatmap"));
+      element("option", { value: NO_HEATMAP, selected: !chosen }, "None"));
   }
 
   async #authors() {

@@ -98,7 +98,7 @@ export class WhatIf {
 
   #cite(range) {
     const [words, { pages }] = [this.#places.citeInFull(range), this.brief];
-    return element("cite", {}, pages ? citation(words, () => pages.show(range)) : words);
+    return element("cite", {}, pages ? citation(words, () => pages.show(range, words)) : words);
   }
 
   #form(range, andThen) {
