@@ -52,6 +52,7 @@ export class PageDialog {
     this.#host = host;
     this.#source = new PageSource(host);
     this.stack = new PageStack(this.#source);
+    this.stack.zoom(ZOOMS[zoom]);
     const { name, mayDownload } = host.data.original;
     const title = "The PDF, with the spans that are shown here as its highlights";
     const header = element("header", {}, [
@@ -86,15 +87,19 @@ export class PageDialog {
    */
   open(range, isPassage = true) {
     if (!this.isOpen) {
+      this.prefetch(range);
       this.node.removeAttribute("open"); // as it is left after Streamlit has moved it
       this.node.showModal();
       this.#remarks = [];
-      this.stack.node.style.setProperty("--zoom", String(ZOOMS[zoom]));
       this.focus();
     }
     this.#passage = isPassage ? range : null;
-    const { pages } = this.#host.data.original;
-    this.stack.goTo((pages.findLast(([start]) => start <= range.start) ?? pages[0])[1], range);
+    this.stack.goTo(this.#pageOf(range), range);
+  }
+
+  /** @param {TextRange} range that is about to be opened */
+  prefetch(range) {
+    this.stack.prefetch(this.#pageOf(range));
   }
 
   /** Streamlit may move its component, which takes a dialog out of the top layer. */
@@ -114,6 +119,12 @@ export class PageDialog {
 
   focus() {
     this.stack.node.focus({ preventScroll: true });
+  }
+
+  /** @param {TextRange} range */
+  #pageOf(range) {
+    const { pages } = this.#host.data.original;
+    return (pages.findLast(([start]) => start <= range.start) ?? pages[0])[1];
   }
 
   #listen() {

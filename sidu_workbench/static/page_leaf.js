@@ -58,14 +58,18 @@ export class Leaf {
   }
 
   get #wanted() {
-    return `${dotsFor(this.node)} ${this.#turns}`;
+    return `${dotsFor(this.node.clientWidth)} ${this.#turns}`;
   }
 
   async loadPicture() {
     const asked = this.#wanted;
     this.#asked = asked;
     try {
-      const picture = await this.#source.picture(this.number, dotsFor(this.node), this.#turns);
+      const picture = await this.#source.picture(
+        this.number,
+        dotsFor(this.node.clientWidth),
+        this.#turns,
+      );
       if (asked === this.#asked) this.show(picture, asked);
     } catch (error) {
       const again = () => {
@@ -173,12 +177,12 @@ export class Leaf {
 }
 
 /**
- * How wide a picture must be to fill a node dot for dot.
- * @param {HTMLElement} node
+ * How wide a picture must be to fill a width dot for dot.
+ * @param {number} pixels
  */
-export function dotsFor(node) {
+export function dotsFor(pixels) {
   return Math.min(
-    Math.max(Math.round(node.clientWidth * devicePixelRatio), FEWEST_DOTS),
+    Math.max(Math.round(Math.round(pixels) * devicePixelRatio), FEWEST_DOTS),
     MOST_DOTS,
   );
 }

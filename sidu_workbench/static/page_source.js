@@ -34,6 +34,8 @@ export class PageSource extends EventTarget {
   progress = null;
   /** @type {Map<number, Promise<PageText>>} */
   #texts = new Map();
+  /** @type {{key: string, picture: Promise<Picture>} | null} */
+  #latest = null;
   #host;
 
   /** @param {{data: {token: string, document: number}}} host */
@@ -43,13 +45,22 @@ export class PageSource extends EventTarget {
   }
 
   /**
+   * One at a time, since the server would start another parser for a second.
    * @param {number} page
    * @param {number} width in dots
    * @param {number} turns quarter turns with the clock
    * @returns {Promise<Picture>}
    */
   picture(page, width, turns) {
-    return this.#call("page", { page, width, turns });
+    const key = `${page} ${width} ${turns}`;
+    if (this.#latest?.key === key) return this.#latest.picture;
+    const ask = () => this.#call("page", { page, width, turns });
+    const picture = this.#latest?.picture.then(ask, ask) ?? ask();
+    this.#latest = { key, picture };
+    picture.catch(() => {
+      if (this.#latest?.picture === picture) this.#latest = null;
+    });
+    return picture;
   }
 
   /** @param {number} page */

@@ -11,6 +11,7 @@ import { bisect } from "./text.js";
 const READING_LINE = 0.25; // the share of the viewport's height at which a passage is shown
 const IN_VIEW = 0.8; // a passage that starts below this share is scrolled up
 const MARGIN_PIXELS = 8;
+const USUAL_WIDTH_REM = 64; // as in pages.css
 const PAGES_KEPT = 3; // on either side of those in view
 
 /** Fires "change" when the current page, or what is known of it, may have changed. */
@@ -28,6 +29,8 @@ export class PageStack extends EventTarget {
   #goal = null;
   #scrolledTo = 0; // by this code, not by the user
   #isDrawing = false;
+  #zoom = 1;
+  #rem = 0;
   #source;
 
   /** @param {PageSource} source */
@@ -43,6 +46,12 @@ export class PageStack extends EventTarget {
     return this.leaves[this.number - 1];
   }
 
+  /** It can be told without a layout. Where the page turns out narrower, it is drawn again. */
+  get #usualDots() {
+    this.#rem ||= Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+    return dotsFor(Math.min(USUAL_WIDTH_REM * this.#rem, innerWidth) * this.#zoom);
+  }
+
   /**
    * Go to a page and, on it, to a range. One that is already in view stays where it is.
    * @param {number} number
@@ -56,6 +65,16 @@ export class PageStack extends EventTarget {
     this.#update();
   }
 
+  /**
+   * Have the server draw a page while the browser is still busy opening the dialog.
+   * @param {number} number
+   */
+  prefetch(number) {
+    const leaf = this.leaves[number - 1];
+    this.#source.text(number);
+    if (!leaf?.isReady) this.#source.picture(number, this.#usualDots, 0);
+  }
+
   /** @param {Painting} painting */
   paint(painting) {
     this.#painting = painting;
@@ -66,8 +85,9 @@ export class PageStack extends EventTarget {
   zoom(factor) {
     const leaf = this.current;
     const before = leaf?.node.getBoundingClientRect();
+    this.#zoom = factor;
     this.node.style.setProperty("--zoom", String(factor));
-    if (!leaf || !before) return;
+    if (!leaf || !before?.height) return;
     const [after, line] = [leaf.node.getBoundingClientRect(), this.#readingLine()];
     this.#scrollBy(after.top + ((line - before.top) / before.height) * after.height - line);
     this.node.scrollLeft = (this.node.scrollWidth - this.node.clientWidth) / 2;
@@ -138,11 +158,11 @@ export class PageStack extends EventTarget {
     }
   }
 
-  /** Pictures come one at a time, since each further one at once would start another parser. */
+  /** One picture at a time, so that none is asked for that has been scrolled past. */
   async #load() {
     if (!this.node.clientHeight) return; // it is closed
     const near = this.#near();
-    for (const leaf of near) leaf.loadText();
+    for (const leaf of this.current?.text ? near : near.slice(0, 1)) leaf.loadText();
     if (this.#isDrawing) return;
     const lacking = near.find((leaf) => leaf.lacksPicture);
     if (!lacking && (this.leaves.length || this.node.querySelector("[role=alert]"))) return;
@@ -172,9 +192,8 @@ export class PageStack extends EventTarget {
     const { number } = this;
     const standIn = element(".sidu-leaf");
     fill(this.node, standIn);
-    this.#source.text(number);
+    const dots = this.#usualDots;
     try {
-      const dots = dotsFor(standIn);
       const picture = await this.#source.picture(number, dots, 0);
       const leafOf = (/** @type {[number, number]} */ size, /** @type {number} */ index) =>
         new Leaf(index + 1, size, this.#source, () => this.#update());

@@ -47,7 +47,9 @@ export class PageView {
     return places.pageAt(this.#revealed) === number ? this.#revealed : places.startOf(number);
   }
 
-  open(range, { isPassage = true, pane = this.#pane } = {}) {
+  open(range, { isPassage = true, pane = this.#pane, before } = {}) {
+    if (!this.isOpen) this.#dialog.prefetch(range);
+    before?.();
     if (!this.#lent.size) this.#borrow();
     this.#pane = pane;
     this.#revealed = range.start;

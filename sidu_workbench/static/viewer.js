@@ -289,13 +289,11 @@ class Viewer {
   }
 
   showPage(span) {
-    if (span) this.visit(span.span);
-    this.pageView?.open(span ?? { start: this.placeInView(), end: this.text.length }, { isPassage: Boolean(span) });
+    this.pageView?.open(span ?? { start: this.placeInView(), end: this.text.length }, { isPassage: Boolean(span), before: () => span && this.visit(span.span) });
   }
 
   cite(range, pane) {
-    this.point(range);
-    this.pageView?.open(range, { pane });
+    this.pageView?.open(range, { pane, before: () => this.point(range) });
   }
 
   preview(range) {
