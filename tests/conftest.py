@@ -111,6 +111,12 @@ def tesseract():
         unavailable("Tesseract is not installed")
 
 
+@pytest.fixture(scope="session")
+def pdftotext():
+    if not shutil.which("pdftotext"):
+        unavailable("pdftotext is not installed")
+
+
 @pytest.fixture
 def team(store):
     return Team(store)

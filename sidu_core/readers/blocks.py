@@ -7,7 +7,7 @@ from typing import TypeAlias
 from sidu_core.errors import SiduError
 from sidu_core.limits import MAX_DOCUMENT_CHARACTERS
 from sidu_core.text.freezing import OffsetMap, freeze
-from sidu_core.text.structure import Heading, PageStart, Structure
+from sidu_core.text.structure import Heading, PageStart, Removed, Structure
 from sidu_core.text.word_boxes import WordBoxes
 
 Tick: TypeAlias = Callable[[float], None]  # a parser's share of the work, and its sign of life
@@ -50,6 +50,10 @@ class Document:
 
     def titled(self, title: str) -> "Document":
         return replace(self, structure=replace(self.structure, title=title))
+
+    def without(self, removed: Iterable[Removed]) -> "Document":
+        """With a record of what was left out of its text."""
+        return replace(self, structure=replace(self.structure, removed=tuple(removed)))
 
     @property
     def noted_structure(self) -> Structure:

@@ -17,8 +17,8 @@ from sidu_core.readers.blocks import (
     raised,
     table_row,
 )
+from sidu_core.readers.formulas import FORMULAS, flattened
 from sidu_core.readers.numerals import numeral
-from sidu_core.readers.symbols import FORMULAS, flattened
 from sidu_core.readers.titles import confirmed_title
 
 _UNSEEN = {"head", "script", "style", "template", "iframe", "svg", "select", "annotation", "rp"}

@@ -20,9 +20,10 @@ from sidu_core.readers.blocks import (
     raised,
     table_row,
 )
+from sidu_core.readers.formulas import FORMULAS, flattened
 from sidu_core.readers.numerals import numeral
 from sidu_core.readers.office import open_package
-from sidu_core.readers.symbols import FORMULAS, PRIVATE, flattened, with_symbols
+from sidu_core.readers.symbols import PRIVATE, with_symbols
 from sidu_core.readers.titles import confirmed_title, stated_title
 from sidu_core.readers.word_styles import Numbering, Styles, value
 

@@ -20,15 +20,24 @@ class Heading(NamedTuple):
     level: int
 
 
+class Removed(NamedTuple):
+    """Words of the file that are no part of its text, such as a running head."""
+
+    page: int | None  # None in a file without pages
+    kind: str
+    text: str
+
+
 @dataclass(frozen=True)
 class Structure:
     pages: tuple[PageStart, ...] = ()
     headings: tuple[Heading, ...] = ()
     notes: tuple[str, ...] = ()  # on how it was read
     title: str = ""  # as the file itself declares it
+    removed: tuple[Removed, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.pages or self.headings or self.notes or self.title)
+        return bool(self.pages or self.headings or self.notes or self.title or self.removed)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any] | None) -> "Structure":
@@ -38,6 +47,7 @@ class Structure:
             headings=tuple(map(Heading._make, stored.get("headings", ()))),
             notes=tuple(stored.get("notes", ())),
             title=stored.get("title", ""),
+            removed=tuple(map(Removed._make, stored.get("removed", ()))),
         )
 
     def as_json(self) -> dict[str, Any] | None:

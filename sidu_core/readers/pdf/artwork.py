@@ -9,7 +9,7 @@ import pypdfium2.raw as pdfium
 from sidu_core.readers.pdf.geometry import Box
 
 _THIN = 2.5
-_NEARLY_WHITE = 250
+NEARLY_WHITE = 250
 
 
 @dataclass
@@ -39,17 +39,17 @@ def artwork_of(page: Any) -> Artwork:
         found.shapes += max(1, pdfium.FPDFFormObj_CountObjects(shape))
         if kind == pdfium.FPDF_PAGEOBJ_PATH and min(right - left, top - bottom) < _THIN:
             found.rules.append(box)
-        elif kind != pdfium.FPDF_PAGEOBJ_PATH or not is_white(shape):
+        elif kind != pdfium.FPDF_PAGEOBJ_PATH or not _is_white(shape):
             found.backdrops.append(box)
         if _holds_a_picture(shape, kind):
             found.picture_area += (right - left) * (top - bottom)
     return found
 
 
-def is_white(shape: Any) -> bool:
+def _is_white(shape: Any) -> bool:
     red, green, blue, alpha = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint()
     is_known = pdfium.FPDFPageObj_GetFillColor(shape, red, green, blue, alpha)
-    return bool(is_known) and min(red.value, green.value, blue.value) >= _NEARLY_WHITE
+    return bool(is_known) and min(red.value, green.value, blue.value) >= NEARLY_WHITE
 
 
 def _holds_a_picture(shape: Any, kind: int) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -11,11 +11,14 @@ from typing import NamedTuple
 
 from sidu_core.readers.blocks import raised
 from sidu_core.readers.pdf.geometry import Box
+from sidu_core.text.structure import Removed
 
 # In multiples of the font size.
-_TOUCHING = 0.12
+TOUCHING = 0.12
 NARROWEST_GUTTER = 0.75
 _TAB = 2.0
+_OTHER_SCALE = 2.5  # as of a watermark, which is no part of the line that it crosses
+_WORDS_OF_PROSE = 4
 
 MARKER = re.compile(
     r"[•▪◦●○■□➢✓‣∙·*–—-]|\(?(?:\d{1,3}[a-z]?|[a-z]{1,2}|[ivx]{1,5}|[A-Z])\)|\[\d{1,4}\]"
@@ -34,6 +37,8 @@ class Word(NamedTuple):
     is_bold: bool
     box: Box  # in the PDF's own space
     turn: int
+    is_typewritten: bool = False
+    is_faint: bool = False
 
 
 class Rule(NamedTuple):
@@ -59,18 +64,25 @@ class Line:
         return all(word.is_bold for word in self.words if any(map(str.isalnum, word.text)))
 
     @cached_property
+    def is_prose(self) -> bool:
+        """Several words, of which most consist of letters."""
+        wordy = sum([word.text.isalpha() for word in self.words])
+        return wordy >= _WORDS_OF_PROSE and 2 * wordy > len(self.words)
+
+    @cached_property
     def spaces(self) -> list[str]:
         """What is written before each word: a space, a tab, or nothing if it touches the last."""
         gaps = [distance(*pair) / self.size for pair in pairwise(self.words)]
         if gaps and MARKER.fullmatch(self.words[0].text):
             gaps[0] = min(gaps[0], NARROWEST_GUTTER)
         wide = "\t" if max(gaps, default=0) > _TAB else " "
-        return ["", *[wide if x > NARROWEST_GUTTER else " " if x > _TOUCHING else "" for x in gaps]]
+        return ["", *[wide if x > NARROWEST_GUTTER else " " if x > TOUCHING else "" for x in gaps]]
 
     @cached_property
     def text(self) -> str:
         """As long as its words and spaces together, by which their boxes are found."""
-        text = "".join(map(add, self.spaces, map(self._written, self.words)))
+        written = [x.text if x.size == self.size else self._written(x) for x in self.words]
+        text = "".join(map(add, self.spaces, written))
         return text if text.isascii() else _LOOSE_UMLAUT.sub("\\1\u0308", text)
 
     def _written(self, word: Word) -> str:
@@ -86,6 +98,17 @@ class Page:
     lines: list[Line]  # cut wherever a gutter might be
     rules: list[Rule] = field(default_factory=list)
     asides: list[Line] = field(default_factory=list)  # turned against the main text
+    is_scanned: bool = False
+
+    @cached_property
+    def usual_size(self) -> float:
+        return commonest_size(self.lines)
+
+    def remove(self, lines: Collection[Line], kind: str) -> list[Removed]:
+        gone = [line for line in (*self.lines, *self.asides) if line in lines]
+        self.lines = [line for line in self.lines if line not in lines]
+        self.asides = [line for line in self.asides if line not in lines]
+        return [Removed(self.number, kind, line.text) for line in gone]
 
 
 def distance(one: Word | Line, other: Word | Line) -> float:
@@ -104,6 +127,12 @@ def commonest_size(pieces: Iterable[Word | Line]) -> float:
     return max(sizes, key=lambda size: (sizes[size], size), default=10.0)
 
 
+def prose_size(lines: Iterable[Line]) -> float:
+    """The size of the running text, however many tables of figures there are in another."""
+    lines = list(lines)
+    return commonest_size([line for line in lines if line.is_prose] or lines)
+
+
 def pieces_of(words: Iterable[Word]) -> list[Line]:
     """Runs of words that are drawn one after the other, and stand close."""
     runs: list[list[Word]] = []
@@ -113,6 +142,8 @@ def pieces_of(words: Iterable[Word]) -> list[Line]:
             anchor
             and are_level(anchor, word)
             and distance(runs[-1][-1], word) < NARROWEST_GUTTER * anchor.size
+            and word.is_faint == anchor.is_faint
+            and anchor.size / _OTHER_SCALE < word.size < anchor.size * _OTHER_SCALE
         ):
             runs[-1].append(word)
             anchor = word if word.size >= 0.9 * anchor.size else anchor

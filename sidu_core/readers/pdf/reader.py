@@ -1,55 +1,32 @@
 """Open a PDF, read its pages, and say what could not be read."""
 
 import io
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
-from itertools import groupby
-from textwrap import shorten
+from dataclasses import replace
 from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
 from sidu_core.errors import PasswordError, SiduError
-from sidu_core.readers.blocks import Document, Remark, Tick, assemble, check_length, counted
+from sidu_core.readers.blocks import Document, Tick, assemble, check_length
 from sidu_core.readers.pdf import furniture, ocr
 from sidu_core.readers.pdf.artwork import artwork_of
+from sidu_core.readers.pdf.findings import NO_OCR, NO_TEXT, PICTURES, Findings
 from sidu_core.readers.pdf.glyphs import text_of
 from sidu_core.readers.pdf.headings import Bookmark
 from sidu_core.readers.pdf.layout import blocks_of
-from sidu_core.readers.pdf.lines import Page, commonest_size
-from sidu_core.readers.titles import confirmed_title
+from sidu_core.readers.pdf.line_numbers import remove_line_numbers
+from sidu_core.readers.pdf.lines import Page, prose_size
+from sidu_core.readers.pdf.overprint import may_be_a_watermark, remove_watermarks
+from sidu_core.readers.titles import confirmed_title, stated_title
 
 _SHARE_FOR_PAGES = 0.8
 _PICTURE_DOTS = 1700
 _SHAPES_OF_DRAWN_TEXT = 200
+_FULL_PAGE = 0.85  # of its area
 _FILLED_IN = (pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT)
-_BY_OCR = "Pages read by OCR, which makes mistakes"
-_NO_OCR = "Scanned pages not read, since Tesseract is not installed"
-_NO_TEXT = "Pages without text"
-_PICTURES = "Pages with a large picture, in which no text is read"
-_FURNITURE = "Running headers, footers and page numbers removed"
-_EXAMPLE_LENGTH = 60
-_LINE_NUMBERS = "Line numbers removed"
-
-
-@dataclass
-class _Findings:
-    pages: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
-    characters: int = 0
-    unmapped: int = 0
-    unseen: int = 0
-
-    def remarks(self) -> list[Remark]:
-        return [
-            *(Remark(what, _listed(numbers)) for what, numbers in self.pages.items()),
-            *counted(
-                "Glyphs that the PDF maps to no character, so that they may be wrong", self.unmapped
-            ),
-            *counted("Words left out for being white on white or off the page", self.unseen),
-        ]
 
 
 def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
@@ -57,35 +34,32 @@ def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
     if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-2048:]:
         raise SiduError("this PDF is cut off: its end is missing")
     pdf, unlocked = _opened(data, passwords)
-    found, pages = _Findings(), []
+    found, pages = Findings(), []
     with closing(pdf):
         for index in range(len(pdf)):
             tick(_SHARE_FOR_PAGES * index / len(pdf))
             pages.append(_read_page(pdf, index, found))
             check_length(found.characters)
         bookmarks = list(_bookmarks(pdf))
-        title = _declared_title(pdf)
-    if len(found.pages.get(_NO_OCR, ())) == len(pages):
+        declared_title = _declared_title(pdf)
+    unread = set(found.pages.get(NO_OCR, ()))
+    if len(unread) == len(pages):
         raise SiduError("this PDF is a scan; reading it takes Tesseract, which is not installed")
-    size = commonest_size(line for page in pages for line in page.lines)
-    for page in filter(furniture.remove_line_numbers, pages):
-        found.pages[_LINE_NUMBERS].append(page.number)
-    removed = furniture.remove_furniture(pages, size)
-    unread = set(found.pages.get(_NO_OCR, ()))
+    size = prose_size(line for page in pages for line in page.lines)
+    found.removed += remove_watermarks(pages, size)
+    found.removed += remove_line_numbers(pages)
+    found.removed += furniture.remove_furniture(pages, size)
     for page in (x for x in pages if not (x.lines or x.asides or x.number in unread)):
-        found.pages[_NO_TEXT].append(page.number)
+        found.pages[NO_TEXT].append(page.number)
     if not any(page.lines or page.asides for page in pages):
-        hint = "; its scans take Tesseract, which is not installed" if unread else ""
-        raise SiduError(f"no page of this PDF has text{hint}")
+        raise SiduError(f"no page of this PDF has text{found.why_no_text()}")
     blocks, boxes = blocks_of(
         pages, bookmarks, size, lambda x: tick(_SHARE_FOR_PAGES + (1 - _SHARE_FOR_PAGES) * x)
     )
-    remarks = found.remarks()
-    if removed:
-        example = shorten(max(removed, key=len), _EXAMPLE_LENGTH, placeholder=" …")
-        remarks.append(Remark(_FURNITURE, f"{len(removed):,}, such as “{example}”"))
-    document = replace(assemble(blocks, remarks), unlocked=unlocked, boxes=boxes)
-    return document.titled(confirmed_title(title, document.text))
+    document = replace(assemble(blocks, found.remarks()), unlocked=unlocked, boxes=boxes)
+    printed_title = " ".join(block.text for block in blocks if block.is_title)
+    title = confirmed_title(declared_title, document.text) or stated_title(printed_title)
+    return document.titled(title).without(sorted(found.removed, key=lambda one: one.page or 0))
 
 
 def draw_page(data: bytes, number: int, _tick: Tick) -> tuple[bytes, int]:
@@ -120,26 +94,29 @@ def _opened(data: bytes, passwords: Sequence[str]) -> tuple[Any, bytes | None]:
     )
 
 
-def _read_page(pdf: Any, index: int, found: _Findings) -> Page:
+def _read_page(pdf: Any, index: int, found: Findings) -> Page:
     with closing(_loaded(pdf, index)) as page:
         artwork, number = artwork_of(page.raw), index + 1
         text = text_of(page, number, artwork)
         pictured = artwork.picture_area / max(page.get_width() * page.get_height(), 1)
-        # A scan may be stamped with a header or a number.
-        has_text = any(not furniture.is_in_margin(text.page, line) for line in text.page.lines)
+        # A scan may be stamped with a header, a number or a watermark.
+        has_text = any(
+            not furniture.is_in_margin(text.page, line)
+            and not (pictured > _FULL_PAGE and may_be_a_watermark(line))
+            for line in text.page.lines
+        )
         is_scan = not has_text and (pictured > 0.02 or artwork.shapes > _SHAPES_OF_DRAWN_TEXT)
         is_garbled = 2 * text.unmapped > text.characters and not _reads_like_words(text.page)
-        found.unseen += text.unseen
+        found.note_unseen(number, text.unseen)
         if (is_scan or is_garbled) and ocr.is_installed():
             recognised = ocr.recognise(page, number)
-            if recognised.lines:
-                found.pages[_BY_OCR].append(number)
-                found.characters += sum(len(line.text) for line in recognised.lines)
-                return recognised
+            found.note_scan(recognised)
+            if recognised.page.lines:
+                return recognised.page
         elif is_scan:
-            found.pages[_NO_OCR].append(number)
-        elif pictured > 0.2 and (pictured < 0.85 or text.characters < 600):  # else a scan with text
-            found.pages[_PICTURES].append(number)
+            found.pages[NO_OCR].append(number)
+        elif pictured > 0.2 and (pictured < _FULL_PAGE or text.characters < 600):
+            found.pages[PICTURES].append(number)  # otherwise it is a scan with its text
         found.characters += text.characters
         found.unmapped += text.unmapped
         return text.page
@@ -179,9 +156,3 @@ def _bookmarks(pdf: Any) -> Iterator[Bookmark]:
     for mark in pdf.get_toc():
         if (target := mark.get_dest()) and (index := target.get_index()) is not None:
             yield Bookmark(index + 1, mark.level + 1, mark.get_title())
-
-
-def _listed(numbers: list[int]) -> str:
-    runs = ([x for _, x in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0]))
-    listed = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)
-    return f"page{'s' if len(numbers) > 1 else ''} {listed}"
