@@ -8,14 +8,23 @@ import xlsxwriter
 
 _FONT = "<< /Type /Font /Subtype /Type1 /BaseFont /{} /Encoding {} >>"
 _ENCODING = "<< /BaseEncoding /WinAnsiEncoding /Differences [1 /ffi 3 /nameless] >>"
+_MORE_FONTS = " ".join(
+    f"/{name} {_FONT.format(font, encoding)}"
+    for name, font, encoding in (
+        ("Italic", "Times-Italic", "/WinAnsiEncoding"),
+        ("Courier", "Courier-Bold", "/WinAnsiEncoding"),
+        ("Symbol", "Symbol", "null"),
+    )
+)
 _WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
 _RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
-def at(x, y, text, size=10, bold=False, before=""):
+def at(x, y, text, size=10, bold=False, before="", font=None):
     """Text with its baseline y points below the top. \\1 is the ligature ffi, and \\3 nothing."""
     codes = text.encode("cp1252").hex()
-    return f"q {before} BT /F{int(bold)} {size} Tf 1 0 0 1 {x} {792 - y} Tm <{codes}> Tj ET Q"
+    name = font or f"F{int(bold)}"
+    return f"q {before} BT /{name} {size} Tf 1 0 0 1 {x} {792 - y} Tm <{codes}> Tj ET Q"
 
 
 def column(x, y, lines, step=12, **look):
@@ -33,7 +42,7 @@ def pdf(*pages, page_entries="", title=""):
     for commands in map("\n".join, pages):
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
-            f" /Resources << /Font << /F0 3 0 R /F1 4 0 R >> >> {page_entries} >>"
+            f" /Resources << /Font << /F0 3 0 R /F1 4 0 R {_MORE_FONTS} >> >> {page_entries} >>"
         )
         objects.append(f"<< /Length {len(commands)} >>\nstream\n{commands}\nendstream")
     objects.append(f"<< /Title <feff{title.encode('utf-16-be').hex()}> >>")

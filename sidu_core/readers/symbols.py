@@ -8,6 +8,7 @@ import re
 from functools import lru_cache
 
 PRIVATE = re.compile("[\ue000-\uf8ff]")
+UNKNOWN_SYMBOLS = "Symbols that stand for no known character"
 
 _FIRST_PRIVATE = 0xF000
 _FONT = re.compile(
@@ -31,7 +32,7 @@ _FONTS = {
     "wingdings": (
         _from(0x6C, "●❍■☐☐❑❒⬧⧫◆❖")
         | _from(0xFB, "✗✓☒☑")
-        | {0x9F: "•", 0xA1: "○", 0xA7: "▪", 0xA8: "☐", 0xD8: "➢", 0xE0: "→", 0xE8: "➔"}
+        | {0x78: "☒", 0x9F: "•", 0xA1: "○", 0xA7: "▪", 0xA8: "☐", 0xD8: "➢", 0xE0: "→", 0xE8: "➔"}
     ),
     "wingdings2": {0xA3: "☐", 0x52: "☑", 0x53: "☒", 0x54: "☒"},
 }

@@ -10,7 +10,8 @@ _PLACEHOLDER = re.compile(
     r"|.*\.(?:docx?|dotx?|rtf|odt|pdf|txt|md|html?|xml|tex|dvi|e?ps|indd|qxd|wpd|fm|xlsx?|pptx?)"
     r"|\S+\.[a-z]{2,4}|\S*_\S*"
     r"|\W*(?:untitled(?: document)?|no title|unbenannt|ohne titel|(?:document )?title|titel"
-    r"|(?:new )?do[ck]ument|slide|folie|page|seite|scan|draft|entwurf|home|index)[\W\d]*",
+    r"|(?:new )?do[ck]ument|slide|folie|page|seite|scan|draft|entwurf|home|index"
+    r"|(?:table of )?contents|inhalt(?:sverzeichnis)?|introduction|einleitung|confidential)[\W\d]*",
     re.I,
 )
 _PHRASE_BREAK = re.compile(r"[,:;|()\[\]–—]| - ")

@@ -19,6 +19,7 @@ from sidu_core.readers.blocks import (
 )
 from sidu_core.readers.formulas import FORMULAS, flattened
 from sidu_core.readers.numerals import numeral
+from sidu_core.readers.symbols import PRIVATE, UNKNOWN_SYMBOLS, symbol_font, with_symbols
 from sidu_core.readers.titles import confirmed_title
 
 _UNSEEN = {"head", "script", "style", "template", "iframe", "svg", "select", "annotation", "rp"}
@@ -40,6 +41,7 @@ _FORMULAS = {
 # XHTML's way of writing these would swallow the rest of an HTML page.
 _SELF_CLOSED = re.compile(r"<(?:script|style|title|textarea|iframe)\b[^<>]*/>", re.I)
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_FONT_FAMILY = re.compile(r"(?<![\w-])font-family\s*:([^,;]*)", re.I)
 _SPACES = re.compile(r"[ \t\n\r\f]+")
 _SPARE_SPACES = re.compile(r" *\n *| (?= )")
 
@@ -61,13 +63,21 @@ class _Page:
     pieces: list[str] = field(default_factory=list)
     marker: str = ""
     depths: dict[str, int] = field(default_factory=lambda: {"pre": 0, "sup": 0})
+    fonts: list[str] = field(default_factory=lambda: [""])  # of each open element
     level: int = 0
+    unknown_symbols: int = 0
 
     def add_text(self, text: str) -> None:
+        if symbol_font(self.fonts[-1]):
+            text = with_symbols(text, self.fonts[-1])
+            self.unknown_symbols += len(PRIVATE.findall(text))
         text = text if self.depths["pre"] else _SPACES.sub(" ", text)
         self.pieces.append(raised(text) if self.depths["sup"] else text)
 
     def enter(self, node: LexborNode, tag: str) -> None:
+        styled = _FONT_FAMILY.search(node.attrs.sget("style"))
+        face = node.attrs.sget("face").partition(",")[0] if tag == "font" else ""
+        self.fonts.append(styled[1] if styled else face or self.fonts[-1])
         if tag in _BLOCKS:
             self.end_block()
         if tag in self.depths:
@@ -91,6 +101,7 @@ class _Page:
         self.level = _HEADINGS.get(tag, self.level)
 
     def leave(self, tag: str) -> None:
+        self.fonts.pop()
         if tag in _BLOCKS:
             self.end_block()
         if tag in self.depths:
@@ -148,6 +159,7 @@ def read_web_page(html: str, _tick: Tick) -> Document:
                 page.enter(node, tag)
                 waiting += [tag, node.first_child]
     page.end_block()
+    left_out[UNKNOWN_SYMBOLS] = page.unknown_symbols
     document = assemble(
         page.targets[0], [remark for one in left_out.items() for remark in counted(*one)]
     )

@@ -23,9 +23,10 @@ from sidu_core.readers.blocks import (
 from sidu_core.readers.formulas import FORMULAS, flattened
 from sidu_core.readers.numerals import numeral
 from sidu_core.readers.office import open_package
-from sidu_core.readers.symbols import PRIVATE, with_symbols
+from sidu_core.readers.symbols import PRIVATE, UNKNOWN_SYMBOLS, with_symbols
 from sidu_core.readers.titles import confirmed_title, stated_title
 from sidu_core.readers.word_styles import Numbering, Styles, value
+from sidu_core.text.structure import Removed
 
 _REMOVED = ("del", "moveFrom")
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -54,10 +55,20 @@ def read_word(data: bytes, tick: Tick) -> Document:
         paths = _related(package, main)
         wanted = ("styles", "numbering", *_NOTES.values())
         reader = _Reader({name: _part(package, paths.get(name)) for name in wanted})
+        margins = [
+            (kind, _part(package, path))
+            for kind, path in _relations(package, main)
+            if kind in ("header", "footer")
+        ]
         properties = _part(package, _related(package, "").get("core-properties"))
     blocks = [*reader.blocks(body), *reader.notes()]
     met = reader.left_out + Counter(_COUNTED[x.tag] for x in body.iter() if x.tag in _COUNTED)
-    document = assemble(blocks, [remark for one in met.items() for remark in counted(*one)])
+    removed = dict.fromkeys(
+        Removed(None, kind, block.text) for kind, part in margins for block in reader.blocks(part)
+    )
+    met["Lines of headers and footers removed"] = len(removed)
+    remarks = [remark for one in met.items() for remark in counted(*one)]
+    document = assemble(blocks, remarks).without(removed)
     # Further down, the style is used for the titles of schedules.
     opening = dropwhile(lambda block: not block.is_title, blocks[:_BLOCKS_BEFORE_A_TITLE])
     styled = " ".join(block.text for block in takewhile(lambda block: block.is_title, opening))
@@ -79,13 +90,15 @@ def _part(package: zipfile.ZipFile, path: str | None) -> Element:
 
 
 def _related(package: zipfile.ZipFile, path: str) -> dict[str, str]:
+    return dict(_relations(package, path))
+
+
+def _relations(package: zipfile.ZipFile, path: str) -> Iterator[tuple[str, str]]:
+    """The kind and the path of each part that this one refers to."""
     folder, name = posixpath.split(path)
-    return {
-        one.get("Type", "").rpartition("/")[2]: posixpath.normpath(
-            posixpath.join("/", folder, one.get("Target", ""))
-        ).lstrip("/")
-        for one in _part(package, posixpath.join(folder, "_rels", f"{name}.rels"))
-    }
+    for one in _part(package, posixpath.join(folder, "_rels", f"{name}.rels")):
+        target = posixpath.normpath(posixpath.join("/", folder, one.get("Target", "")))
+        yield one.get("Type", "").rpartition("/")[2], target.lstrip("/")
 
 
 def _within(parent: Element, *tags: str) -> Iterator[Element]:
@@ -166,12 +179,10 @@ class _Reader:
             if any(look(sign) not in _OFF for sign in signs):
                 self.left_out[what] += run.find("t") is not None
                 return ""
-        fonts, pieces = run.find("rPr/rFonts"), []
+        pieces = []
         for child in run:
             if child.tag == "t":
-                text = with_symbols(
-                    child.text or "", "" if fonts is None else fonts.get("ascii", "")
-                )
+                text = self._shown(child.text or "", run, paragraph)
                 pieces.append(raised(text) if look("vertAlign") == "superscript" else text)
             elif child.tag == "sym":
                 code = int(child.get("char", "0"), 16)
@@ -186,10 +197,17 @@ class _Reader:
                 pieces += [text.text or "" for text in child.iterfind("rubyBase//t")]
             else:
                 pieces.append(_SIGNS.get(child.tag, ""))
-        self.left_out["Symbols that stand for no known character"] += len(
+        self.left_out[UNKNOWN_SYMBOLS] += len(
             PRIVATE.findall("".join(pieces))
         )
         return "".join(pieces)
+
+    def _shown(self, text: str, run: Element, paragraph: Element) -> str:
+        """Word has one font for ASCII, and another for the rest of the Latin letters."""
+        low, high = (self._styles.font(run, paragraph, x) for x in ("ascii", "hAnsi"))
+        if low == high:
+            return with_symbols(text, low)
+        return "".join(with_symbols(x, low if x.isascii() else high or low) for x in text)
 
     def _cite(self, kind: str, note: str | None) -> str:
         self._note_counts[kind] += (kind, note) not in self._cited

@@ -34,6 +34,16 @@ class Styles:
         own = self.setting(run, f"rPr/{name}")
         return self.setting(paragraph, f"rPr/{name}") if own is None else own
 
+    def font(self, run: Element, paragraph: Element, script: str) -> str:
+        """The name of a run's font, or "" if that is the theme's or the document's usual one."""
+        for holder in (run, *self._chain(run), *self._chain(paragraph)):
+            fonts = holder.find("rPr/rFonts")
+            if fonts is not None and f"{script}Theme" in fonts.attrib:
+                break
+            if fonts is not None and script in fonts.attrib:
+                return fonts.attrib[script]
+        return ""
+
     def names(self, paragraph: Element) -> list[str | None]:
         return [style.get("styleId") for style in self._chain(paragraph)]
 

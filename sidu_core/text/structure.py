@@ -27,6 +27,10 @@ class Removed(NamedTuple):
     kind: str
     text: str
 
+    def __str__(self) -> str:
+        where = f"Page {self.page}, {self.kind}" if self.page else self.kind.capitalize()
+        return f"{where}: {' '.join(self.text.split())}"
+
 
 @dataclass(frozen=True)
 class Structure:

@@ -9,11 +9,23 @@ import typer
 from sidu_workbench.terminal.flags import Password, Project, Workspace
 
 
-def text(file: Path, password: Password = None, workspace: Workspace = None) -> None:
+def text(
+    file: Path,
+    password: Password = None,
+    workspace: Workspace = None,
+    removed: Annotated[
+        bool,
+        typer.Option("--removed", help="Print what was left out instead, such as running heads."),
+    ] = False,
+) -> None:
     """Print a document's frozen text, to which all offsets refer."""
     from sidu_workbench.terminal.named_files import read_file
 
-    sys.stdout.write(read_file(file, password).text)
+    document = read_file(file, password)
+    if removed:
+        sys.stdout.writelines(f"{line}\n" for line in document.structure.removed)
+    else:
+        sys.stdout.write(document.text)
 
 
 def import_(

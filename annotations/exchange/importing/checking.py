@@ -18,6 +18,7 @@ from annotations.schema import Document
 from annotations.store import Store
 from sidu_core.text.freezing import text_hash
 from sidu_core.text.segments import count_words
+from sidu_core.text.structure import Removed
 
 _PREVIEWED = 200
 _OPENING = 3000
@@ -35,6 +36,7 @@ class Excerpt(NamedTuple):
     quotes: list[tuple[str, str]]  # each with its label
     opening: str
     same_as: str | None  # its own name, if it is in the project already
+    removed: tuple[Removed, ...]
 
 
 @dataclass
@@ -124,4 +126,5 @@ def _excerpt(record: DocumentRecord, same_as: str | None) -> Excerpt:
         [(x.label, record.text[x.start : x.end][:200]) for x in record.spans[:_QUOTES_SHOWN]],
         record.text[:_OPENING],
         same_as,
+        record.structure.removed,
     )

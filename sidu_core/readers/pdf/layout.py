@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from sidu_core.readers.blocks import Block, Tick
 from sidu_core.readers.pdf.columns import columns_of
-from sidu_core.readers.pdf.headings import Bookmark, mark_headings
+from sidu_core.readers.pdf.headings import Bookmark, Typeset, mark_headings
 from sidu_core.readers.pdf.hyphens import LineJoiner
-from sidu_core.readers.pdf.lines import Page, commonest_size
+from sidu_core.readers.pdf.lines import Page
 from sidu_core.readers.pdf.order import in_reading_order
 from sidu_core.readers.pdf.paragraphs import Column, Paragrapher, Placed, footnotes_start
 from sidu_core.readers.pdf.placing import WrittenLine, boxes_of
@@ -29,15 +29,16 @@ def blocks_of(
     paragraphs = list(_with_notes(paragrapher.paragraphs(body), paragrapher.paragraphs(notes)))
     joiner = LineJoiner([placed.line.text for paragraph in paragraphs for placed in paragraph])
     written = [_written(own, joiner) for own in paragraphs]
-    blocks = [(_block(own), [one.line for one in own]) for own in written]
+    scanned = {page.number for page in pages if page.is_scanned}
+    blocks = [Typeset(_block(x), [one.line for one in x], x[0].page in scanned) for x in written]
     mark_headings(blocks, bookmarks, body_size)
-    return [block for block, _ in blocks], boxes_of(written)
+    return [one.block for one in blocks], boxes_of(written)
 
 
 def _columns(page: Page, body_size: float) -> tuple[list[Column], list[Column]]:
     """The main text, and the footnotes with whatever is turned sideways."""
     body, notes = [], []
-    size = min(body_size, commonest_size(page.lines))
+    size = min(body_size, page.usual_size)
     large = [line for line in page.lines if line.size >= 0.93 * body_size]
     for pieces in columns_of(page.lines, page.rules, size) if page.lines else ():
         lines = in_reading_order(pieces)

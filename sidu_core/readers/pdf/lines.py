@@ -26,6 +26,7 @@ MARKER = re.compile(
 )
 # Old TeX files draw an umlaut's dots as a character of its own, before its letter.
 _LOOSE_UMLAUT = re.compile(r"¨([AEOUaeou])")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class Word(NamedTuple):
@@ -51,7 +52,7 @@ class Line:
     def __init__(self, words: list[Word], index: int = 0) -> None:
         self.words = words
         self.index = index  # in the order in which the file draws them
-        self.edge: float | None = None  # the right one of its cell, if it is in one
+        self.edge: float | None = None  # the right one of its cell, if another cell follows
         _, lefts, rights, bases, sizes, *_ = zip(*words, strict=True)
         self.left: float = min(lefts)
         self.right: float = max(rights)
@@ -81,13 +82,23 @@ class Line:
     @cached_property
     def text(self) -> str:
         """As long as its words and spaces together, by which their boxes are found."""
-        written = [x.text if x.size == self.size else self._written(x) for x in self.words]
+        written = [
+            word.text if word.size == self.size else self._written(index)
+            for index, word in enumerate(self.words)
+        ]
         text = "".join(map(add, self.spaces, written))
         return text if text.isascii() else _LOOSE_UMLAUT.sub("\\1\u0308", text)
 
-    def _written(self, word: Word) -> str:
-        is_raised = word.size < 0.9 * self.size and word.base < self.base - 0.15 * self.size
-        return raised(word.text) if is_raised else word.text
+    def _written(self, index: int) -> str:
+        word = self.words[index]
+        if word.size >= 0.9 * self.size:
+            return word.text
+        if word.base < self.base - 0.15 * self.size:
+            return raised(word.text)
+        # 101₂ must not read 1012, while CO2 is better found as it is typed.
+        ends_a_number = index and not self.spaces[index] and self.words[index - 1].text.isdecimal()
+        is_lowered = word.base > self.base + 0.08 * self.size
+        return word.text.translate(_LOWERED) if ends_a_number and is_lowered else word.text
 
 
 @dataclass

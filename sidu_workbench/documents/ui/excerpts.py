@@ -1,11 +1,15 @@
 """Show an excerpt of each document that an import would bring."""
 
+from collections.abc import Sequence
 from html import escape
 
 import streamlit as st
 
 from annotations.exchange.importing.checking import Excerpt, ImportFindings
+from sidu_core.text.structure import Removed
 from sidu_workbench.phrases import count
+
+_REMOVED_LISTED = 500
 
 
 def show_excerpts(found: ImportFindings) -> None:
@@ -30,5 +34,16 @@ def _excerpt(one: Excerpt, *, is_open: bool) -> str:
     return (
         f"<details{' open' if is_open else ''}><summary><b>{escape(one.name)}</b> "
         f"<small>{escape(' · '.join(facts))}</small> {tags}</summary>"
-        f"<ul>{quotes}</ul><blockquote>{escape(one.opening)}</blockquote></details>"
+        f"<ul>{quotes}</ul><blockquote>{escape(one.opening)}</blockquote>"
+        f"{_removed(one.removed) if one.removed else ''}</details>"
+    )
+
+
+def _removed(lines: Sequence[Removed]) -> str:
+    listed = "\n".join(map(str, lines[:_REMOVED_LISTED]))
+    if (more := len(lines) - _REMOVED_LISTED) > 0:
+        listed += f"\nand {more:,} more, which “sidu text --removed” lists"
+    return (
+        f"<details><summary>Removed from the text: {count(len(lines), 'line')}</summary>"
+        f"<blockquote>{escape(listed)}</blockquote></details>"
     )

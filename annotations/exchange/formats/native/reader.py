@@ -22,7 +22,7 @@ from annotations.spans.operations import MAX_NOTE_LENGTH
 from annotations.spans.provenance import Provenance
 from sidu_core.errors import SiduError
 from sidu_core.text.freezing import OffsetMap, freeze
-from sidu_core.text.structure import Heading, PageStart, Structure
+from sidu_core.text.structure import Heading, PageStart, Removed, Structure
 
 
 class _Fields(BaseModel):
@@ -108,6 +108,12 @@ class _Heading(BaseModel):
     level: int = Field(default=1, ge=1)
 
 
+class _Removed(BaseModel):
+    page: int | None = Field(default=None, ge=1)
+    kind: str
+    text: str
+
+
 class _Line(_Layer):
     text: str
     name: str = ""
@@ -123,6 +129,7 @@ class _Line(_Layer):
     heading_ranges: list[_Heading] = []
     reading_notes: list[str] = []
     declared_title: str = ""
+    removed_text: list[_Removed] = []
     moved_from: int | None = None
 
 
@@ -220,6 +227,7 @@ def _structure(line: _Line) -> Structure:
         headings=tuple(headings),
         notes=tuple(line.reading_notes),
         title=" ".join(line.declared_title.split()),
+        removed=tuple(Removed(one.page, one.kind, one.text) for one in line.removed_text),
     )
 
 

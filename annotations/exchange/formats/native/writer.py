@@ -56,6 +56,7 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
         "work_states": work,
         "verdicts": verdicts,
         "declared_title": document.structure.title,
+        "removed_text": [one._asdict() for one in document.structure.removed],
     }
     return {
         "name": document.name,
