@@ -5,6 +5,7 @@ import zipfile
 
 import pypdfium2
 import xlsxwriter
+from PIL.Image import Resampling
 
 _FONT = "<< /Type /Font /Subtype /Type1 /BaseFont /{} /Encoding {} >>"
 _ENCODING = "<< /BaseEncoding /WinAnsiEncoding /Differences [1 /ffi 3 /nameless] >>"
@@ -14,6 +15,7 @@ _MORE_FONTS = " ".join(
         ("Italic", "Times-Italic", "/WinAnsiEncoding"),
         ("Courier", "Courier-Bold", "/WinAnsiEncoding"),
         ("Symbol", "Symbol", "null"),
+        ("Dingbats", "Wingdings-Regular", "/WinAnsiEncoding"),
     )
 )
 _WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -59,12 +61,16 @@ def pdf(*pages, page_entries="", title=""):
     return out.getvalue().encode("ascii")
 
 
-def with_scanned_pages(data, *numbers):
-    """These pages become pictures of themselves."""
+def with_scanned_pages(data, *numbers, degrees=0):
+    """These pages become pictures of themselves, turned against the clock about their middle."""
     source, made = pypdfium2.PdfDocument(data), pypdfium2.PdfDocument.new()
     for index, page in enumerate(source):
         if index + 1 in numbers:
-            page.render(200 / 72).to_pil().save(scan := io.BytesIO(), "PDF", resolution=200)
+            picture = page.render(200 / 72).to_pil()
+            picture = picture.rotate(
+                degrees, Resampling.BICUBIC, degrees % 90 == 0, fillcolor="white"
+            )
+            picture.save(scan := io.BytesIO(), "PDF", resolution=200)
             made.import_pages(pypdfium2.PdfDocument(scan.getvalue()))
         else:
             made.import_pages(source, [index])

@@ -26,7 +26,9 @@ def their_words(data, password=""):
     for index, content in enumerate(told.split("<page ")[1:]):
         bounds, rotation = pdf[index].get_bbox(), pdf[index].get_rotation()
         pages[index + 1] = [
-            Printed(html.unescape(text), _in_own_space(*map(float, edges), bounds, rotation), number)
+            Printed(
+                html.unescape(text), _in_own_space(*map(float, edges), bounds, rotation), number
+            )
             for number, line in enumerate(content.split("<line "))
             for *edges, text in _WORD.findall(line)
             if text.strip()

@@ -37,8 +37,10 @@ _FONTS = {
     "wingdings2": {0xA3: "☐", 0x52: "☑", 0x53: "☒", 0x54: "☒"},
 }
 _IN_ANY_FONT = {0xB7: "•"}
-# The space, and the pieces of tall brackets, for which Adobe has private codes of its own.
-_ALWAYS = {_FIRST_PRIVATE + 0x20: " "} | _from(0xF8EB, "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭")
+# The space, and the signs and pieces of tall brackets for which Adobe has private codes of its own.
+_ALWAYS = (
+    {_FIRST_PRIVATE + 0x20: " "} | _from(0xF6D9, "©®™") | _from(0xF8E8, "®©™⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭")
+)
 # Adobe's StandardEncoding, through which some PDFs name the codes, where it is not Latin-1.
 _STANDARD = (
     {0x27: "’", 0x60: "‘"}

@@ -197,9 +197,7 @@ class _Reader:
                 pieces += [text.text or "" for text in child.iterfind("rubyBase//t")]
             else:
                 pieces.append(_SIGNS.get(child.tag, ""))
-        self.left_out[UNKNOWN_SYMBOLS] += len(
-            PRIVATE.findall("".join(pieces))
-        )
+        self.left_out[UNKNOWN_SYMBOLS] += len(PRIVATE.findall("".join(pieces)))
         return "".join(pieces)
 
     def _shown(self, text: str, run: Element, paragraph: Element) -> str:

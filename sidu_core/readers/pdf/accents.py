@@ -17,7 +17,9 @@ def with_accents_in_place(word: str, extents: Sequence[tuple[float, float]]) -> 
     for found in LOOSE_ACCENT.finditer(word):
         middle = sum(extents[found.start()]) / 2
         for place in (found.start() + 1, found.start() - 1):
-            is_a_letter = 0 <= place < len(word) and (word[place].islower() or word[place].isupper())
+            is_a_letter = 0 <= place < len(word) and (
+                word[place].islower() or word[place].isupper()
+            )
             if is_a_letter and extents[place][0] < middle < extents[place][1]:
                 written[place] = written[place].replace("ı", "i") + _COMBINING[found[0]]
                 written[found.start()] = ""

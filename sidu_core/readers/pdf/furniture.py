@@ -138,7 +138,7 @@ class _Margins:
                 yield from level
 
     def _is_among_text(self, row: _Row, running: set[_Row]) -> bool:
-        """Whether most nearby pages have ordinary lines at its height."""
+        """Whether nearby pages have ordinary lines at its height as often as running ones."""
         votes = 1
         for page in filter(None, (self._pages.get(row.page + x) for x in _PAGES_APART)):
             level = [x for x in self.rows[page.number] if row.is_level_with(x.place)]
@@ -147,7 +147,7 @@ class _Margins:
             elif not any(other.is_apart for other in level):
                 edge = page.top if row.place > 0 else page.top + page.height
                 votes -= any(row.is_level_with(line.base - edge) for line in page.lines)
-        return votes < 0
+        return votes <= 0
 
 
 def _margin_rows(page: Page, body_size: float) -> Iterator[_Row]:

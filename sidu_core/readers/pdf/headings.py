@@ -12,7 +12,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from sidu_core.readers.blocks import Block
-from sidu_core.readers.pdf.lines import Line, are_level, commonest_size, distance
+from sidu_core.readers.pdf.lines import MARKER, Line, commonest_size, distance
 
 _LONGEST = 200
 _MOST_LINES = 4
@@ -25,14 +25,16 @@ _LABEL = (
     r"(?i:part|teil|chapter|kapitel|section|abschnitt|article|artikel|clause|annex|appendix"
     r"|schedule|exhibit|anhang|anlage|§+)\s*(?:\d+[a-z]?|[IVXL]+|[A-Z])\b"
 )
-_NUMBERED = re.compile(rf"(?:{_LABEL}|\d{{1,2}}|[A-Z](?=\.)|[IVX]+(?=\.))((?:\.\d{{1,3}})*)\.?(?:\s|$)")
+_NUMBERED = re.compile(
+    rf"(?:{_LABEL}|\d{{1,2}}|[A-Z](?=\.)|[IVX]+(?=\.))((?:\.\d{{1,3}})*)\.?(?:\s|$)"
+)
 _WORDY = re.compile(r"[^\W\d_]{3}|§")
 _NO_HEADING = re.compile(
     r"(?:\. ?){4}|…\s*\d+$|_{4}"  # a line of the contents, or a blank to fill in
     r"|^(?i:figure|fig\.|table|abbildung|abb\.|bild|tabelle|tab\.)\s*[A-Z]?\.?\d"  # a caption
     r"|^[^(]*=|^\([^)]*\)$|^\[.*\]$|@|://"
     r"|^(?:\d{1,2}\.? )?[^\W\d]+\.? (?:\d{1,2}, )?(?:19|20)\d\d$"  # a date
-    r"|[a-zäöüß]{4}[.!?] +[A-ZÄÖÜ].* [a-z]+ "  # more than one sentence
+    r"|[a-zäöüß]{3}[.!?] +[A-ZÄÖÜ].* [a-z]+ "  # more than one sentence
     r"|^[•▪◦●○■□➢✓‣]|[,;]$|\b(?:the|of|and|or|der|die|das|und|oder)$"
 )
 _FOOTNOTE_MARK = "⁰¹²³⁴⁵⁶⁷⁸⁹*"
@@ -102,7 +104,9 @@ class Typeset:
 
     def stands_beside(self, other: "Typeset") -> bool:
         pairs = ((own, its) for own in self.lines for its in other.lines)
-        return self.page == other.page and any(are_level(own, its) for own, its in pairs)
+        return self.page == other.page and any(
+            own.top < its.bottom and its.top < own.bottom for own, its in pairs
+        )
 
 
 def mark_headings(
@@ -174,15 +178,20 @@ def _set_apart(blocks: Sequence[Typeset], body_size: float) -> set[Typeset]:
 def _is_a_cell(blocks: Sequence[Typeset], place: int) -> bool:
     """A heading has its line to itself, unless the page has columns."""
     one = blocks[place]
-    if one.number:
+    if one.number or MARKER.fullmatch(one.lines[0].words[0].text):
         return any(map(one.stands_beside, blocks[place + 1 : place + 2]))
-    nearby = (*blocks[max(0, place - _CELLS_NEARBY) : place], *blocks[place + 1 : place + 1 + _CELLS_NEARBY])
+    nearby = (
+        *blocks[max(0, place - _CELLS_NEARBY) : place],
+        *blocks[place + 1 : place + 1 + _CELLS_NEARBY],
+    )
     return one.lines[0].edge is not None or any(
         one.stands_beside(other) for other in nearby if other.is_short and one.is_near(other)
     )
 
 
-def _heading_something(blocks: Sequence[Typeset], found: set[Typeset], body_size: float) -> list[Typeset]:
+def _heading_something(
+    blocks: Sequence[Typeset], found: set[Typeset], body_size: float
+) -> list[Typeset]:
     """Without lines like those of a cover, after which comes a greater heading or nothing."""
     kept: list[Typeset] = []
     following: Typeset | None = None  # the next heading, unless text comes first

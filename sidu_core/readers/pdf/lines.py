@@ -12,6 +12,7 @@ from typing import NamedTuple
 from sidu_core.readers.blocks import raised
 from sidu_core.readers.pdf.geometry import Box
 from sidu_core.text.structure import Removed
+from sidu_core.text.word_boxes import SLANTED
 
 # In multiples of the font size.
 TOUCHING = 0.12
@@ -73,6 +74,8 @@ class Line:
     @cached_property
     def spaces(self) -> list[str]:
         """What is written before each word: a space, a tab, or nothing if it touches the last."""
+        if self.words[0].turn == SLANTED:
+            return ["", *[" "] * (len(self.words) - 1)]
         gaps = [distance(*pair) / self.size for pair in pairwise(self.words)]
         if gaps and MARKER.fullmatch(self.words[0].text):
             gaps[0] = min(gaps[0], NARROWEST_GUTTER)
@@ -149,18 +152,25 @@ def pieces_of(words: Iterable[Word]) -> list[Line]:
     runs: list[list[Word]] = []
     anchor = None  # the last word that is neither raised nor lowered
     for word in words:
-        if (
-            anchor
-            and are_level(anchor, word)
-            and distance(runs[-1][-1], word) < NARROWEST_GUTTER * anchor.size
-            and word.is_faint == anchor.is_faint
-            and anchor.size / _OTHER_SCALE < word.size < anchor.size * _OTHER_SCALE
-        ):
+        if anchor and _goes_on(anchor, runs[-1][-1], word):
             runs[-1].append(word)
             anchor = word if word.size >= 0.9 * anchor.size else anchor
         else:
             runs.append([anchor := word])
     return [Line(run, index) for index, run in enumerate(runs)]
+
+
+def _goes_on(anchor: Word, last: Word, word: Word) -> bool:
+    size = anchor.size
+    if (
+        word.is_faint != anchor.is_faint
+        or not size / _OTHER_SCALE < word.size < size * _OTHER_SCALE
+    ):
+        return False
+    if word.turn == SLANTED:
+        is_near = max(word.box[1] - last.box[3], last.box[1] - word.box[3]) < size
+        return word.size == size and is_near and distance(last, word) < size
+    return are_level(anchor, word) and distance(last, word) < NARROWEST_GUTTER * size
 
 
 def joined(pieces: Sequence[Line]) -> Line:

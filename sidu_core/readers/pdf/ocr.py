@@ -106,8 +106,12 @@ def _read(page: Any, picture: bytes, scale: float, further_turn: int) -> _Readin
             confidences[place[2], place[3]].append(float(confidence))
     sure, unsure = list[_Paragraph](), list[_Paragraph]()
     for key, lines in paragraphs.items():
-        (sure if median(confidences[key]) >= _LEAST_CONFIDENCE else unsure).append([*lines.values()])
-    return _Reading(turn, sure, unsure, mean([x for own in confidences.values() for x in own] or [0]))
+        (sure if median(confidences[key]) >= _LEAST_CONFIDENCE else unsure).append(
+            [*lines.values()]
+        )
+    return _Reading(
+        turn, sure, unsure, mean([x for own in confidences.values() for x in own] or [0])
+    )
 
 
 def _orientation(picture: bytes, scale: float) -> tuple[int, str]:

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from statistics import median
 
@@ -32,7 +32,8 @@ REAL = [
 ]
 # What pdftotext takes the Symbol font's glyphs for, and what the pages show.
 SYMBOLS = dict(zip("£³mW¢¯˜ØŒºøœß", "≤≥μΩ′⊕⊗⎡⎢⎣⎤⎥⎦", strict=True))
-NAMELESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd⎛-⎮]")
+# With the pieces of TeX's brackets and strokes, to which the two programs give different names.
+NAMELESS = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd⎛-⎮✁✚]")
 ACCENTS = re.compile("[`´ˆ˜¯¨¸\u0300-\u036f]")
 PLAIN_WORD = re.compile(r"[A-ZÄÖÜ]?[a-zäöüß]{2,}")
 
@@ -195,10 +196,12 @@ class Page:
 
     def drawn_twice(self, ours, theirs):
         """pdftotext has a mark twice in one place."""
-        lacking, surplus = characters(theirs) - characters(ours), characters(ours) - characters(theirs)
-        beneath = overlaps(self.ours, theirs).min(axis=2).max(axis=1, initial=0) > 0.7
-        there = characters(word for word, lies in zip(self.ours, beneath, strict=True) if lies)
-        return bool(lacking) and not surplus and all(x in there and not x.isalnum() for x in lacking)
+        lacking = characters(theirs) - characters(ours)
+        if not lacking or characters(ours) - characters(theirs):
+            return False
+        covers = overlaps(self.theirs, theirs).min(axis=2).max(axis=1) > 0.4
+        there = characters(compress(self.theirs, covers))
+        return all(there[mark] > 1 and not mark.isalnum() for mark in lacking)
 
     def emoji(self, ours, theirs):
         """pdfium passes over emoji that are drawn as pictures."""
@@ -234,7 +237,7 @@ class Page:
         """The two disagree on where stacked signs stand, though not on which there are."""
         if not ours and not theirs:
             return True
-        has_words = any(PLAIN_WORD.search(word.text) for word in (*ours, *theirs))
+        has_words = any(re.search("[a-z]{3}", word.text) for word in (*ours, *theirs))
         return not has_words and (self.symbol(ours, theirs) or self.nameless_glyph(ours, theirs))
 
 
@@ -242,7 +245,7 @@ def keeps_plain_words(ours, theirs):
     own = [spelt(word.text) for word in ours]
     for one, later in pairwise(theirs):
         joint = re.fullmatch(r".*[a-z] [A-Za-z].*", f"{one.text} {later.text}")
-        is_same_type = abs(height(one) - height(later)) < 0.05 * height(one)
+        is_same_type = np.allclose(one.box[1::2], later.box[1::2], atol=0.15 * height(one))
         is_wordy = PLAIN_WORD.search(one.text) or PLAIN_WORD.search(later.text)
         if joint and is_same_type and is_wordy and one.text + later.text in " ".join(own):
             return False
