@@ -48,7 +48,7 @@ def contract_probes(contracts: list[DocumentRecord]) -> Iterator[Probe]:
     """CUAD's clauses that start directly under a numbered heading."""
     for contract in contracts:
         text, outline = contract.text, Outline(contract.text, contract.structure)
-        for start, end in sorted(dict((x.start, x.end) for x in contract.spans).items()):
+        for start, end in sorted({x.start: x.end for x in contract.spans}.items()):
             heading = HEADING_BEFORE.search(text[max(0, start - 160) : start])
             if heading and not SENTENCE_WORDS.search(heading["title"]) and text[start].isupper():
                 citation = outline.citation(start, end)

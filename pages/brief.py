@@ -3,6 +3,7 @@
 import streamlit as st
 
 from annotations.projects.rights import Right
+from annotations.projects.titles import titles_of
 from sidu_core.models.settings import check_settings
 from sidu_workbench.briefs.ui.brief_panel import show_brief
 from sidu_workbench.inference.model_choice import ModelChoice
@@ -11,6 +12,7 @@ from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.phrases import count
 from sidu_workbench.ui import notices, view
 from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
+from sidu_workbench.workspace.location import app_store
 
 opened = choose_document(choose_project_of_link(Right.OPEN), needs_sight=True)
 with st.sidebar:
@@ -23,6 +25,8 @@ with st.sidebar:
 
 heading = st.container(horizontal=True, vertical_alignment="center", width=1260)
 with heading:
-    notices.heading(opened.document.name, count(opened.document.word_count, "word"))
+    document = opened.document
+    title = titles_of(app_store(), [document.id]).get(document.id, "")
+    notices.heading(document.name, count(document.word_count, "word"), title)
 view.mirror_in_url("doc", "model")
 show_brief(opened, model, heading)

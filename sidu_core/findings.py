@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ from sidu_core.explanation import Explanation, Prediction
 from sidu_core.metrics.plausibility import top_k
 from sidu_core.models.card import Record
 from sidu_core.models.progress import Progress, Report
+from sidu_core.outline.quoting import Place, Quoting
 from sidu_core.text.ranges import Flags, Ranges, touched
 
 if TYPE_CHECKING:
@@ -81,6 +83,32 @@ def find_passages(
         ]
         findings.append(Finding(label=label, supporting=supporting, rival=rival, opposing=opposing))
     return findings
+
+
+def made_quotable(
+    finding: Finding, explanations: Mapping[str, Explanation], quoting: Quoting
+) -> Finding:
+    """The stored sentences as passages. If the best is a contents line, the next best stands in."""
+    supporting = list(finding.supporting)
+    if supporting and not quoting.passage(*supporting[0]):
+        sentences, scores = explanations[finding.label].view("sentence")
+        ranked = ((a, b) for a, b in sentences[top_k(scores, len(scores))].tolist())
+        supporting[:1] = islice((x for x in ranked if quoting.passage(*x)), 1)
+    passages = {
+        "supporting": _passages(supporting, quoting),
+        "opposing": _passages(finding.opposing, quoting),
+    }
+    return finding.model_copy(update=passages)
+
+
+def _passages(sentences: Sequence[Place], quoting: Quoting) -> tuple[Place, ...]:
+    """A heading and the sentence below it are one passage."""
+    kept: list[Place] = []
+    for sentence in sentences:
+        passage = quoting.passage(*sentence)
+        if passage and not any(passage[0] < end and start < passage[1] for start, end in kept):
+            kept.append(passage)
+    return tuple(kept)
 
 
 def _best(

@@ -10,7 +10,7 @@ import typer
 
 from sidu_core.errors import PasswordError, SiduError
 from sidu_workbench.briefs.cli import report
-from sidu_workbench.documents.cli import export, import_, text
+from sidu_workbench.documents.cli import cite, export, import_, text
 from sidu_workbench.inference.cli import explain
 from sidu_workbench.models.cli import train
 from sidu_workbench.settings.account_cli import account
@@ -45,7 +45,7 @@ def worker(
     run_worker(store, supervised_as or uuid.uuid4().hex, JOB_KINDS, supervised=bool(supervised_as))
 
 
-for command in (text, explain, report, train, study, doctor):
+for command in (text, cite, explain, report, train, study, doctor):
     app.command()(command)
 
 

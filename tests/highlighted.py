@@ -64,7 +64,10 @@ class PrintedWords:
         texts, lows, highs = self.pages[page]
         low, high = np.reshape(box, (2, 2))
         margin = (high - low) / 4
-        return [texts[x] for x in np.flatnonzero(((lows < high - margin) & (highs > low + margin)).all(1))]
+        return [
+            texts[x]
+            for x in np.flatnonzero(((lows < high - margin) & (highs > low + margin)).all(1))
+        ]
 
 
 def _in_user_space(points, page):

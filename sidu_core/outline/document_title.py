@@ -5,7 +5,7 @@ import re
 from sidu_core.outline.titles import is_title_case, tidied
 from sidu_core.text.structure import Structure
 
-_TOP = 2500  # characters
+TITLE_REACH = 2500  # characters from the start
 _LONGEST = 300
 _KINDS = (
     "Agreement|Contract|Amendment|Addendum|Licen[cs]e|Lease|Memorandum of Understanding|Deed"
@@ -18,13 +18,14 @@ _LAW = re.compile(
     r"^(?:(?:COMMISSION|COUNCIL) )?(?:REGULATION|DIRECTIVE) \(?E[UCG]\)?.*\n+of .*\n+on .*", re.M
 )
 _PIECES = re.compile(r"\n| {4,}|\t")
+_START_OF_THE_TEXT = re.compile(r"\b(?:This|THIS)\b|\b(?i:(?:by and )?between|dated)\b")
 _FILING = re.compile(
     r"^.*\b(?:exhibit|ex-)\s*\d[\w.()-]*|^\W*(?:\d+|(?:execution|conformed) (?:copy|version))\b",
     re.I,
 )
 _NO_TITLE = re.compile(
-    r"confidential (?:treatment|portion|information)|omitted|redact|\bthis\b|\bdated\b|\*\*|^source:"
-    r"|\bpursuant\b|\bherein|\bwhereas\b",
+    r"confidential (?:treatment|portion|information)|omitted|redact|\bthis\b|\bdated\b|\*\*"
+    r"|^source:|\bpursuant\b|\bherein|\bwhereas\b",
     re.I,
 )
 _SELF_NAMING = re.compile(
@@ -35,11 +36,12 @@ _SELF_NAMING = re.compile(
 
 def title_of(text: str, structure: Structure) -> str:
     """Empty where no title is evident."""
+    top = text[:TITLE_REACH]
     return (
         structure.title
-        or _only_top_heading(text, structure)
-        or _line_at_the_top(text[:_TOP])
-        or _own_name(text[:_TOP])
+        or _only_top_heading(top, structure)
+        or _line_at_the_top(top)
+        or _own_name(top)
     )
 
 
@@ -59,10 +61,7 @@ def _line_at_the_top(top: str) -> str:
         return tidied(law[0])
     above = ""
     for piece in filter(str.strip, _PIECES.split(top)):
-        before_the_text = re.split(r"\b(?:This|THIS)\b|\b(?i:(?:by and )?between|dated)\b", piece)[
-            0
-        ]
-        line = tidied(_FILING.sub("", before_the_text))
+        line = tidied(_FILING.sub("", _START_OF_THE_TEXT.split(piece)[0]))
         if _NAMES_A_KIND.search(line) and is_title_case(line) and not _NO_TITLE.search(line):
             is_cut = len(line.split()) == 1 or line.split()[0].lower() in ("and", "&", "to")
             whole = f"{above} {line}".strip() if is_cut and above.isupper() else line

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import pairwise
 
 from sidu_core.outline.numbering import (
     ENGLISH_NUMBERS,
@@ -263,7 +264,7 @@ def _with_divisions(markers: list[Marker]) -> list[Marker]:
     alone = [one for one in markers if one.word and one.position is Position.NEW_BLOCK]
     holds = [
         (outer.readings[0].style.kind, inner.readings[0].style.kind)
-        for outer, inner in zip(alone, alone[1:], strict=False)
+        for outer, inner in pairwise(alone)
         if inner.start - outer.heading_end < 10 and outer.word != "§"
     ]
     if holds.count((Kind.SECTION, Kind.ARTICLE)) <= holds.count((Kind.ARTICLE, Kind.SECTION)):

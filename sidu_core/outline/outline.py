@@ -1,6 +1,6 @@
 """A document's outline, and the citation of any place in it."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from functools import lru_cache
 from textwrap import shorten
 from typing import NamedTuple
@@ -28,6 +28,12 @@ class Entry(NamedTuple):
     title: str
 
 
+class Stretch(NamedTuple):
+    start: int
+    citation: str
+    entry: int | None  # the index of the innermost entry that holds it
+
+
 class Outline:
     def __init__(self, text: str, structure: Structure) -> None:
         self._text, self._structure = text, structure
@@ -35,40 +41,47 @@ class Outline:
         markers, self.contents = split_off_contents(text, find_markers(text, marked))
         headings = [Unnumbered(a, b, tidied(text[a:b]), level) for a, b, level in marked]
         if not marked:
-            headings = [x for x in headings_in_capitals(text) if not is_within(self.contents, x.start)]
+            headings = [
+                x for x in headings_in_capitals(text) if not is_within(self.contents, x.start)
+            ]
         if paragraphs := paragraphs_of(text, markers):
             openings = build_decision(text, paragraphs, markers, headings)
         else:
             openings = build_tree(text, best_sequence(markers), headings)
         self.sections = [section for _, section in openings if section]
+        self._listed = [section for section in self.sections if _is_listed(section)]
         self._stretches = sure_stretches(text, openings, markers)
         self._wording = Wording(text, self.sections)
 
     def entries(self) -> list[Entry]:
         """The headings and the numbered sections, without lists and a decision's paragraphs."""
-        listed = {one for one in self.sections if _is_listed(one)}
+        listed = set(self._listed)
         return [
             Entry(one.start, sum(x in listed for x in one.lineage), self._line(one))
-            for one in self.sections
-            if one in listed
+            for one in self._listed
         ]
+
+    def section_at(self, offset: int) -> Section | None:
+        """The innermost one that surely holds this place."""
+        index = bisect_right(self._stretches, offset, key=lambda stretch: stretch[0])
+        return self._stretches[index - 1][1] if index else None
 
     def citation(self, start: int, end: int) -> str:
         """Of a passage. It is empty where the place is not sure."""
-        first = bisect_right(self._stretches, start, key=lambda stretch: stretch[0])
-        last = bisect_left(self._stretches, end, key=lambda stretch: stretch[0])
-        return self._wording.between(self._holder(first), self._holder(max(first, last)))
+        return self._wording.between(self.section_at(start), self.section_at(max(start, end - 1)))
 
     def citation_and_page(self, start: int, end: int) -> str:
         parts = [self.citation(start, end), self._structure.cite(start, end)]
         return " · ".join(filter(None, parts))
 
-    def citations(self) -> list[tuple[int, str]]:
-        """Where each stretch of the text starts, and how it is cited."""
-        return [(start, self._wording.of(section)) for start, section in self._stretches]
-
-    def _holder(self, stretches_before: int) -> Section | None:
-        return self._stretches[stretches_before - 1][1] if stretches_before else None
+    def stretches(self) -> list[Stretch]:
+        """The whole text, in pieces that each have one citation."""
+        entries = {section: index for index, section in enumerate(self._listed)}
+        found = []
+        for start, section in self._stretches:
+            holders = [entries[x] for x in (section.lineage if section else ()) if x in entries]
+            found.append(Stretch(start, self._wording.of(section), max(holders, default=None)))
+        return found
 
     def _line(self, section: Section) -> str:
         if section.marker is None:

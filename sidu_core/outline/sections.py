@@ -56,7 +56,7 @@ Opening = tuple[int, Section | None]  # None where a signature ends every sectio
 def build_tree(text: str, steps: Sequence[Step], headings: Sequence[Unnumbered]) -> list[Opening]:
     builder = _Builder(text)
     starts = [step.marker.start for step in steps]
-    events = [*steps, *headings]
+    events: list[Step | Unnumbered] = [*steps, *headings]
     for event in sorted(events, key=lambda x: x.marker.start if isinstance(x, Step) else x.start):
         if isinstance(event, Step):
             builder.add_step(event)
@@ -81,12 +81,10 @@ class _Builder:
             return
         series = self._series_of(step)
         self._close_for(step, series)
-        title = marker.title.text if marker.title else ""
-        if step.runs[-1].style.punctuation in ("()", ")") and not (
-            marker.title and marker.title.is_clear
-        ):
-            title = ""
-        section = Section(marker.start, marker.heading_end, title, self._parent())
+        is_bracketed = step.runs[-1].style.punctuation in ("()", ")")
+        own = marker.title if marker.title and (marker.title.is_clear or not is_bracketed) else None
+        title, heading_end = (own.text, own.end) if own else ("", marker.end)
+        section = Section(marker.start, heading_end, title, self._parent())
         section.marked_level, section.marker = marker.marked_level, marker
         section.reading, section.series, section.missing_before = step.reading, series, step.missing
         if series.members:
@@ -97,13 +95,9 @@ class _Builder:
     def add_heading(self, heading: Unnumbered, following: Step | None) -> None:
         if self._open and heading.start < self._open[-1].heading_end:
             return  # it is that section's title
-        going_on = _depth_that_goes_on(following)
-        is_above_next = following and not self._text[heading.end : following.marker.start].strip(
-            ".: \n"
-        )
-        staying = (
-            going_on - 1 if is_above_next and following and _is_top_level(following) else going_on
-        )
+        staying, is_above_next = _depth_that_goes_on(following), False
+        if following and self._is_blank(heading.end, following.marker.start):
+            staying, is_above_next = staying - _is_top_level(following), True
         numbered = [one for one in self._open if one.series and one.series.depth <= staying]
         if heading.marked_level is None and numbered and not is_above_next:
             return  # capitals within a numbered section are stress, or a page's header
@@ -145,26 +139,24 @@ class _Builder:
                 is_ended = one.series.depth >= series.depth
             elif one.marked_level:
                 is_ended = level is not None and one.marked_level >= level
-            else:  # a heading in capitals holds only the run that starts right below it
-                inner = self._open[index + 1 : index + 2]
-                is_right_above = not self._text[one.heading_end : step.marker.start].strip(".: \n")
-                is_ended = (
-                    not is_right_above
-                    and (
-                        not inner
-                        or inner[0].series is not series
-                        and series.depth <= (inner[0].series.depth if inner[0].series else 0)
-                    )
-                    and (
-                        level is not None
-                        or step.marker.is_titled
-                        or bool(step.marker.word)
-                        or bool(inner)
-                    )
-                )
+            else:
+                is_ended = self._ends_capitals(index, step, series)
             if is_ended:
                 del self._open[index:]
                 return
+
+    def _ends_capitals(self, index: int, step: Step, series: Series) -> bool:
+        """A heading in capitals holds the run that starts right below it, and plain lists."""
+        heading, marker = self._open[index], step.marker
+        if self._is_blank(heading.heading_end, marker.start):
+            return False
+        if index + 1 == len(self._open):
+            return bool(marker.marked_level or marker.is_titled or marker.word)
+        held = self._open[index + 1].series
+        return held is not series and series.depth <= (held.depth if held else 0)
+
+    def _is_blank(self, start: int, end: int) -> bool:
+        return not self._text[start:end].strip(".: \n")
 
     def _parent(self) -> Section | None:
         return self._open[-1] if self._open else None

@@ -36,9 +36,11 @@ class Wording:
                 (_annex(x), x.series.style, x.series) for x in sections if x.series
             }
         )
-        outermost = [x.series for x in sections if x.series and x.series.depth == 0 and x.kind > Kind.ANNEX]
+        outermost = [
+            x.series for x in sections if x.series and x.series.depth == 0 and x.kind > Kind.ANNEX
+        ]
         self._main_series = max(outermost, key=lambda one: len(one.members), default=None)
-        self._uses = Counter((x.parent, x.reading) for x in sections if x.reading)
+        self._uses = Counter((x.parent, x.reading) for x in sections)
 
     def between(self, first: Section | None, last: Section | None) -> str:
         """The citation of a passage that starts in one section and ends in another."""

@@ -11,7 +11,9 @@ from annotations.spans.layers import LayerState
 from annotations.spans.verdicts import verdicts_on
 from annotations.store import Store
 from sidu_core.explanation import Prediction
+from sidu_core.findings import made_quotable
 from sidu_core.models.sources import BUILT_IN
+from sidu_core.outline.quoting import Quoting
 from sidu_core.text.freezing import text_hash
 from sidu_core.text.structure import Structure
 from sidu_core.training.run import public_name
@@ -32,13 +34,14 @@ def assemble_brief(
     analysis: Analysis,
 ) -> Brief:
     """A brief with the model's caveats, but nothing from a project yet."""
+    quoting = Quoting(text, structure)
     return Brief(
         name=name,
         text=text,
         structure=structure,
         model=shown_name(model),
         prediction=analysis.prediction,
-        findings=analysis.findings,
+        findings=[made_quotable(x, analysis.explanations, quoting) for x in analysis.findings],
         explanations=analysis.explanations,
         caveats=brief_caveats(folders, model, text_hash(text)),
     )

@@ -9,7 +9,9 @@ from annotations.spans.layers import LayerState
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.findings import Finding
 from sidu_core.models.card import Record
-from sidu_core.text.outline import Section, as_cited, outline, section_at
+from sidu_core.outline.document_title import title_of
+from sidu_core.outline.outline import outline_of
+from sidu_core.outline.quoting import Quoting
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.structure import Structure
 from sidu_workbench.inference.label_matching import Matches
@@ -80,10 +82,13 @@ class Brief:
     # By label, start and end; a label's own is at 0, 0. Each with who gave it.
     verdicts: Mapping[tuple[str, int, int], tuple[bool, str]] = field(default_factory=dict)
 
+    @property
+    def title(self) -> str:
+        return title_of(self.text, self.structure)
+
     @cached_property
-    def _sections(self) -> list[Section]:
-        return as_cited(outline(self.text, self.structure.headings))
+    def quoting(self) -> Quoting:
+        return Quoting(self.text, self.structure)
 
     def place(self, start: int, end: int) -> str:
-        parts = [section_at(self._sections, start), self.structure.cite(start, end)]
-        return " · ".join(filter(None, parts))
+        return outline_of(self.text, self.structure).citation_and_page(start, end)

@@ -149,5 +149,16 @@ def _quotes(brief: Brief, label: str, places: Collection[tuple[int, int]]) -> li
 
 def _quote(brief: Brief, label: str, start: int, end: int, painted: Markup | None = None) -> Quote:
     before, after = context_of(brief.text, start, end, _CONTEXT)
+    if lead_ins := brief.quoting.lead_ins(start):
+        before = _introduction(brief.text, lead_ins, start)
     marked = painted or brief.text[start:end]
     return Quote(label, start, end, before, marked, after, brief.place(start, end))
+
+
+def _introduction(text: str, lead_ins: list[tuple[int, int]], start: int) -> str:
+    """The lead-ins of a list's item, with an ellipsis for the items that are left out."""
+    nexts = [*(place for place, _ in lead_ins[1:]), start]
+    return "".join(
+        text[first:last] + (" … " if text[last:following].strip() else " ")
+        for (first, last), following in zip(lead_ins, nexts, strict=True)
+    )

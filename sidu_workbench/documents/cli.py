@@ -1,5 +1,6 @@
-"""The arguments of `sidu text`, `sidu import` and `sidu export`."""
+"""The arguments of `sidu text`, `sidu cite`, `sidu import` and `sidu export`."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -26,6 +27,22 @@ def text(
         sys.stdout.writelines(f"{line}\n" for line in document.structure.removed)
     else:
         sys.stdout.write(document.text)
+
+
+def cite(
+    file: Path,
+    quotes: Annotated[list[str], typer.Argument(metavar="QUOTE...")],
+    password: Password = None,
+    workspace: Workspace = None,
+) -> None:
+    """Print where each quote stands in a document, and how to cite it, as JSON Lines."""
+    from sidu_core.outline.quotes import cite_quote
+    from sidu_workbench.terminal.named_files import read_file
+
+    document = read_file(file, password)
+    for quote in quotes:
+        cited = cite_quote(document.text, document.structure, quote)
+        print(json.dumps(cited._asdict(), ensure_ascii=False))
 
 
 def import_(

@@ -16,6 +16,7 @@ from sidu_core.explainers import find_explainer
 from sidu_core.explanation import OptionValue
 from sidu_core.metrics.plausibility import top_k
 from sidu_core.models.settings import Settings
+from sidu_core.outline.outline import outline_of
 from sidu_core.readers.blocks import Document
 from sidu_core.text.files import naming
 from sidu_core.text.structure import Structure
@@ -133,6 +134,7 @@ def _summary(file: Path, explanation: Explanation, structure: Structure) -> str:
     for index in top_k(scores, _TOP_SHOWN):
         start, end = ranges[index]
         quote = shorten(explanation.text[start:end], 80, placeholder=" …")
-        page = f"  ({structure.cite(start, end)})" if structure.pages else ""
-        lines.append(f"  {scores[index]:+10.4g}  {f'{start}-{end}':>13}  {quote}{page}")
+        place = outline_of(explanation.text, structure).citation_and_page(start, end)
+        cited = f"  ({place})" if place else ""
+        lines.append(f"  {scores[index]:+10.4g}  {f'{start}-{end}':>13}  {quote}{cited}")
     return "\n".join(lines)

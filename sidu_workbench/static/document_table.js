@@ -30,7 +30,7 @@ export function render({ data, parentElement, setTriggerValue }) {
     });
   const rows = data.rows.map((row) =>
     element("tr", {},
-      element("th", { scope: "row" }, breakable(row.name)),
+      element("th", { scope: "row" }, breakable(row.name), row.title && element("small", { dir: "auto", title: row.title }, row.title)),
       element("td", {}, row.split),
       element("td", {}, row.words.toLocaleString("en")),
       element("td", {}, row.labels.map((label) => element("span.sidu-tag", {}, label))),

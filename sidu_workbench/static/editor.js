@@ -66,7 +66,7 @@ export class Editor {
     const page = places.cite(span);
     const facts = [
       !places.hasOriginal && page,
-      shortened(places.sectionAt(span.start)?.title ?? "", 40),
+      shortened(places.citationAt(span.start), 40),
       (!span.mine || this.viewer.annotations.isLocked) && this.viewer.labelName(span.label),
       span.provenance ?? span.author,
       span.savedAt && new Date(span.savedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),

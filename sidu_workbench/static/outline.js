@@ -5,6 +5,8 @@ import { button, element, fill } from "./dom.js";
 const DEEPEST = 6;
 const NOTES = "How the text differs from its file";
 
+const unspaced = (words) => words.toLowerCase().replace(/\s/g, "");
+
 export class Outline {
   node = element(".sidu-buttons.sidu-places");
   #toggle;
@@ -60,8 +62,8 @@ export class Outline {
 
   #drawList() {
     const { places } = this.viewer;
-    const [wanted, current] = [this.#filter.value.trim().toLowerCase(), places.sectionAt(this.viewer.placeInView())];
-    const items = places.sections.filter(({ title }) => title.toLowerCase().includes(wanted)).map((section) =>
+    const [wanted, current] = [unspaced(this.#filter.value), places.sectionAt(this.viewer.placeInView())];
+    const items = places.sections.filter(({ title }) => unspaced(title).includes(wanted)).map((section) =>
       element("li", { style: `--level: ${Math.min(section.level, DEEPEST)}` },
         button([element("span", {}, section.title), element("small", {}, String(places.pageAt(section.start) ?? ""))], () => {
           this.#popover.hidePopover();

@@ -3,9 +3,10 @@
 import { bisect } from "./text.js";
 
 export class Places {
-  constructor({ pages, sections, notes, hasOriginal }) {
+  constructor({ pages, sections, stretches, notes, hasOriginal }) {
     this.pages = pages.map(([start, page]) => ({ start, page }));
-    this.sections = sections.map(([start, level, title, cited]) => ({ start, level, title, cited }));
+    this.sections = sections.map(([start, level, title]) => ({ start, level, title }));
+    this.stretches = stretches.map(([start, citation, entry]) => ({ start, citation, entry }));
     Object.assign(this, { notes, hasOriginal });
   }
 
@@ -14,7 +15,11 @@ export class Places {
   }
 
   sectionAt(offset) {
-    return this.sections[lastFrom(this.sections, offset)] ?? null;
+    return this.sections[this.stretches[lastFrom(this.stretches, offset)]?.entry] ?? null;
+  }
+
+  citationAt(offset) {
+    return this.stretches[lastFrom(this.stretches, offset)]?.citation ?? "";
   }
 
   /** Undefined for a page without text. */
@@ -30,7 +35,7 @@ export class Places {
   }
 
   citeInFull(range) {
-    return [this.sectionAt(range.start)?.cited, this.cite(range)].filter(Boolean).join(" · ");
+    return [this.citationAt(range.start), this.cite(range)].filter(Boolean).join(" · ");
   }
 }
 

@@ -28,8 +28,10 @@ def plain_line(text: str) -> str:
     return f"<small>{escape(text)}</small>"
 
 
-def heading(title: str, aside: str = "") -> None:
-    st.html(f'<div class="sidu-heading"><h1>{escape(title)}</h1><span>{escape(aside)}</span></div>')
+def heading(title: str, aside: str = "", below: str = "") -> None:
+    subtitle = f'<small dir="auto">{escape(below)}</small>' if below else ""
+    line = f"<h1>{escape(title)}</h1><span>{escape(aside)}</span>"
+    st.html(f'<div class="sidu-heading">{line}{subtitle}</div>')
 
 
 def entry(title: str, aside: str, text: str) -> None:

@@ -14,10 +14,10 @@ from annotations.spans.access import Access, access_to
 from annotations.spans.layers import Span, read_layers
 from annotations.spans.operations import Outcome, apply_operations
 from annotations.store import Store
+from sidu_core.outline.outline import Entry, Stretch, outline_of
 from sidu_core.text.display_rows import block_starts
-from sidu_core.text.outline import as_cited, outline
 from sidu_core.text.segments import sentences, words
-from sidu_core.text.structure import Heading, PageStart
+from sidu_core.text.structure import PageStart
 from sidu_workbench.viewer.arrays import as_integers
 from sidu_workbench.web.calls import Answer
 
@@ -54,7 +54,8 @@ class SplitText(Answer):
 
 class DocumentAnswer(SplitText):
     pages: tuple[PageStart, ...]
-    sections: list[tuple[int, int, str, str]]  # each as in the outline, and then as it is cited
+    sections: list[Entry]
+    stretches: list[Stretch]
     notes: tuple[str, ...]
     has_original: bool
 
@@ -92,21 +93,16 @@ def me(_store: Store, user: User, call: Ping) -> str:
 def document(store: Store, user: User, call: AboutDocument) -> DocumentAnswer:
     text_hash = call.access(store, user).text_hash
     own = layout_of(store, call.document)
+    split = _split_text(store, text_hash)
+    outline = outline_of(split.text, own.structure)
     return DocumentAnswer(
-        **dict(_split_text(store, text_hash)),
+        **dict(split),
         pages=own.structure.pages,
-        sections=_sections(store, text_hash, own.structure.headings),
+        sections=outline.entries(),
+        stretches=outline.stretches(),
         notes=own.structure.notes,
         has_original=bool(own.original),
     )
-
-
-@lru_cache(maxsize=4)
-def _sections(
-    store: Store, text_hash: str, headings: tuple[Heading, ...]
-) -> list[tuple[int, int, str, str]]:
-    found = outline(documents.get_text(store, text_hash), headings)
-    return [(*own, cited.title) for own, cited in zip(found, as_cited(found), strict=True)]
 
 
 def prepare_document(store: Store, text_hash: str) -> None:

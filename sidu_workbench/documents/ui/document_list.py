@@ -11,6 +11,7 @@ from annotations.projects import documents
 from annotations.projects.documents import DocumentInfo
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
+from annotations.projects.titles import titles_of
 from annotations.spans import document_search
 from annotations.spans.access import access_to
 from annotations.spans.document_search import Query, Status
@@ -70,7 +71,12 @@ def show_documents(project: ProjectInfo) -> None:
             st.button(
                 title, type="tertiary", disabled=outside, on_click=view.put, args=("page", target)
             )
-    rows = [_row(project, *one) | {"actions": _actions(query, one[1])} for one in listed]
+    titles = titles_of(store, [document.id for document, _ in listed])
+    rows = [
+        _row(project, document, layers)
+        | {"title": titles.get(document.id, ""), "actions": _actions(query, layers)}
+        for document, layers in listed
+    ]
     components.mount("document_table", "documents", {"rows": rows}, action=_act)
 
 

@@ -12,6 +12,7 @@ from annotations.projects.rights import Right
 from annotations.runs import study_rows
 from annotations.spans.document_search import Query, ids_of
 from annotations.spans.verdicts import Passage, Verdicts, judge
+from sidu_core.outline.outline import outline_of
 from sidu_core.text.display_rows import context_of
 from sidu_workbench.phrases import count
 from sidu_workbench.studies.design import Study, list_studies
@@ -83,7 +84,7 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
     labels = [label for label in project.labels if label.id in passage.label_ids]
     question = f"Is the highlighted passage evidence for {' or '.join(x.name for x in labels)}?"
     layout = layout_of(store, document.id)
-    cited = layout.structure.cite(start, end)
+    cited = outline_of(text, layout.structure).citation_and_page(start, end)
     place = document.name if layout.original or not cited else f"{document.name} · {cited}"
     before, after = context_of(text, start, end, _CONTEXT)
     key = repr(passage)  # so that a second click cannot fall on the next passage
@@ -113,7 +114,7 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
             st.button("Later", f"later {key}", shortcut="L", on_click=_put_off, args=(passage,))
         marked = f"<mark>{escape(text[start:end])}</mark>"
         st.html(f'<p class="sidu-passage" dir="auto">{escape(before)}{marked}{escape(after)}</p>')
-        show_citation(f"View it on {cited}", project.id, document, (start, end))
+        show_citation(f"View {cited}", project.id, document, (start, end))
     if project.guidelines:
         with st.expander("Guidelines"):
             entry("", "", project.guidelines)

@@ -3,9 +3,9 @@
 import pytest
 
 from sidu_core.errors import PasswordError
+from sidu_core.outline.outline import Outline
 from sidu_core.readers.any_document import page_picture, read_document
 from sidu_core.readers.file_kinds import kind_of
-from sidu_core.text.outline import outline
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def read(data):
 
 
 def titles(document):
-    return [section.title for section in outline(document.text, document.structure.headings)]
+    return [entry.title for entry in Outline(document.text, document.structure).entries()]
 
 
 def page_of(document, quote):

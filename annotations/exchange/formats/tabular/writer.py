@@ -10,7 +10,7 @@ from annotations.exchange.records import Remarks
 from annotations.exchange.stored_documents import StoredDocument
 from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
-from sidu_core.text.outline import outline, section_at
+from sidu_core.outline.outline import Outline
 
 _WIDTHS = {
     "document": 28,
@@ -86,12 +86,12 @@ def _span_rows(documents: Iterable[StoredDocument], remarks: Remarks) -> Iterato
         if not document.spans:
             remarks.add("Documents without a span, which have no row", document.name)
             continue
-        sections = outline(document.text, document.structure.headings)
+        outline = Outline(document.text, document.structure)
         for span in document.spans:
             yield [
                 *(document.name, document.split, span.label, document.text[span.start : span.end]),
                 *(document.structure.pages_of(span.start, span.end) or (None, None)),
-                *(section_at(sections, span.start), span.start, span.end),
+                *(outline.citation(span.start, span.end), span.start, span.end),
                 *(span.author.name, span.author.is_model, span.note, span.saw_heatmap),
                 span.saved_at and span.saved_at.isoformat(timespec="seconds"),
             ]
