@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sidu_core.outline.markers import Marker, Position, is_within
 from sidu_core.outline.numbering import Kind
+from sidu_core.outline.titles import is_sentence
 
 # Leaders or a wide gap, and then a page number.
 POINTS_TO_A_PAGE = re.compile(
@@ -74,14 +75,15 @@ def _runs_without_text(markers: list[Marker], entries: dict[int, str]) -> Iterat
             run = []
         if not marker.marked_level:
             run.append(marker)
-        if (
-            len(entry) > _LONGEST_ENTRY
-            or _HAS_A_SENTENCE.search(entry)
-            or _IS_AN_ITEM.search(entry)
-        ):
+        if _has_text(entry):
             yield run
             run = []
     yield run
+
+
+def _has_text(entry: str) -> bool:
+    has_words = _HAS_A_SENTENCE.search(entry) or _IS_AN_ITEM.search(entry) or is_sentence(entry)
+    return len(entry) > _LONGEST_ENTRY or bool(has_words)
 
 
 def _listed_in(
@@ -92,7 +94,9 @@ def _listed_in(
     repeated = [
         index
         for index, one in enumerate(run)
-        if last_use[_key(one, entries)] > run[-1].start and _key(one, entries)[1]
+        if last_use[_key(one, entries)] > run[-1].start
+        and _key(one, entries)[1]
+        and not is_sentence(entries[one.start].strip().partition("\n")[0])
     ]
     paged = [
         index for index, one in enumerate(run) if re.search(r"\s\d{1,3}\s*$", entries[one.start])

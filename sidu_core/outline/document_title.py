@@ -7,6 +7,8 @@ from sidu_core.text.structure import Structure
 
 TITLE_REACH = 2500  # characters from the start
 _LONGEST = 300
+_LONG_LINE = 80
+_JOINING = ("and", "&", "to", "of", "for")
 _KINDS = (
     "Agreement|Contract|Amendment|Addendum|Licen[cs]e|Lease|Memorandum of Understanding|Deed"
     "|Terms and Conditions|Terms of (?:Use|Service)|Policy|Specification|Judgment|Statement"
@@ -25,7 +27,8 @@ _FILING = re.compile(
 )
 _NO_TITLE = re.compile(
     r"confidential (?:treatment|portion|information)|omitted|redact|\bthis\b|\bdated\b|\*\*"
-    r"|^source:|\bpursuant\b|\bherein|\bwhereas\b",
+    r"|^source:|\bpursuant\b|\bherein|\bwhereas\b|\b(?:agreement|contract) (?:no\b|number|#)"
+    r"|\bentire agreement\b",
     re.I,
 )
 _SELF_NAMING = re.compile(
@@ -59,18 +62,31 @@ def _only_top_heading(text: str, structure: Structure) -> str:
 def _line_at_the_top(top: str) -> str:
     if law := _LAW.search(top):
         return tidied(law[0])
-    above = ""
-    for piece in filter(str.strip, _PIECES.split(top)):
-        line = tidied(_FILING.sub("", _START_OF_THE_TEXT.split(piece)[0]))
-        if _NAMES_A_KIND.search(line) and is_title_case(line) and not _NO_TITLE.search(line):
-            is_cut = len(line.split()) == 1 or line.split()[0].lower() in ("and", "&", "to")
-            whole = f"{above} {line}".strip() if is_cut and above.isupper() else line
-            named = _ENDS_WITH_A_KIND.match(whole)
-            return named[0] if named and len(whole) > 80 else whole
+    pieces = list(filter(str.strip, _PIECES.split(top)))
+    lines = [tidied(_FILING.sub("", _START_OF_THE_TEXT.split(piece)[0])) for piece in pieces]
+    usable = [
+        "",
+        *(x if is_title_case(f"{x} X") and not _NO_TITLE.search(x) else "" for x in lines),
+        "",
+    ]
+    for piece, above, line, below in zip(pieces, usable, usable[1:], usable[2:], strict=False):
+        if _NAMES_A_KIND.search(line):
+            return _whole(above, line, below)
         if _SELF_NAMING.search(piece):
             break
-        above = line if not _NO_TITLE.search(line) else ""
     return ""
+
+
+def _whole(above: str, line: str, below: str) -> str:
+    """A title may be broken over two lines."""
+    words = line.lower().split()
+    ends_below = words[-1] != "agreement" and below.lower().endswith("agreement")
+    if ends_below or (below and words[-1] in _JOINING):
+        line = f"{line} {below}"
+    elif above.isupper() and (len(words) == 1 or words[0] in _JOINING):
+        line = f"{above} {line}"
+    named = _ENDS_WITH_A_KIND.match(line)
+    return named[0] if named and len(line) > _LONG_LINE else line
 
 
 def _own_name(top: str) -> str:

@@ -94,6 +94,7 @@ class Position(Enum):
 
 
 _CLEAR_TITLE, _LIKELY_TITLE, _MARKED = 1.5, 0.5, 9.0
+_MARKED_BARE = 5.0  # too little for a lone number, such as that of `14 CFR Part 39`
 _TITLED_DECIMAL = 1.5
 _ODD_OPENING, _BARE = -1.5, -1.5
 
@@ -134,7 +135,7 @@ def find_markers(text: str, headings: Sequence[Heading]) -> list[Marker]:
 
 
 def is_within(ranges: list[tuple[int, int]], place: int) -> bool:
-    index = bisect_right(ranges, (place, place))
+    index = bisect_right(ranges, place, key=lambda one: one[0])
     return index > 0 and place < ranges[index - 1][1]
 
 
@@ -173,7 +174,9 @@ def _as_marked(text: str, marker: Marker, heading: Heading) -> Marker:
     title: Title | None = Title(tidied(text[marker.end : heading.end]), heading.end, is_clear=True)
     if title and not title.text:
         title = _title_of(text, marker, may_follow_below=True)
-    return replace(marker, evidence=_MARKED, title=title, marked_level=heading.level)
+    is_bare = marker.readings[0].style.punctuation == "" and marker.written.isdigit()
+    evidence = _MARKED_BARE if is_bare and not marker.word else _MARKED
+    return replace(marker, evidence=evidence, title=title, marked_level=heading.level)
 
 
 def _title_of(text: str, marker: Marker, *, may_follow_below: bool) -> Title | None:

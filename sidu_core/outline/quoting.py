@@ -97,7 +97,7 @@ class Quoting:
         return not _LETTER.search(self._text, self._headings[index][1], end)
 
     def _is_in_contents(self, place: Place) -> bool:
-        return is_within(self._outline.contents, place[0] + 1) or bool(
+        return is_within(self._outline.contents, place[0]) or bool(
             POINTS_TO_A_PAGE.search(self._text[slice(*place)])
             and not self._has_full_stop(place)
             and place[1] - place[0] < _LONGEST_PASSAGE / 4

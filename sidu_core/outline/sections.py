@@ -63,7 +63,18 @@ def build_tree(text: str, steps: Sequence[Step], headings: Sequence[Unnumbered])
         else:
             index = bisect_right(starts, event.start)
             builder.add_heading(event, steps[index] if index < len(steps) else None)
+    for series in {section.series for _, section in builder.openings if section and section.series}:
+        _drop_stray_titles(series)
     return builder.openings
+
+
+def _drop_stray_titles(series: Series) -> None:
+    """In a list whose items mostly have no title, one that seems to have is only short."""
+    titled = [one for one in series.members if one.title]
+    if series.style.punctuation in ("()", ")") and 3 * len(titled) <= len(series.members):
+        for one in titled:
+            if one.marker and not one.marked_level:
+                one.title, one.heading_end = "", one.marker.end
 
 
 class _Builder:

@@ -27,9 +27,11 @@ _SUCCESSOR = 3.0
 _GAP, _EACH_MISSING, _WORST_GAP = 0.0, -0.75, -5.0
 _NEW_RUN, _RESTART, _LATE_START = -1.4, -1.3, -2.0
 _SAME_STYLE_INSIDE = -0.6
+_INNERMOST_FIRST = 0.001  # 3.1 goes on from the `3.` within Part 3, and not from the part
 _RESUMING = -1.1
 _IN_A_LIST = -5.0  # for titled sections
 _OTHER_LOOK = -1.0  # one has a title, and the other has none
+_UNMARKED = -3.0  # plain text, in a run whose headings the file marks
 _OTHER_STYLE = -2.5  # "Section 4" after "3."
 _ANNEX = 0.5  # annexes come in any order, and some are left out
 _SIGNATURE = 1.0
@@ -42,6 +44,7 @@ class Run(NamedTuple):
     style: Style
     number: Number  # the latest
     is_titled: bool
+    is_marked: bool
 
 
 class Move(Enum):
@@ -100,7 +103,7 @@ def _options(state: State, marker: Marker) -> Iterator[tuple[Reading | None, _Op
     if not marker.readings:
         yield None, _Option(_SIGNATURE, State(), Move.SIGNS)
     for reading in marker.readings:
-        own = Run(*reading, marker.is_titled)
+        own = Run(*reading, marker.is_titled, marker.marked_level is not None)
         options = list(_continuations(state, own))
         if marker.evidence >= _ONLY_FILLS_GAPS:
             options += _openings(state, own, marker)
@@ -138,7 +141,8 @@ def _continuations(state: State, own: Run) -> Iterator[_Option]:
         if (missing := missing_in(run, reading)) is not None:
             runs = (*state.runs[:depth], _advanced(run, own))
             paused = _paused(state, state.runs[depth + 1 :], own)
-            yield _Option(_fit(run, own, missing), State(runs, paused), Move.CONTINUES, missing)
+            score = _fit(run, own, missing) + _INNERMOST_FIRST * depth
+            yield _Option(score, State(runs, paused), Move.CONTINUES, missing)
     for run in state.paused:
         if (missing := missing_in(run, reading)) is not None:
             runs = (*_holders(state.runs, own), _advanced(run, own))
@@ -161,6 +165,7 @@ def _fit(run: Run, own: Run, missing: int) -> float:
     if run.style != own.style:
         is_first_heading = len(run.number.parts) > 1 and run.style.punctuation == ""
         score += _OTHER_STYLE / 2 if is_first_heading else _OTHER_STYLE
+    score += _UNMARKED * (run.is_marked and not own.is_marked and not own.is_titled)
     return score + _OTHER_LOOK * (run.is_titled != own.is_titled) * _looks_matter(own)
 
 

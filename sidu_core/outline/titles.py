@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
-LONGEST_TITLE = 160
+LONGEST_TITLE = 200
 _MOST_WORDS = 16
 _MOST_PLAIN_WORDS = 6  # of a run-in title that is not in title case
 _WRAPPED = 50  # a longer line may be the first of a hard-wrapped paragraph
 
 _LEADING = re.compile(r"(?:[^\S\n]|[-–—:.*_])*")
 _NEXT_LINE = re.compile(r"\s*\n[\s*•]*")
+_END_OF_BLOCK = re.compile(r"[^\S\n]*\n[^\S\n]*\n|\s*\Z")
 _NEXT_NUMBER = (
     r"\s(?:(?:Section|SECTION|§)\s+)?(?:\d{1,2}\.\d[\d.]*|1\.|\(?[a1Ai]\)|[Aa]\.)\s+[A-Z\"“(]"
 )
@@ -24,7 +25,10 @@ _VERBS = re.compile(
     r"|ist|sind|hat|haben|wird|werden|gilt|gelten|muss|müssen|kann|können|darf|dürfen)\b",
     re.I,
 )
-_GOES_ON = re.compile(r"(?:[,;]|\b(?:and|or|of|the|to|und|oder|sowie))$")
+_GOES_ON = re.compile(
+    r"(?:[,;]|\b(?:and|or|of|the|to|if|that|for|with|by|in|und|oder|sowie|auf|für|wenn|ob|dass|mit"
+    r"|nach|von|bei|aus|zu|de[mnrs]|die|das|eine[mnrs]?|Nummer|Nr|Absatz))$"
+)
 _MINOR_WORDS = re.compile(
     r"\W*(?:\w{1,3}|with|from|upon|into|over|under|after|before|between|against|this|that|than"
     r"|without|within|during|regarding|etc)?\W*"
@@ -40,7 +44,8 @@ class Title(NamedTuple):
 def title_after(text: str, place: int, *, may_follow_below: bool) -> Title | None:
     """`may_follow_below` allows a title on the next line, where the number stands alone."""
     start = _end_of(_LEADING, text, place)
-    if may_follow_below and (below := _NEXT_LINE.match(text, start)):
+    below = _NEXT_LINE.match(text, start) if may_follow_below else None
+    if below:
         start = below.end()
     line = text[start : start + 2 * LONGEST_TITLE].partition("\n")[0].rstrip()
     if term := _DEFINED_TERM.match(line):
@@ -50,6 +55,8 @@ def title_after(text: str, place: int, *, may_follow_below: bool) -> Title | Non
     own = _RUN_IN_END.split(line, maxsplit=1)[0]
     if own == line and _stands_alone(text, start + len(line), line):
         return _title(own, start, is_clear=is_title_case(own) or len(own) < _WRAPPED)
+    if own == line and below and _is_block(text, start + len(line), line):
+        return _title(own, start, is_clear=False)
     if own != line and is_title_case(own):
         return _title(own, start, is_clear=True)
     if (before_gap := _DASH_OR_GAP.split(own, maxsplit=1)[0]) != own and _opens_sentence(
@@ -58,10 +65,14 @@ def title_after(text: str, place: int, *, may_follow_below: bool) -> Title | Non
         return _title(before_gap, start, is_clear=True)
     if capitals := _leading_capitals(line):
         return _title(capitals, start, is_clear=True)
-    has_text_after = len(line) > len(own) + 2 and line[len(own)] != ":"
+    has_text_after = len(line) > len(own) + 2 and line[len(own)] != ":" and not _GOES_ON.search(own)
     if has_text_after and len(own.split()) <= _MOST_PLAIN_WORDS and not _VERBS.search(own):
         return _title(own, start, is_clear=False)
     return None
+
+
+def is_sentence(line: str) -> bool:
+    return line.rstrip().endswith((".", ":")) and any(x.islower() for x in _VERBS.findall(line))
 
 
 def is_title_case(title: str) -> bool:
@@ -78,13 +89,19 @@ def is_title_case(title: str) -> bool:
 
 
 def _stands_alone(text: str, end: int, line: str) -> bool:
-    after = text[end : end + LONGEST_TITLE]
-    is_block = not after.strip() or re.match(r"[^\S\n]*\n[^\S\n]*\n", after) is not None
-    if len(line) > LONGEST_TITLE or _GOES_ON.search(line) or after.lstrip()[:1].islower():
+    if _runs_on(text, end, line):
         return False
-    if is_title_case(line):
-        return True
-    return (is_block or len(line) < _WRAPPED) and not _VERBS.search(line.partition(",")[0])
+    is_apart = _is_block(text, end, line) or len(line) < _WRAPPED
+    return is_title_case(line) or (is_apart and not _VERBS.search(line.partition(",")[0]))
+
+
+def _is_block(text: str, end: int, line: str) -> bool:
+    return _END_OF_BLOCK.match(text, end) is not None and not _runs_on(text, end, line)
+
+
+def _runs_on(text: str, end: int, line: str) -> bool:
+    is_lower_next = text[end : end + LONGEST_TITLE].lstrip()[:1].islower()
+    return len(line) > LONGEST_TITLE or _GOES_ON.search(line) is not None or is_lower_next
 
 
 def _opens_sentence(rest: str, title: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 from sidu_core.outline.extents import is_item
-from sidu_core.outline.numbering import Digits, Kind
+from sidu_core.outline.numbering import Digits, Kind, Style
 from sidu_core.outline.sections import Section
 from sidu_core.text.sentence_breaks import language_of
 
@@ -30,16 +30,12 @@ class Wording:
             one.marker and one.marker.word in ("Abschnitt", "Anhang", "Anlage") for one in sections
         )
         self._usual_word = _usual_word(text, "de" if self._is_german else language, sections)
-        self._runs = Counter(
-            (annex, style)
-            for annex, style, _ in {
-                (_annex(x), x.series.style, x.series) for x in sections if x.series
-            }
-        )
+        self._runs = Counter(family for family, _ in {(_family(x), x.series) for x in sections})
         outermost = [
             x.series for x in sections if x.series and x.series.depth == 0 and x.kind > Kind.ANNEX
         ]
         self._main_series = max(outermost, key=lambda one: len(one.members), default=None)
+        self._last_named = max((x.start for x in sections if x.kind < Kind.UNNAMED), default=-1)
         self._uses = Counter((x.parent, x.reading) for x in sections)
 
     def between(self, first: Section | None, last: Section | None) -> str:
@@ -104,8 +100,8 @@ class Wording:
             return False
         if len(inner.parts) > 1 and outer.kind >= Kind.SECTION and outer.marked_level is None:
             return False
-        is_only_run = self._runs[_annex(inner), inner.series.style] == 1
-        if is_only_run and (inner.kind < Kind.UNNAMED or len(inner.parts) > 1):
+        is_distinct = inner.kind < Kind.UNNAMED or len(inner.parts) > 1
+        if is_distinct and self._runs[_family(inner)] == 1:
             return False
         tops = [one for one in inner.series.members if len(one.parts) == 1]
         holders = {next((x for x in one.lineage if x.series is outer.series), None) for one in tops}
@@ -119,10 +115,15 @@ class Wording:
         if self._is_recital(first):
             word = "Erwägungsgrund" if self._is_german else "Recital"
             return f"{word} {first.marker.written}"
-        if is_item(first):
+        if is_item(first) or self._is_endnote(first):
             return ""
         wording = self._german if self._is_german else self._english
         return "".join(wording(x, outer) for outer, x in zip([None, *cited], cited, strict=False))
+
+    def _is_endnote(self, section: Section) -> bool:
+        if section.parent or not section.series or section.series.style.punctuation != "()":
+            return False
+        return 0 <= self._last_named < section.series.members[0].start
 
     def _is_recital(self, section: Section) -> bool:
         if not section.series or section.marker is None or section.marker.word:
@@ -162,8 +163,12 @@ def _word_and_number(section: Section) -> tuple[str, str]:
     return section.marker.word.replace("Sec.", "Section"), section.marker.written
 
 
-def _annex(section: Section) -> Section | None:
-    return next((one for one in section.lineage if one.kind == Kind.ANNEX), None)
+def _family(section: Section) -> tuple[Section | None, Style | None]:
+    """Within one annex, runs of one style could be confused, and so could all decimal numbers."""
+    annex = next((one for one in section.lineage if one.kind == Kind.ANNEX), None)
+    if len(section.parts) > 1:
+        return annex, Style(Kind.UNNAMED, Digits.ARABIC, "decimal")
+    return annex, section.series.style if section.series else None
 
 
 def _usual_word(text: str, language: str, sections: Sequence[Section]) -> str:
