@@ -4,13 +4,13 @@ pypdf reads the annotations, and Poppler's pdftotext says which words lie under 
 """
 
 import io
-import subprocess
 import unicodedata
 from typing import NamedTuple
 
 import numpy as np
 import pypdf
-from selectolax.lexbor import LexborHTMLParser
+
+from tests.poppler import their_words
 
 
 class Highlight(NamedTuple):
@@ -37,18 +37,10 @@ class PrintedWords:
     """Each page's words, with their boxes in the PDF's user space."""
 
     def __init__(self, pdf):
-        found = subprocess.run(
-            ["pdftotext", "-bbox", "-", "-"], input=pdf, capture_output=True, check=True
-        )
-        listed = LexborHTMLParser(found.stdout.decode(errors="replace")).css("page")
         self.pages = {}
-        for number, (page, own) in enumerate(
-            zip(pypdf.PdfReader(io.BytesIO(pdf)).pages, listed, strict=True), start=1
-        ):
-            words = own.css("word")
-            edges = [[x.attrs[name] for name in ("xmin", "ymin", "xmax", "ymax")] for x in words]
-            corners = _in_user_space(np.array(edges, float).reshape(-1, 2, 2), page)
-            self.pages[number] = [x.text() for x in words], corners.min(1), corners.max(1)
+        for number, words in their_words(pdf).items():
+            corners = np.array([word.box for word in words], float).reshape(-1, 2, 2)
+            self.pages[number] = [word.text for word in words], corners[:, 0], corners[:, 1]
 
     def under(self, highlight):
         """The words whose middles it covers, from each quad's first point to its second."""
@@ -65,18 +57,3 @@ class PrintedWords:
         low, high = np.reshape(box, (2, 2))
         margin = (high - low) / 4
         return [texts[x] for x in np.flatnonzero(((lows < high - margin) & (highs > low + margin)).all(1))]
-
-
-def _in_user_space(points, page):
-    """pdftotext counts from the top left of the page as it is shown."""
-    left, bottom, right, top = map(float, page.mediabox)
-    across, down = points[..., 0], points[..., 1]
-    return np.stack(
-        {
-            0: (left + across, top - down),
-            90: (left + down, bottom + across),
-            180: (right - across, bottom + down),
-            270: (right - down, top - across),
-        }[page.rotation % 360],
-        axis=-1,
-    )

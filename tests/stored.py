@@ -10,11 +10,12 @@ from annotations.exchange.formats.common.options import Options
 from annotations.exchange.importing.importer import import_sources
 from annotations.exchange.importing.record_sources import files_source
 from annotations.projects.documents import get_document, get_text
+from annotations.projects.originals import original_hash, save_original
 from annotations.projects.people import Author
 from annotations.projects.projects import find_project
 from annotations.projects.rights import User
 from annotations.runs.results import load_explanation
-from annotations.schema import Job
+from annotations.schema import Document, Job
 from annotations.spans.document_search import Query, around
 from annotations.spans.layers import read_layers
 from sidu_core.text.freezing import text_hash
@@ -99,3 +100,13 @@ def stored_view(store, text, unit="word"):
         jobs = session.query(Job).filter_by(text_hash=text_hash(text))
         [key] = [job.key for job in jobs if job.kind == "explanation"]
     return load_explanation(store, key, text_hash(text)).view(unit)
+
+
+def store_as_released(store, name, pdf, text, project="P"):
+    """A PDF of one page as the first release kept it: with the text that it read, and no boxes."""
+    pages = [{"start": 0, "page": 1}]
+    document = add_document(store, text, project, name=name, page_starts=pages)
+    save_original(store, pdf, 0)
+    with store.writing() as session:
+        session.get_one(Document, document).original = original_hash(pdf)
+    return document

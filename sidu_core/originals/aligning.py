@@ -20,6 +20,7 @@ from sidu_core.text.structure import PageStart
 from sidu_core.text.word_boxes import WordBoxes
 
 _ANCHOR = 14  # characters that must agree, and stand only once on the page in each reading
+_LEAST_SHARED = 0.7  # any text is hidden in one that is long enough
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -89,7 +90,7 @@ class _Page:
             for index in range(bisect_left(self._edges, start), bisect_right(self._edges, end) - 1)
         }
         sure = self._undisputed(claims)
-        return sure | dict(self._misread_between(sure))
+        return sure | dict(self._between(sure))
 
     def _agreeing_stretches(self) -> Iterator[tuple[int, int, int]]:
         """Their start and end in the new reading, and how much later they are in the stored one."""
@@ -117,18 +118,53 @@ class _Page:
             and (words_at[place : place + len(self._words[index])] == 1).all()
         }
 
-    def _misread_between(self, sure: dict[int, int]) -> Iterator[tuple[int, int]]:
-        """Words between two found ones that differ only in symbols, as "£ 5 mA" and "≤ 5 μA"."""
+    def _between(self, sure: dict[int, int]) -> Iterator[tuple[int, int]]:
+        """Words in the gaps between found ones, where no anchor was unique or none agreed."""
         found = sorted((place, index) for index, place in sure.items())
         ends = [(0, 0), *((place + len(self._words[i]), i + 1) for place, i in found)]
         starts = [*found, (len(self._stored), len(self._words))]
         for (start, first), (end, stop) in zip(ends, starts, strict=True):
-            stored, read = self._stored[start:end], "".join(self._words[first:stop])
-            if (
-                len(stored) == len(read)
-                and all(a == b or not (a + b).isascii() for a, b in zip(stored, read, strict=True))
-                and 2 * sum(map(str.__ne__, stored, read)) <= len(read) + _ANCHOR // 2
-                and not any(index in sure for index in range(first, stop))
-            ):
-                shift = start - self._edges[first]
-                yield from ((index, self._edges[index] + shift) for index in range(first, stop))
+            if first >= stop or any(index in sure for index in range(first, stop)):
+                continue
+            origin = self._edges[first]
+            pairs = _pairs(self._read[origin : self._edges[stop]], self._stored[start:end])
+            for index in range(first, stop):
+                own = range(self._edges[index] - origin, self._edges[index + 1] - origin)
+                shifts = {pairs[x] - x if x in pairs else None for x in own}
+                if len(shifts) == 1 and (shift := shifts.pop()) is not None:
+                    yield index, start + own.start + shift
+
+
+def _pairs(read: str, stored: str) -> dict[int, int]:
+    """For the characters of `read` about which there is no doubt, their places in `stored`."""
+    if len(read) == len(stored):
+        return {x: x for x in range(len(read))} if _differ_in_symbols(read, stored) else {}
+    shorter, longer = sorted((read, stored), key=len)
+    if len(shorter) < max(_ANCHOR, _LEAST_SHARED * len(longer)):
+        return {}
+    # One reading has all of the other and some more, such as a watermark. A character's place is
+    # sure if its earliest possible place is also its latest.
+    earliest, from_the_end = _embed(shorter, longer), _embed(shorter[::-1], longer[::-1])
+    sure = {
+        index: place
+        for index, (place, back) in enumerate(zip(earliest, from_the_end[::-1], strict=True))
+        if place + back == len(longer) - 1
+    }
+    return sure if len(read) < len(stored) else {place: index for index, place in sure.items()}
+
+
+def _differ_in_symbols(one: str, other: str) -> bool:
+    """As "£5mA" and "≤5μA" do."""
+    differing = [a + b for a, b in zip(one, other, strict=True) if a != b]
+    are_few = 2 * len(differing) <= len(one) + _ANCHOR // 2
+    return are_few and not any(map(str.isascii, differing))
+
+
+def _embed(shorter: str, longer: str) -> list[int]:
+    """The earliest places of one string's characters in another, in order; empty if none fit."""
+    places = [-1]
+    for character in shorter:
+        places.append(longer.find(character, places[-1] + 1))
+        if places[-1] < 0:
+            return []
+    return places[1:]

@@ -2,6 +2,7 @@
 
 import ctypes
 import io
+import re
 import uuid
 from collections import defaultdict
 from collections.abc import Sequence
@@ -50,8 +51,17 @@ def write(data: bytes, highlights: Sequence[Highlight], tick: Tick) -> bytes:
                 # Drawing the page has pdfium store each new highlight's appearance, which is
                 # multiplied with the page so that the print stays black.
                 page.render(1 / max(page.get_size())).close()
-        pdf.save(out := io.BytesIO())
+        # Appending to the unchanged file keeps a signature valid. After a cross-reference stream,
+        # however, pdfium would append one that lacks its type, which strict readers refuse.
+        appends = pypdfium2.raw.FPDF_GetSignatureCount(pdf) > 0 and _has_plain_table(data)
+        pdf.save(out := io.BytesIO(), flags=pypdfium2.raw.FPDF_INCREMENTAL if appends else 0)
     return out.getvalue()
+
+
+def _has_plain_table(data: bytes) -> bool:
+    """Whether the file's latest cross-references are a table, and not a stream."""
+    place = re.match(rb"\s*(\d+)", data.rpartition(b"startxref")[2])
+    return place is not None and data.startswith(b"xref", int(place[1]))
 
 
 def _add(page: Any, highlight: Highlight) -> None:

@@ -46,9 +46,3 @@ def read_document(
         )
         document = replace(document, remarks=[*map(Remark, warnings), *document.remarks])
     return document
-
-
-def page_picture(pdf: bytes, page: int) -> tuple[bytes, int]:
-    """A page as a PNG, and how many pages there are."""
-    drawn: tuple[bytes, int] = run_isolated("sidu_core.readers.pdf.reader:draw_page", pdf, page)
-    return drawn

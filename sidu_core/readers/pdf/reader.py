@@ -23,7 +23,6 @@ from sidu_core.readers.pdf.overprint import may_be_a_watermark, remove_watermark
 from sidu_core.readers.titles import confirmed_title, stated_title
 
 _SHARE_FOR_PAGES = 0.8
-_PICTURE_DOTS = 1700
 _SHAPES_OF_DRAWN_TEXT = 200
 _FULL_PAGE = 0.85  # of its area
 _FILLED_IN = (pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT)
@@ -60,17 +59,6 @@ def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
     printed_title = " ".join(block.text for block in blocks if block.is_title)
     title = confirmed_title(declared_title, document.text) or stated_title(printed_title)
     return document.titled(title).without(sorted(found.removed, key=lambda one: one.page or 0))
-
-
-def draw_page(data: bytes, number: int, _tick: Tick) -> tuple[bytes, int]:
-    with closing(pypdfium2.PdfDocument(data)) as pdf:
-        if not 1 <= number <= len(pdf):
-            raise SiduError(f"there is no page {number}; the PDF has {len(pdf)}")
-        pdf.init_forms()
-        page, picture = pdf[number - 1], io.BytesIO()
-        drawn = page.render(_PICTURE_DOTS / max(page.get_size())).to_pil()
-        drawn.save(picture, "PNG", compress_level=1)
-        return picture.getvalue(), len(pdf)
 
 
 def _opened(data: bytes, passwords: Sequence[str]) -> tuple[Any, bytes | None]:

@@ -3,7 +3,8 @@
 import pytest
 
 from sidu_core.errors import PasswordError
-from sidu_core.readers.any_document import page_picture, read_document
+from sidu_core.originals.pictures import page_picture
+from sidu_core.readers.any_document import read_document
 from sidu_core.readers.file_kinds import kind_of
 from sidu_core.text.outline import outline
 
@@ -63,8 +64,8 @@ def test_a_protected_file_needs_its_password_once(read):
             read(name, *passwords)
     document = read(name, "wrong", "openpassword")
     assert document.text.startswith("Lorem ipsum dolor sit amet, consetetur")
-    picture, pages = page_picture(document.unlocked, 1)
-    assert (picture[1:4], pages) == (b"PNG", 1)
+    picture = page_picture(document.unlocked, 1)
+    assert (picture.png[1:4], len(picture.sizes)) == (b"PNG", 1)
 
 
 def test_a_scan(read, tesseract):
