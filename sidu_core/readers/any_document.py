@@ -24,6 +24,7 @@ def read_document(
     passwords: Sequence[str] = (),
     tick: Tick | None = None,
     ask_password: Callable[[], str | None] = lambda: None,
+    encoding: str | None = None,
 ) -> Document:
     document: Document
     if kind == "workbook":
@@ -40,7 +41,7 @@ def read_document(
         document = run_isolated(_PARSERS[kind], data, tick=tick)
     else:
         warnings: list[str] = []
-        text = decode(data, warnings.append, is_html=kind == "html")
+        text = decode(data, warnings.append, encoding, is_html=kind == "html")
         document = (
             run_isolated(_PARSERS[kind], text) if kind in _PARSERS else Document(freeze(text))
         )

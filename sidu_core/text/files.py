@@ -1,23 +1,30 @@
 """Read the text of a plain file."""
 
-import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import IO, TypeAlias
 
-from charset_normalizer import from_bytes
-from charset_normalizer.utils import any_specified_encoding
+import chardet
 
 from sidu_core.errors import SiduError
 from sidu_core.limits import MAX_FILE_BYTES
 
 Warn: TypeAlias = Callable[[str], None]
 
-_OTHER_FORMATS = {b"%PDF-": "a PDF", b"PK\x03\x04": "a ZIP archive or an Office document"}
-# In Windows-1252, ß before a quotation mark happens to be one of the characters left out here.
-_LIKE_UTF_8 = re.compile("[^\x00-\x7f\u0700-\u07ff\ufffd]")
+# Each rare encoding that chardet may choose makes it misread more short Western texts.
+USUAL_ENCODINGS = (
+    *("UTF-8", "UTF-16", "UTF-16-LE", "UTF-16-BE", "UTF-32"),
+    *(f"Windows-{page}" for page in range(1250, 1258)),
+    *("ISO-8859-2", "ISO-8859-7", "ISO-8859-15", "KOI8-R", "KOI8-U", "MacRoman"),
+    *("CP932", "EUC-JP", "GB18030", "Big5", "CP949"),
+)
+_CANDIDATES = ("ascii", "utf-8-sig", "utf-32-le", "utf-32-be", *USUAL_ENCODINGS)
+# Not UTF-7 or EBCDIC, for which plain ASCII can be taken.
+_ERAS = (
+    chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
+)
+_NAME_IT = "name its encoding with --encoding, or under Encoding in the app"
 _PIECE = 1 << 20
-_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
 @contextmanager
@@ -45,51 +52,52 @@ def read_bytes(stream: IO[bytes]) -> bytes:
     return b"".join(pieces)
 
 
-def read_text(stream: IO[bytes], warn: Warn) -> str:
-    return decode(read_bytes(stream), warn)
+def check_encoding(name: str | None) -> None:
+    """Refuse a name that is not that of a text encoding."""
+    try:
+        "".encode("utf-8" if name is None else name)
+    except (LookupError, ValueError) as error:
+        raise SiduError(
+            f"there is no encoding {name!r}; use a name such as UTF-8, UTF-16 or Windows-1252"
+        ) from error
 
 
-def decode(data: bytes, warn: Warn, *, is_html: bool = False) -> str:
-    for signature, kind in _OTHER_FORMATS.items():
-        if data.startswith(signature):
-            raise SiduError(f"this is {kind}, not plain text")
-    text = _decoded(data, warn, is_html)
-    if (
-        text is None
-        or "\0" in text
-        or len(_CONTROL.findall(text, 0, 10_000)) > len(text[:10_000]) / 20
-    ):
-        raise SiduError("this is a binary file, or text that is not UTF-8, UTF-16 or Windows-1252")
+def read_text(stream: IO[bytes], warn: Warn, encoding: str | None = None) -> str:
+    return decode(read_bytes(stream), warn, encoding)
+
+
+def decode(data: bytes, warn: Warn, encoding: str | None = None, *, is_html: bool = False) -> str:
+    """A file's text, in the encoding that the user named or else in the one that chardet finds."""
+    found = chardet.detect(
+        data,
+        encoding_era=_ERAS,
+        include_encodings=None if is_html else _CANDIDATES,  # a page may declare a rare one
+        max_bytes=len(data) + 1,  # by default it stops early, and takes the rest for ASCII
+        no_match_encoding=None,
+    )
+    detected, kind = found["encoding"], found["mime_type"] or ""
+    if not kind.startswith("text/") and kind != "application/octet-stream":
+        raise SiduError(f"this is a binary file ({kind}), not plain text")
+    if not (chosen := encoding or detected):
+        raise SiduError(f"this is a binary file; if it is text, {_NAME_IT}")
+    text = _decoded(data, chosen)
+    if detected and detected.lower().startswith(("utf", "ascii")):
+        if encoding and text != data.decode(detected, "replace").removeprefix("\ufeff"):
+            raise SiduError(f"this is {detected.upper()}, not {encoding}")
+    elif not (encoding or data.isascii() or (is_html and kind != "text/plain")):
+        warn(f"Read as {chosen}, which is a guess; if letters look wrong, {_NAME_IT}")
+    if "\0" in text:
+        raise SiduError(f"this is a binary file, or text that is not {chosen}")
     return text
 
 
-def _decoded(data: bytes, warn: Warn, is_html: bool) -> str | None:
-    head = data[:1000]
-    for encoding, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
-        if 2 * high_bytes.count(0) > len(high_bytes) and b"\0\0\0" not in head:
-            with suppress(UnicodeDecodeError):  # Latin script, with or without a byte-order mark
-                return data.decode(encoding).removeprefix("\ufeff")
-    # Valid UTF-8 is never guessed at: a detector can mistake symbol-rich text for Windows-1252.
+def _decoded(data: bytes, encoding: str) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
-        first_fault = error.start
-    declared = any_specified_encoding(data) if is_html else None
-    if declared not in (None, "utf_8", "utf_16", "latin_1", "ascii"):
-        with suppress(UnicodeDecodeError):
-            return data.decode(declared)
-    match = from_bytes(data, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()
-    if match and match.bom:
-        return str(match)
-    as_utf_8 = data.decode("utf-8", "replace")
-    faults = as_utf_8.count("\ufffd")
-    if len(_LIKE_UTF_8.findall(as_utf_8)) >= faults:
-        line = data.count(b"\n", 0, first_fault) + 1
-        raise SiduError(f"this is UTF-8 but for a damaged or foreign byte on line {line}")
-    # The detector rejects short texts that are rich in signs.
-    if match or (len(data) < 1000 and 2 * faults < len(data)):
-        with suppress(UnicodeDecodeError):
-            text = data.decode("cp1252")
-            warn("Read as Windows-1252, since it is not UTF-8")
-            return text
-    return None
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise SiduError(
+            f"line {line} is not valid {encoding}; the file is damaged or has another encoding"
+        ) from error
+    except UnicodeError as error:
+        raise SiduError(f"this is not valid {encoding}") from error

@@ -10,6 +10,7 @@ from sidu_core.api import DEFAULT_SEED, load_classifier
 from sidu_core.errors import SiduError
 from sidu_workbench.terminal.flags import (
     Device,
+    Encoding,
     MethodOption,
     Model,
     Password,
@@ -45,6 +46,7 @@ def report(
     option: MethodOption = None,
     seed: Seed = DEFAULT_SEED,
     password: Password = None,
+    encoding: Encoding = None,
     workspace: Workspace = None,
 ) -> None:
     """Write one HTML file with a document's brief, its heatmaps and how to reproduce them."""
@@ -60,7 +62,7 @@ def report(
     options = options_by_method(method or [], preset, parse_options(option or []))
     thresholds = ThresholdFlags(parse_thresholds(threshold or []), saved_thresholds)
     opened = open_project(workspace, project) if project else None
-    document, folders = read_file(file, password), open_model_folders(workspace)
+    document, folders = read_file(file, password, encoding), open_model_folders(workspace)
     if out.exists() and out.samefile(file):
         raise SiduError(f"{out} is the document itself; name another file")
     with replacing(out) as stream:  # first, so that no work is lost to a place that cannot take it

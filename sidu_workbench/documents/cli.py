@@ -6,14 +6,16 @@ from typing import Annotated, Literal
 
 import typer
 
-from sidu_workbench.terminal.flags import Password, Project, Workspace
+from sidu_workbench.terminal.flags import Encoding, Password, Project, Workspace
 
 
-def text(file: Path, password: Password = None, workspace: Workspace = None) -> None:
+def text(
+    file: Path, password: Password = None, encoding: Encoding = None, workspace: Workspace = None
+) -> None:
     """Print a document's frozen text, to which all offsets refer."""
     from sidu_workbench.terminal.named_files import read_file
 
-    sys.stdout.write(read_file(file, password).text)
+    sys.stdout.write(read_file(file, password, encoding).text)
 
 
 def import_(
@@ -53,6 +55,7 @@ def import_(
         typer.Option(help="What offsets count. Default: as the format does."),
     ] = None,
     password: Password = None,
+    encoding: Encoding = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="List bad files and records, and import the rest.")
     ] = False,
@@ -79,6 +82,7 @@ def import_(
         annotator=annotator,
         model_labelled=model_labelled,
         offsets=offsets,
+        encoding=encoding,
         passwords=(password,) if password else (),
         sheets=tuple(sheet or ()),
         table=TableChoice(parse_roles(column or ()), has_header=not no_header),

@@ -10,6 +10,7 @@ from sidu_core.api import DEFAULT_SEED, load_classifier
 from sidu_workbench.terminal.flags import (
     Clean,
     Device,
+    Encoding,
     MaxTokens,
     Method,
     MethodOption,
@@ -52,6 +53,7 @@ def explain(
         bool, typer.Option("--json", help="Print a JSON line per file, method and label.")
     ] = False,
     password: Password = None,
+    encoding: Encoding = None,
     workspace: Workspace = None,
 ) -> None:
     """Explain what a model predicts for documents."""
@@ -77,5 +79,5 @@ def explain(
     thresholds = ThresholdFlags(parse_thresholds(threshold or []), saved_thresholds)
     load = partial(load_named, folders, model, load_source, thresholds)
     # All at once, so that a bad last file does not wait for the first one's explanation.
-    documents = [(file, read_file(file, password)) for file in files]
+    documents = [(file, read_file(file, password, encoding)) for file in files]
     explain_files(documents, model, folders, load, options, label or [], seed, as_json=as_json)

@@ -33,6 +33,10 @@ Password = Annotated[
         "--password", envvar="SIDU_PDF_PASSWORD", help="Of a protected PDF. A terminal is asked."
     ),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option("--encoding", help="Of text files, such as Windows-1250. Default: detected."),
+]
 Seed = Annotated[int, typer.Option("--seed", min=0, max=MAX_SEED)]
 Reading = Annotated[str | None, typer.Option("--reading", help=f"{', '.join(READINGS)}.")]
 Paragraphs = Annotated[

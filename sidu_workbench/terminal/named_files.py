@@ -10,17 +10,20 @@ from typing import IO
 from sidu_core.readers.any_document import read_document
 from sidu_core.readers.blocks import Document
 from sidu_core.readers.file_kinds import kind_of
-from sidu_core.text.files import check_size, naming, read_bytes
+from sidu_core.text.files import check_encoding, check_size, naming, read_bytes
 from sidu_workbench.terminal.messages import progress_bar, progress_paused, warning_about
 
 
-def read_file(path: Path, password: str | None) -> Document:
+def read_file(path: Path, password: str | None, encoding: str | None = None) -> Document:
+    check_encoding(encoding)
     with naming(path), path.open("rb") as stream:
         check_size(path.stat().st_size)
         data = read_bytes(stream)
         kind, passwords = kind_of(path.name, data), [password] if password else []
         with progress_bar(f"Reading {path.name}") as progress:
-            document = read_document(data, kind, passwords, progress, lambda: ask_password(path))
+            document = read_document(
+                data, kind, passwords, progress, lambda: ask_password(path), encoding
+            )
     for remark in document.remarks:
         warning_about(path)(str(remark))
     return document

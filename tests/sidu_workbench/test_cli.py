@@ -12,6 +12,27 @@ def test_text_prints_the_frozen_text_and_nothing_else(sidu, tmp_path):
     assert sidu("text", "b.txt") == (0, "Café\nb", "")
 
 
+def test_a_guessed_encoding_is_reported_and_can_be_named(sidu, tmp_path, tiny):
+    (tmp_path / "b.txt").write_bytes("Größe".encode("cp850"))
+    assert "which is a guess" in sidu("text", "b.txt")[2]
+    assert "which is a guess" in sidu("import", "b.txt", "--project", "P", "--dry-run")[2]
+    named = ("b.txt", "--encoding", "cp850")
+    assert sidu("text", *named) == (0, "Größe", "")
+    sidu("import", *named, "--project", "P")
+    assert json.loads(sidu("export", "--project", "P")[1])["text"] == "Größe"
+    explained = sidu("explain", *named, "--model", tiny(), "--method", "ig", "--json")
+    assert json.loads(explained[1])["text"] == "Größe"
+    sidu("report", *named, "--model", tiny(), "--out", "b.html")
+    assert "Größe" in (tmp_path / "b.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("command", [["text"], ["import", "--project", "P", "--skip-bad"]])
+def test_an_unknown_encoding_ends_a_command(sidu, command):
+    status, _, message = sidu(*command, "a.txt", "--encoding", "klingon")
+    assert status == 2
+    assert "there is no encoding 'klingon'" in message
+
+
 def test_explain_prints_a_line_per_file_method_and_label(sidu, tiny):
     status, out, _ = sidu(
         *["explain", "a.txt", "a.txt", "--model", tiny(), "--method", "ig", "--method", "lime"],

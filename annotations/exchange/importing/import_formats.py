@@ -17,7 +17,7 @@ from sidu_core.errors import SiduError
 
 _Records = Iterator[DocumentRecord]
 _ReadText = Callable[[str, str, Options, Remarks], _Records]  # a file's name and decoded content
-ReadCorpus = Callable[[Members, Remarks], _Records]
+ReadCorpus = Callable[[Members, Remarks, str | None], _Records]  # with the named encoding
 
 DOCUMENT = "document"  # a PDF, Word, HTML, Markdown or text file, and never a corpus
 BRAT = "brat"  # pairs of files, which are matched while a folder is read

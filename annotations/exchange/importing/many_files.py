@@ -47,7 +47,7 @@ class Collection:
             try:
                 paths, read_corpus = self._survey(remarks)
                 if read_corpus:
-                    yield from read_corpus(self.members, remarks)
+                    yield from read_corpus(self.members, remarks, self.options.encoding)
             except archives.ARCHIVE_ERRORS as error:
                 raise archives.damaged(error) from error
         if paths and not read_corpus:
@@ -85,8 +85,9 @@ class Collection:
         def key_of(path: PurePosixPath) -> str | None:
             return str(path) if path in beside else None
 
+        to_spool: Members = self.members if beside else lambda: iter(())
         try:
-            with spooled(self.members if beside else lambda: iter(()), key_of, remarks) as files:
+            with spooled(to_spool, key_of, remarks, self.options.encoding) as files:
                 pairs = _BratPairs(standoffs, files, self.options, remarks)
                 for index, (path, stream) in enumerate(self.members()):
                     name = f"{self.name}/{path}" if self.is_archive else str(path)
@@ -155,6 +156,7 @@ class _BratPairs:
     ) -> None:
         self.lonely = dict.fromkeys(standoffs)  # whose text has not been met
         self._files = files
+        self._encoding = options.encoding
         self._placer = options.placer("code-points", remarks)
         self._shown: dict[str, str] = {}
         for key in (key for key in files if PurePosixPath(key).name == "visual.conf"):
@@ -169,9 +171,9 @@ class _BratPairs:
         if str(own) not in self._files:  # it could not be read, and is listed as bad
             return
         with remarks.checking(name):
-            text, standoff = read_text(stream, remarks.about_file(name)), self._files[str(own)]
+            text = read_text(stream, remarks.about_file(name), self._encoding)
             title = f"{name.removesuffix('.txt')}.ann"
-            records = brat.read_pair(title, text, standoff, self._shown, self._placer)
+            records = brat.read_pair(title, text, self._files[str(own)], self._shown, self._placer)
         yield from records
 
 

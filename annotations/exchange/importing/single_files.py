@@ -40,7 +40,7 @@ def read_file(name: str, data: bytes, options: Options, remarks: Remarks, tick: 
             original = (document.unlocked or data) if kind == "pdf" else None
             records = iter([replace(document_record(name, document), original=original)])
         else:
-            content = decode(data, remarks.about_file(name))
+            content = decode(data, remarks.about_file(name), options.encoding)
             chosen = IMPORTS[wanted] if wanted else _detect(name, content, options)
             assert chosen.read_text, "the other formats are read with their whole folder"
             records = chosen.read_text(name, content, options, remarks)
@@ -54,7 +54,7 @@ def _document(name: str, data: bytes, kind: Kind, options: Options, tick: Tick) 
     known = options.pdfs_read if kind == "pdf" and options.pdfs_read is not None else {}
     if (key := original_hash(data)) not in known:
         ask = partial(options.ask_password, name)
-        known[key] = read_document(data, kind, options.passwords, tick, ask)
+        known[key] = read_document(data, kind, options.passwords, tick, ask, options.encoding)
     return known[key]
 
 

@@ -22,6 +22,7 @@ from annotations.projects.rights import Right
 from annotations.store import Store
 from sidu_core.errors import PasswordError
 from sidu_core.readers.blocks import Document
+from sidu_core.text.files import USUAL_ENCODINGS
 from sidu_workbench.documents.ui.column_picker import pick_columns
 from sidu_workbench.documents.ui.excerpts import show_excerpts
 from sidu_workbench.phrases import count
@@ -61,8 +62,9 @@ def preview_import(
     if place not in drafts or drafts[place].files != files:
         drafts[place] = _Draft(files)
     draft, body = drafts[place], st.container()
-    options = replace(_options(place), passwords=tuple(draft.passwords), tables=dict(draft.tables))
+    chosen = _options(place)
     with body, showing_errors("Nothing was imported"):
+        options = replace(chosen(), passwords=tuple(draft.passwords), tables=dict(draft.tables))
         with st.container():
             if draft.read_with != (project, options) or draft.checked is None:
                 draft.checked, draft.seen = None, []
@@ -83,16 +85,26 @@ def preview_import(
     return None
 
 
-def _options(place: str) -> Options:
-    with st.expander("Format, annotator and offsets"):
-        left, middle, right = st.columns(3)
-        file_format = left.selectbox(
+def _options(place: str) -> Callable[[], Options]:
+    """Shows the options. Making them is left to the caller, who shows a typed one's fault."""
+    with st.expander("Format, encoding, annotator and offsets"):
+        first, second, third, fourth = st.columns(4)
+        file_format = first.selectbox(
             "Format", list(IMPORTS), None, key=f"{place}-format", placeholder="detected"
         )
-        annotator = middle.text_input(
+        encoding = second.selectbox(
+            "Encoding",
+            USUAL_ENCODINGS,
+            None,
+            key=f"{place}-encoding",
+            placeholder="detected",
+            accept_new_options=True,
+            help="How text files store their letters. Choose or type one if letters look wrong.",
+        )
+        annotator = third.text_input(
             "Annotator", key=f"{place}-annotator", help="For labels and spans that name nobody."
         )
-        offsets = right.selectbox(
+        offsets = fourth.selectbox(
             "Offsets count",
             list(UNIT_TITLES),
             None,
@@ -102,7 +114,7 @@ def _options(place: str) -> Options:
             help="They differ only after an emoji or another rare character.",
         )
         by_model = st.checkbox("A model made these labels and spans", key=f"{place}-by-model")
-    return Options(file_format, annotator.strip() or None, by_model, offsets)
+    return lambda: Options(file_format, annotator.strip() or None, by_model, offsets, encoding)
 
 
 def _check(

@@ -169,3 +169,29 @@ def test_an_import_can_be_credited_to_a_person_or_a_model(store):
         for x in line["spans"] + line["layers"]
     ]
     assert authors == [("Ana", True)] * 2 + [("Ben", True)] * 2
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.txt": "Größe"},
+        {"a.md": "Größe"},
+        {"a.csv": "text\nGröße"},
+        {"a.txt": "Größe", "a.ann": "T1\tX 0 5\tGröße"},
+        {"negR_000.txt": "<NEG> Größe </NEG>"},
+        {
+            "docs/a": "Größe",
+            "val.jsonl": '{"annotation_id": "a", "classification": "X", "evidences": []}',
+        },
+        {"full_contract_txt/a.txt": "Größe", "master_clauses.csv": "Filename,X\na.pdf,['Größe']"},
+        {
+            "2020canlii1.txt": "Größe",
+            "test_dataset_gold.csv": "decisionID,decision_outcome,note\n1,0,Größe",
+        },
+    ],
+    ids=["text", "markdown", "table", "brat", "zaidan", "eraser", "cuad", "asylex"],
+)
+def test_a_named_encoding_reaches_every_reader(store, files):
+    archive = zipped({name: text.encode("cp850") for name, text in files.items()})
+    import_bytes(store, "a.zip", archive, encoding="cp850")
+    assert [line["text"] for line in exported(store)] == ["Größe"]

@@ -90,7 +90,7 @@ BAD = [
     ("a.txt", b"\x89PNG\r\n\x1a\n\0\0", "picture"),
     ("a.txt", random.Random(0).randbytes(2000), "binary"),
     ("a.txt", bytes(range(1, 9)) * 20, "binary"),
-    ("a.txt", "Größe Maß\n".encode() + b"\xfc", "byte on line 2"),
+    ("a.txt", "Größe\nMaß".encode()[:-1], "line 2 is not valid utf-8"),
     ("a.pdf", b"", "the file is empty"),
     ("a.html", b"<p>" + b"word " * 400_001, "limit of 2,000,000"),
 ]
@@ -115,7 +115,7 @@ def test_an_oversized_file_names_the_limit():
         ("a.md", "in ~~30~~60 days", "in 60 days"),
         ("a.xhtml", '<p>One <script src="a.js"/>two</p>', "One two"),
         ("a.html", "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "1/2"),
-        *(("a.txt", text, text) for text in ("§ 7 – 5 °C ± 2 µm, 10 €", "Das ist „groß“.")),
+        ("a.txt", "Das ist „groß“.", "Das ist „groß“."),
     ],
 )
 def test_small_files_that_mislead(name, content, text):

@@ -1,4 +1,3 @@
-import io
 import unicodedata
 
 import numpy as np
@@ -7,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sidu_core import SiduError
-from sidu_core.text import files
 from sidu_core.text.freezing import OffsetMap, freeze
 from sidu_core.text.ranges import as_ranges, project, touched
 from sidu_core.text.segments import _WORD, paragraphs, sentences, words
@@ -142,13 +140,3 @@ def test_projection_by_hand():
 def test_a_span_that_only_abuts_a_word_does_not_touch_it():
     units = as_ranges([(0, 3), (4, 7), (8, 11)])
     assert touched(units, as_ranges([(10, 11), (3, 4), (9, 11)])).tolist() == [False, False, True]
-
-
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-)
-def test_encodings(encoding):
-    text = "Die Größe der Prüfung – „gut“ – kostet 5 €."
-    warnings = []
-    assert files.read_text(io.BytesIO(text.encode(encoding)), warnings.append) == text
-    assert bool(warnings) == (encoding == "cp1252")

@@ -17,7 +17,10 @@ Spool: TypeAlias = "shelve.Shelf[str]"
 
 @contextmanager
 def spooled(
-    members: Members, key_of: Callable[[PurePosixPath], str | None], remarks: Remarks
+    members: Members,
+    key_of: Callable[[PurePosixPath], str | None],
+    remarks: Remarks,
+    encoding: str | None,
 ) -> Iterator[Spool]:
     """The texts of the members that have a key."""
     with TemporaryDirectory() as folder, shelve.open(Path(folder) / "files") as files:
@@ -26,5 +29,5 @@ def spooled(
                 if key in files:
                     raise SiduError(f"{key} occurs twice; import one data set at a time")
                 with remarks.checking(path):
-                    files[key] = read_text(stream, remarks.about_file(path))
+                    files[key] = read_text(stream, remarks.about_file(path), encoding)
         yield files

@@ -45,10 +45,12 @@ class _Case:
     is_labelled_by_quotes: bool = False
 
 
-def read_outcomes(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
+def read_outcomes(
+    members: Members, remarks: Remarks, encoding: str | None
+) -> Iterator[DocumentRecord]:
     cases: dict[str, _Case] = {}
     for table, author, split in ((GOLD, _PEOPLE, "test"), (SILVER, _MODELS, "train")):
-        for origin, number, cell in _cells(members, table, ["decision_outcome"], remarks):
+        for origin, number, cell in _cells(members, table, ["decision_outcome"], remarks, encoding):
             outcome = _OUTCOMES.get(cell[0].removesuffix(".0"))
             if outcome is None:
                 raise SiduError(f"{origin}: the outcome {cell[0]!r} is not 0, 1 or 2")
@@ -62,7 +64,7 @@ def read_outcomes(members: Members, remarks: Remarks) -> Iterator[DocumentRecord
             remarks.add("Decisions skipped because one table gives them several outcomes", number)
             del cases[number]
     column = "extracted_sentences_determination"
-    for origin, number, cell in _cells(members, _SENTENCES, [column], remarks):
+    for origin, number, cell in _cells(members, _SENTENCES, [column], remarks, encoding):
         if case_found := cases.get(number):
             [outcome] = next(iter(case_found.labels.values()))
             with naming(origin):
@@ -70,47 +72,54 @@ def read_outcomes(members: Members, remarks: Remarks) -> Iterator[DocumentRecord
     for number in (number for number, case in cases.items() if not case.quotes):
         remarks.add(f"Decisions for which {_SENTENCES} gives no evidence", number)
     scheme = [LabelSpec(name, "Outcome") for name in _OUTCOMES.values()]
-    yield from _records(members, cases, scheme, remarks)
+    yield from _records(members, cases, scheme, remarks, encoding)
 
 
-def read_norp(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
+def read_norp(members: Members, remarks: Remarks, encoding: str | None) -> Iterator[DocumentRecord]:
     quotes = defaultdict(list)
-    for _, number, (sentence, entities) in _cells(members, ENTITIES, ["Text", "NORP"], remarks):
+    for _, number, (sentence, entities) in _cells(
+        members, ENTITIES, ["Text", "NORP"], remarks, encoding
+    ):
         named = set(re.findall(r"\w+", entities.casefold()))
         for label in filter(named.__contains__, _NORP):
             quotes[number].append((sentence, label))
     cases = {number: _quoted_case(f"decision {number}", own) for number, own in quotes.items()}
     if not cases:
         raise SiduError(f"it has no {ENTITIES} that names one of {', '.join(_NORP)}")
-    yield from _records(members, cases, list(map(LabelSpec, _NORP)), remarks)
+    yield from _records(members, cases, list(map(LabelSpec, _NORP)), remarks, encoding)
 
 
 def _cells(
-    members: Members, table: str, columns: Sequence[str], remarks: Remarks
+    members: Members, table: str, columns: Sequence[str], remarks: Remarks, encoding: str | None
 ) -> Iterator[tuple[str, str, list[str]]]:
     """Origin, decision number and cells. The tables are large, and are read as a stream."""
     for path, stream in members():
         if path.name != table:
             continue
-        lines = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+        decoded = io.TextIOWrapper(stream, encoding=encoding or "utf-8", newline="")
+        lines = (line.removeprefix("\ufeff") for line in decoded)
         try:
             for origin, row in read_rows(table, lines, [_ID, *columns]):
                 if number := _NUMBER.fullmatch(row[_ID]):
                     yield origin, number[1], [row[column] for column in columns]
                 else:
                     remarks.add(f"Rows skipped because their {_ID} is not a number", origin)
-        except UnicodeDecodeError as error:
-            raise SiduError(f"{table}: it is not UTF-8") from error
+        except UnicodeError as error:
+            raise SiduError(f"{table}: it is not {encoding or 'UTF-8'}") from error
 
 
 def _records(
-    members: Members, cases: Mapping[str, _Case], scheme: Sequence[LabelSpec], remarks: Remarks
+    members: Members,
+    cases: Mapping[str, _Case],
+    scheme: Sequence[LabelSpec],
+    remarks: Remarks,
+    encoding: str | None,
 ) -> Iterator[DocumentRecord]:
     def key_of(path: PurePosixPath) -> str | None:
         named = _TEXT_NAME.fullmatch(path.name)
         return path.name if named and named[1] in cases else None
 
-    with spooled(lambda: _with_inner_archive(members), key_of, remarks) as files:
+    with spooled(lambda: _with_inner_archive(members), key_of, remarks, encoding) as files:
         by_number = defaultdict(list)
         for file in sorted(files):
             by_number[_TEXT_NAME.sub(r"\1", file)].append(file)

@@ -66,11 +66,13 @@ def looks_like_contract_nli(content: str) -> bool:
     return opens_like_contract_nli(content) and '"annotation_sets"' in content
 
 
-def read_contract_nli(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
+def read_contract_nli(
+    members: Members, remarks: Remarks, encoding: str | None
+) -> Iterator[DocumentRecord]:
     for path, stream in members():
         if path.name in SPLITS:
             with naming(path.name):
-                content = read_text(stream, remarks.about_file(path))
+                content = read_text(stream, remarks.about_file(path), encoding)
             yield from read_contract_nli_file(path.name, content, remarks)
 
 

@@ -43,8 +43,8 @@ def split_of(name: str) -> str:
     return "train" if lot < 70 else "val" if lot < 80 else "test"
 
 
-def read_cuad(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
-    with spooled(members, _key, remarks) as files:
+def read_cuad(members: Members, remarks: Remarks, encoding: str | None) -> Iterator[DocumentRecord]:
+    with spooled(members, _key, remarks, encoding) as files:
         descriptions = _descriptions(files.get(_README, ""))
         if TABLE not in files:
             raise SiduError(f"this is not CUAD: it has no {TABLE}")

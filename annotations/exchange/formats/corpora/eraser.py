@@ -56,8 +56,10 @@ class _Annotation(BaseModel):
     query_type: str | None = None
 
 
-def read_eraser(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
-    with spooled(members, _key, remarks) as files:
+def read_eraser(
+    members: Members, remarks: Remarks, encoding: str | None
+) -> Iterator[DocumentRecord]:
+    with spooled(members, _key, remarks, encoding) as files:
         splits = [name.removesuffix(".jsonl") for name in SPLIT_FILES if name in files]
         if not splits:
             raise SiduError(

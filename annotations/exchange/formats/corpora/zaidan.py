@@ -18,13 +18,16 @@ REVIEW_NAME = re.compile(r"(neg|pos)R?_\d+\.txt")
 _TAG = re.compile(r"<(POS|NEG)>\s*|\s*</(POS|NEG)>")
 
 
-def read_zaidan(members: Members, remarks: Remarks) -> Iterator[DocumentRecord]:
+def read_zaidan(
+    members: Members, remarks: Remarks, encoding: str | None
+) -> Iterator[DocumentRecord]:
     for path, stream in members():
         if any(part.startswith("noRats") for part in path.parts):
             remarks.add("Copies without rationales skipped", path.name)
         elif REVIEW_NAME.fullmatch(path.name):
             with remarks.checking(path):
-                yield read_review(path.name, read_text(stream, remarks.about_file(path)), remarks)
+                content = read_text(stream, remarks.about_file(path), encoding)
+                yield read_review(path.name, content, remarks)
         else:
             remarks.add("Files skipped because they are not named like Zaidan's reviews", path.name)
 
