@@ -54,7 +54,7 @@ EXPORTS = {
     ),
     "doccano": ExportFormat(
         "doccano",
-        "A JSON Lines file for each annotator.",
+        "Each annotator's spans for Sequence Labeling, and labels for Text Classification.",
         ".zip",
         doccano.write_doccano,
         ("notes", *_BEYOND_TOOLS),

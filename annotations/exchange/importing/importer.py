@@ -9,12 +9,16 @@ from dataclasses import dataclass
 
 from annotations.exchange.importing.batch_writer import Counts
 from annotations.exchange.importing.checking import CheckedImport
-from annotations.exchange.importing.label_survey import LabelSurvey, describe_labels
+from annotations.exchange.importing.label_survey import (
+    LabelSurvey,
+    describe_labels,
+    describe_lookalikes,
+)
 from annotations.exchange.importing.staging import stage
 from annotations.exchange.records import DocumentRecord, Remarks, Source
 from annotations.projects import projects
 from annotations.projects.conflicts import ConflictError
-from annotations.projects.projects import ProjectInfo
+from annotations.projects.projects import LabelInfo, LabelSpec, ProjectInfo
 from annotations.store import Store
 from sidu_core.errors import SiduError
 
@@ -80,7 +84,7 @@ def finish_import(
         records = _records(checked, left_out, remarks, progress)
         counts = stage(store, project, source_name, records, remarks)
         _adopt_settings(store, project.id, checked.labels, source_name, remarks)
-    lines = [*describe_labels(labels), *checked.labels.about_retired(project.labels)]
+    lines = _about_labels(checked, labels, project.labels)
     lines += [*checked.remarks.lines(), *remarks.lines()]
     return ImportReport(project, counts, lines, list(map(str, checked.remarks.bad)))
 
@@ -89,8 +93,17 @@ def foresee_labels(store: Store, project_name: str, checked: CheckedImport) -> l
     """Sentences on the labels that importing would add, or would use although they are retired."""
     project = projects.find_project(store, project_name)
     existing = project.labels if project else ()
-    new = checked.labels.new_labels(existing)
-    return [*describe_labels(new), *checked.labels.about_retired(existing)]
+    return _about_labels(checked, checked.labels.new_labels(existing), existing)
+
+
+def _about_labels(
+    checked: CheckedImport, new: Sequence[LabelSpec], existing: Sequence[LabelInfo]
+) -> list[str]:
+    return [
+        *describe_labels(new),
+        *describe_lookalikes(new, existing),
+        *checked.labels.about_retired(existing),
+    ]
 
 
 def _adopt_settings(

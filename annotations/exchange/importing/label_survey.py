@@ -1,5 +1,7 @@
 """Work out which labels an import brings, and which of them exclude each other."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -80,6 +82,20 @@ def describe_labels(labels: Sequence[LabelSpec]) -> Iterator[str]:
     for group in groups:
         names = _listed([label.name for label in labels if label.group == group])
         yield f"New {'exclusive' if group else 'free'} labels: {names}"
+
+
+def describe_lookalikes(new: Sequence[LabelSpec], existing: Sequence[LabelSpec]) -> Iterator[str]:
+    """Warn of new labels that are probably another spelling of some label."""
+    spellings = defaultdict(set)
+    for label in (*existing, *new):
+        spellings[re.sub(r"[\s_]", "", label.name.casefold())].add(label.name)
+    added = {label.name for label in new}
+    alike = [
+        " and ".join(sorted(own)) for own in spellings.values() if own & added and len(own) > 1
+    ]
+    if alike:
+        what = "Labels that differ only in case or spacing, which Settings can merge"
+        yield f"{what}: {_listed(alike)}"
 
 
 def _listed(names: Sequence[str]) -> str:

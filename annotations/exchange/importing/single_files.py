@@ -9,6 +9,7 @@ from annotations.exchange.formats.common.json_lines import is_json, json_objects
 from annotations.exchange.formats.common.options import Options
 from annotations.exchange.formats.plain_text import document_record
 from annotations.exchange.formats.tabular.reader import read_workbook
+from annotations.exchange.formats.tools import label_studio
 from annotations.exchange.importing.import_formats import (
     DOCUMENT,
     IMPORTS,
@@ -65,7 +66,9 @@ def _detect(name: str, content: str, options: Options) -> ImportFormat:
         return fitting
     has_columns = bool(options.table.roles) or name in options.tables
     if is_json(name, content):
-        return IMPORTS["table"] if has_columns else _detect_json(name, content, formats)
+        if has_columns and not label_studio.holds_tasks(name, content):
+            return IMPORTS["table"]
+        return _detect_json(name, content, formats)
     if path.suffix.lower() in _TABLE_SUFFIXES:
         return IMPORTS["table"]
     named = (one for one in formats if not has_columns and one.fits_file_name(path.name))

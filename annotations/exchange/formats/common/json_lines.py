@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from annotations.exchange.records import Remarks
 from sidu_core.errors import SiduError, describe_invalid
+from sidu_core.limits import MAX_JSON_DEPTH
 
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
 _OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"')
@@ -24,6 +25,7 @@ _SPANS_LINES = re.compile(r"\s*(?:\[|\{[^\r\n]*[\r\n]+[ \t]+[\"{}\]]|\{\s*[\r\n]
 _ONE_ON_A_LINE = re.compile(r"\s*\{[^\r\n]*\}[ \t]*[\r\n]")
 # Valid inside a JSON string, but many readers would split the line there.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_TOO_DEEP = f"it is nested more deeply than the limit of {MAX_JSON_DEPTH} levels"
 
 
 def _finite(number: str) -> float:
@@ -48,6 +50,16 @@ def shaped(value: object, shape: type[ShapeT]) -> ShapeT:
         raise SiduError(describe_invalid(error)) from error
 
 
+def is_too_deep(value: object) -> bool:
+    """Whether it is nested so deeply that storing or showing it could exhaust the stack."""
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        if not (holders := [one for one in level if isinstance(one, (dict, list))]):
+            return False
+        level = [x for one in holders for x in (one.values() if isinstance(one, dict) else one)]
+    return True
+
+
 def json_line(value: object) -> str:
     line = json.dumps(value, ensure_ascii=False)
     return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found.group()):04x}", line)
@@ -62,7 +74,9 @@ def _by_line(name: str, content: str, remarks: Remarks) -> Objects:
         with remarks.checking(origin := f"{name} line {number}"):
             try:
                 value = _DECODER.decode(line)
-            except (ValueError, RecursionError) as error:
+            except RecursionError as error:
+                raise SiduError(_TOO_DEEP) from error
+            except ValueError as error:
                 cause = getattr(error, "msg", error)
                 raise SiduError(f"not a complete JSON object on one line ({cause})") from error
             yield origin, _checked(value, line)
@@ -80,8 +94,11 @@ def _in_sequence(name: str, content: str, remarks: Remarks) -> Objects:
             value, end = _DECODER.raw_decode(content, place)
         except (ValueError, RecursionError) as error:
             where, cause = getattr(error, "lineno", line), getattr(error, "msg", error)
-            fault = f"the JSON is damaged or cut off ({cause}), and nothing after it can be read"
-            remarks.refuse(SiduError(f"{name} line {where}: {fault}"))
+            is_deep = isinstance(error, RecursionError)
+            fault = _TOO_DEEP if is_deep else f"the JSON is damaged or cut off ({cause})"
+            remarks.refuse(
+                SiduError(f"{name} line {where}: {fault}, and nothing after it can be read")
+            )
             return
         with remarks.checking(
             origin := f"{name} line {line}" + (f", record {number}" if is_array else "")
@@ -95,6 +112,8 @@ def _in_sequence(name: str, content: str, remarks: Remarks) -> Objects:
 def _checked(value: object, written: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise SiduError("expected one JSON object for each record")
+    if is_too_deep(value):
+        raise SiduError(_TOO_DEEP)
     if _SURROGATE_ESCAPE.search(written):
         try:
             json.dumps(value, ensure_ascii=False).encode()

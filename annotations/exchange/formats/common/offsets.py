@@ -152,12 +152,12 @@ def _first_fault(
         )
         if not 0 <= start <= end <= len(raw):
             return f"{named} does not fit a text of {len(raw):,} characters"
-        if quote is not None and _squeezed(quote) != _squeezed(raw[start:end]):
+        if quote is not None and squeezed(quote) != squeezed(raw[start:end]):
             return f"{named} covers {raw[start:end][:40]!r}, not its quote {quote[:40]!r}"
     return None
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     # Label Studio writes a line end in a quote as a backslash and an n.
     return re.sub(r"\s|\\[nr]", "", text)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
+from annotations.exchange.formats.common.label_studio_values import is_flat_export
 from sidu_core.errors import SiduError
 
 Roles: TypeAlias = Mapping[str, tuple[str, ...]]  # the columns that play each role
@@ -35,7 +36,11 @@ ROLES = {
 }
 SEVERAL_COLUMNS = ("labels", "quotes")
 _LISTED = 12
-_RANGES = re.compile(r"\s*(?:\[\s*[\[{(]|\d+\s*[-–:]\s*\d+\s*(?:$|[;,|]))")
+_REGIONS = re.compile(r"""\s*\[\s*\{.*?["']start(?:_offset)?["']\s*:""", re.S)
+_RANGES = re.compile(
+    rf"""{_REGIONS.pattern}|\s*(?:\[\s*[\[(]\s*["']?-?\d|\d+\s*[-–:]\s*\d+\s*(?:$|[;,|]))""", re.S
+)
+_CHOICES = re.compile(r'\[?\{"(?:choices|taxonomy)":')
 _WHOLE_NUMBER = re.compile(r"\s*\d+(?:[.,]0+)?\s*")
 
 
@@ -81,6 +86,9 @@ def assign_roles(header: Sequence[str], rows: Sequence[Sequence[str]], chosen: R
     cells = {name: [x for row in rows if (x := row[i]).strip()] for i, name in enumerate(header)}
     roles = {role: tuple(_find(header, name) for name in names) for role, names in chosen.items()}
     free = {name: own for name, own in cells.items() if own and name not in sum(roles.values(), ())}
+    if is_flat_export(header):
+        roles = _label_studios_roles(free, roles) | roles
+        free = {name: own for name, own in free.items() if name not in sum(roles.values(), ())}
     for role in (role for role in ROLES if role not in roles):
         names = ROLES[role].usual_names.split()
         named = [column for usual in names for column in free if plain(column) == usual]
@@ -103,6 +111,25 @@ def assign_roles(header: Sequence[str], rows: Sequence[Sequence[str]], chosen: R
             roles.setdefault("offsets" if is_offsets else role, (named[0],))
             del free[named[0]]
     return {role: roles[role] for role in ROLES if roles.get(role)}
+
+
+def _label_studios_roles(
+    free: Mapping[str, list[str]], chosen: Roles
+) -> dict[str, tuple[str, ...]]:
+    """Its columns are named by the project's author, so their cells have to tell."""
+    regions = [name for name, own in free.items() if all(map(_REGIONS.match, own))]
+    choices = [
+        name
+        for name, own in free.items()
+        if name not in regions and (is_choice_name(name) or any(map(_CHOICES.match, own)))
+    ]
+    found = {"offsets": tuple(regions[:1]), "labels": tuple(choices)}
+    return {role: names for role, names in found.items() if names and role not in chosen}
+
+
+def is_choice_name(name: str) -> bool:
+    """Whether a field of Label Studio's export is named like one that holds labels."""
+    return plain(name) in usual_names("labels") | {"choice", "choices"}
 
 
 def check_roles(header: Sequence[str], roles: Roles) -> None:

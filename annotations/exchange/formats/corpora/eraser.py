@@ -33,9 +33,11 @@ from sidu_core.text.freezing import freeze
 
 SPLIT_FILES = ("train.jsonl", "val.jsonl", "test.jsonl")
 
+_Place = tuple[int, int]
 _MOVIE_REVIEW = re.compile(r"(neg|pos)R_\d+\.txt")
-_TOKEN = re.compile(r"[^ \n]+")  # as ERASER splits: other whitespace is part of a token
-_SENTENCE = re.compile(r"^.*[^ \n].*$", re.M)
+# ERASER's loader strips each line of all whitespace, and then splits it at plain spaces only.
+_SENTENCE = re.compile(r"\S(?:.*\S)?")
+_TOKEN = re.compile(r"[^ \n]+")
 # ERASER's loader refuses unknown fields, so `query_type`, which it leaves free, says whose it is.
 _CREDIT = re.compile(r"(annotator|evidence by): (.+)")
 
@@ -103,7 +105,7 @@ def _record(
         raise SiduError(f"its text docs/{name} is missing")
     with naming(f"docs/{name}"):
         text = freeze(files[f"docs/{name}"])
-    tokens = [match.span() for match in _TOKEN.finditer(text)]
+    tokens = _tokens_counted_by(evidences, text)
     credit = _CREDIT.fullmatch(annotation.query_type or "")
     author = author_named(credit[2]) if credit else _credit(name, split)
     label, spans = clean_name(annotation.classification, "label"), []
@@ -115,15 +117,40 @@ def _record(
         if not 0 <= first < stop <= len(tokens):
             raise SiduError(f"tokens {first} to {stop} do not fit {name}, which has {len(tokens)}")
         start, end, quote = tokens[first][0], tokens[stop - 1][1], evidence.text or ""
-        # A quote may leave out part of its first and last token, such as a comma.
-        found = text.find(quote, max(start, tokens[stop - 1][0] + 1 - len(quote)), end)
-        if quote.strip() and 0 <= found < tokens[first][1]:
-            start, end = found, found + len(quote)
+        if exact := _quoted_place(evidence, text, tokens):
+            start, end = exact
         elif quote and quote.split() != text[start:end].split():
             remarks.add("Spans whose offsets and quoted text differ; the offsets were used", name)
         spans.append(SpanRecord(start, end, label, author))
     labels = {} if credit and credit[1] != "annotator" else {author: [label]}
     return DocumentRecord(origin, clean_name(name, "document"), text, split, labels, spans)
+
+
+def _tokens(text: str) -> list[_Place]:
+    lines = (line.span() for line in _SENTENCE.finditer(text))
+    return [token.span() for start, end in lines for token in _TOKEN.finditer(text, start, end)]
+
+
+def _tokens_counted_by(evidences: list[_Evidence], text: str) -> list[_Place]:
+    """The loader's, unless the quotes show an export of version 0.1, which stripped no line."""
+    stripped, unstripped = _tokens(text), [token.span() for token in _TOKEN.finditer(text)]
+
+    def fit(tokens: list[_Place]) -> bool:
+        return all(_quoted_place(evidence, text, tokens) for evidence in evidences)
+
+    return (
+        unstripped if stripped != unstripped and not fit(stripped) and fit(unstripped) else stripped
+    )
+
+
+def _quoted_place(evidence: _Evidence, text: str, tokens: list[_Place]) -> _Place | None:
+    """A quote may leave out part of its first and last token, such as a comma."""
+    first, stop, quote = evidence.start_token, evidence.end_token, evidence.text or ""
+    if not (quote.strip() and 0 <= first < stop <= len(tokens)):
+        return None
+    (start, first_end), (last_start, end) = tokens[first], tokens[stop - 1]
+    found = text.find(quote, max(start, last_start + 1 - len(quote)), end)
+    return (found, found + len(quote)) if 0 <= found < first_end else None
 
 
 def _credit(name: str, split: str) -> Author:
@@ -157,14 +184,14 @@ def write_eraser(
 
 def _written(document: StoredDocument, file: str, remarks: Remarks) -> Iterator[dict[str, Any]]:
     text = document.text
-    tokens = [match.span() for match in _TOKEN.finditer(text)]
-    sentences = [match.span() for match in _SENTENCE.finditer(text)]
+    tokens, sentences = _tokens(text), [match.span() for match in _SENTENCE.finditer(text)]
 
     def evidence(span: SpanRecord) -> dict[str, Any]:
-        quote, found = text[span.start : span.end].strip(" \n"), dict[str, Any]()
+        quote, found = text[span.start : span.end].strip(), dict[str, Any]()
+        start = text.index(quote, span.start)
         for unit, ranges in (("token", tokens), ("sentence", sentences)):
-            found[f"start_{unit}"] = bisect_right(ranges, span.start, key=lambda one: one[1])
-            found[f"end_{unit}"] = bisect_left(ranges, span.end, key=lambda one: one[0])
+            found[f"start_{unit}"] = bisect_right(ranges, start, key=lambda one: one[1])
+            found[f"end_{unit}"] = bisect_left(ranges, start + len(quote), key=lambda one: one[0])
         if quote != text[tokens[found["start_token"]][0] : tokens[found["end_token"] - 1][1]]:
             remarks.add("Spans widened to whole tokens; their text field is exact", document.name)
         return {"docid": file, "text": quote, **found}

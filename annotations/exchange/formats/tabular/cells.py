@@ -4,10 +4,10 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from annotations.exchange.formats.common.json_lines import is_too_deep
 from sidu_core.errors import SiduError
 
 _FLAGS = dict.fromkeys(("1", "1.0", "true", "yes", "y", "x", "ja", "wahr"), True) | dict.fromkeys(
@@ -24,31 +24,24 @@ class Range(NamedTuple):
     quote: str | None = None
 
 
-def as_list(cell: str) -> list[Any] | None:
-    """If it is one in JSON or in Python."""
-    if not (cell := cell.strip()).startswith("["):
+def as_structure(cell: str) -> list[Any] | dict[Any, Any] | None:
+    """The list or the mapping that a cell holds, in JSON or in Python."""
+    if not (cell := cell.strip()).startswith(("[", "{")):
         return None
     with warnings.catch_warnings(action="ignore"):  # about backslashes in the quotes
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-                return found if isinstance(found := parse(cell), list) else None
+                found = parse(cell)
+                return found if isinstance(found, list | dict) and not is_too_deep(found) else None
     return None
+
+
+def as_list(cell: str) -> list[Any] | None:
+    return found if isinstance(found := as_structure(cell), list) else None
 
 
 def flag(cell: str) -> bool | None:
     return _FLAGS.get(cell.strip().casefold())
-
-
-def label_names(cell: str, known: Collection[str] = ()) -> list[str]:
-    """A comma may be part of a name, so it parts only labels that are known on their own."""
-    if (listed := as_list(cell)) is not None:
-        return [str(name).strip() for name in listed if str(name).strip()]
-    names = []
-    for name in filter(None, map(str.strip, re.split(r"[;|\r\n]", cell))):
-        parts = [part.strip() for part in name.split(",")]
-        is_several = all(part in known for part in parts) and not re.fullmatch(r"\d+,\d+", name)
-        names += parts if is_several else [name]
-    return names
 
 
 def offset(cell: object) -> int:
@@ -74,7 +67,8 @@ def _ranges_of(item: object, cell: str) -> list[Range]:
     if isinstance(item, dict):
         edges = (item.get(edge, item.get(f"{edge}_offset")) for edge in ("start", "end"))
         start, end = map(offset, edges)
-        labels, quote = item.get("labels", item.get("label")), item.get("quote", item.get("text"))
+        labels = next((item[key] for key in ("labels", "label", "choices") if key in item), None)
+        quote = item.get("quote", item.get("text"))
         return [
             Range(start, end, None if label is None else str(label), quote and str(quote))
             for label in (labels if labels and isinstance(labels, list) else [labels or None])

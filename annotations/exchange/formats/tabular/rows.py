@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
+from annotations.exchange.formats.common.label_studio_values import check_is_text, is_flat_export
 from annotations.exchange.formats.common.offsets import Claim, Placer
 from annotations.exchange.formats.common.quotes import QuoteFinder
 from annotations.exchange.formats.common.table_columns import Roles
 from annotations.exchange.formats.tabular import cells
+from annotations.exchange.formats.tabular.label_cells import JOINING_HASH, LabelCells
 from annotations.exchange.records import (
     UNNAMED_AUTHOR,
     DocumentRecord,
@@ -22,6 +25,7 @@ from annotations.projects.people import Author
 from sidu_core.errors import SiduError
 
 _UNLABELLED_EVIDENCE = "Evidence"
+_DOCCANO_COLUMNS = {"id", "label", "Comments"}
 _Row = Mapping[str, str]
 
 
@@ -42,8 +46,11 @@ class RowReader:
             for column, own in values.items()
             if len(columns) > 1 and all(cells.flag(value) is not None for value in own)
         }
-        named = {x for own in values.values() for value in own for x in cells.label_names(value)}
-        self._known_labels = {name for name in named if "," not in name}
+        header = rows[0][1].keys() if rows else set[str]()
+        self._is_from_label_studio = is_flat_export(header)
+        self._label_cells = LabelCells(
+            chain.from_iterable(values.values()), is_from_doccano=header >= _DOCCANO_COLUMNS
+        )
 
     def records(self) -> Iterator[DocumentRecord]:
         documents: dict[tuple[str, str], list[DocumentRecord]] = defaultdict(list)
@@ -74,6 +81,9 @@ class RowReader:
         quotes = [row[column].strip() for column in self._roles.get("quotes", ())]
         ranges = self._ranges(row, quotes)
         note, raw = self._cell(row, "note"), row[self._roles["text"][0]]
+        if self._is_from_label_studio:
+            is_bare = any(not x.quote for x in ranges)
+            check_is_text(raw, origin, self._remarks, has_bare_spans=is_bare)
         claims: list[Claim] = [
             (
                 SpanRecord(
@@ -131,9 +141,11 @@ class RowReader:
             if column in self._ticked:
                 names += [column] if cells.flag(row[column]) else []
             else:
-                names += cells.label_names(row[column], self._known_labels)
+                names += self._label_cells.names(row[column])
         if any("," in name for name in names):
             self._remarks.add("Labels with a comma, read as one; a semicolon parts several", origin)
+        if any(map(JOINING_HASH.search, names)):
+            self._remarks.add("Labels with a #, read as one; a semicolon parts several", origin)
         return list(dict.fromkeys(clean_name(name, "label") for name in names))
 
     def _ranges(self, row: _Row, quotes: list[str]) -> list[cells.Range]:

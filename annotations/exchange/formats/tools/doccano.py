@@ -1,11 +1,11 @@
 """doccano's JSON Lines, old and new. Its editor counts UTF-16 units."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StrictInt
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, StrictInt, ValidationError
 
 from annotations.exchange.formats.common.json_lines import json_line, json_objects, shaped
 from annotations.exchange.formats.common.offsets import Claim, Placer, Ruler
@@ -26,6 +26,8 @@ from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
 
 _NOBODY = "all"  # doccano's name for the file of a project whose annotations are shared
+_LABELS_FOLDER = "document-labels"
+_LONGEST_LABEL = 100
 _MARKS = ("label", "labels", "entities", "cats", "annotations")
 
 
@@ -38,17 +40,9 @@ class _Mark(BaseModel):
     user: str | StrictInt | None = None
 
 
-_Marks = list[tuple[StrictInt, StrictInt, str | StrictInt] | _Mark | str] | str | None
-
-
 class _Line(BaseModel):
     model_config = ConfigDict(extra="allow")
     text: str = Field(validation_alias=AliasChoices("text", "data"))
-    label: _Marks = None
-    labels: _Marks = None
-    entities: _Marks = None
-    cats: _Marks = None
-    annotations: _Marks = None
     relations: list[Any] | None = None
     comments: list[Any] | None = Field(
         default=None, validation_alias=AliasChoices("Comments", "comments")
@@ -79,7 +73,7 @@ def read_doccano(
             placer = Placer(
                 "utf-16", remarks, "utf-16" if line.offset_unit == "utf-16" else options.offsets
             )
-            record = _record(line, owner, origin, placer, remarks)
+            record = _record(line, _own_fields(value), owner, origin, placer, remarks)
             is_credited |= owner in record.authors
             yield record
     if is_credited and owner != UNNAMED_AUTHOR:
@@ -87,11 +81,20 @@ def read_doccano(
 
 
 def _record(
-    line: _Line, owner: Author, origin: str, placer: Placer, remarks: Remarks
+    line: _Line,
+    own_fields: Collection[str],
+    owner: Author,
+    origin: str,
+    placer: Placer,
+    remarks: Remarks,
 ) -> DocumentRecord:
     labels: dict[Author, list[str]] = defaultdict(list)
     claims: list[Claim] = []
-    for mark in _marks(line):
+    meta = dict(line.model_extra or {})
+    marks = [mark for field in own_fields for mark in _marks(field, meta.pop(field, None))]
+    for field in filter(meta.get, _MARKS):
+        remarks.add(f"Records whose {field!r} was only metadata in doccano, and stays so", origin)
+    for mark, quote in marks:
         author = owner if (user := mark.user or line.annotator) is None else _user(user)
         author = Author(author.name, author.is_model or bool(line.model_labelled))
         if isinstance(mark.label, int):
@@ -102,7 +105,8 @@ def _record(
             else clean_name(mark.label, "label")
         )
         if mark.start_offset is not None and mark.end_offset is not None:
-            claims.append((SpanRecord(mark.start_offset, mark.end_offset, label, author), None))
+            span = SpanRecord(mark.start_offset, mark.end_offset, label, author)
+            claims.append((span, quote))
         elif mark.start_offset is not None or mark.end_offset is not None:
             raise SiduError(f"a span of {label} has only one of start_offset and end_offset")
         elif label not in labels[author]:
@@ -111,7 +115,6 @@ def _record(
         for _ in left_out or ():
             remarks.add(f"{what}, which were not imported", origin)
     text, spans = placer.place(line.text, claims, origin)
-    meta = dict(line.model_extra or {})
     for holder in ("meta", "metadata"):
         meta |= meta.pop(holder) if isinstance(meta.get(holder), dict) else {}
     name, split = str(meta.pop("name", None) or ""), str(meta.pop("split", None) or "")
@@ -127,15 +130,37 @@ def _record(
     )
 
 
-def _marks(line: _Line) -> Iterator[_Mark]:
-    if any(isinstance(x, str) or getattr(x, "end_offset", 0) is None for x in line.entities or ()):
-        raise SiduError("an entity lacks start_offset or end_offset")
-    for given in (getattr(line, field) for field in _MARKS):
-        for mark in [given] if isinstance(given, str) and given else given or ():
-            if isinstance(mark, tuple):
-                yield _Mark(start_offset=mark[0], end_offset=mark[1], label=mark[2])
-            else:
-                yield _Mark(label=mark) if isinstance(mark, str) else mark
+def _own_fields(value: dict[str, Any]) -> Collection[str]:
+    """The fields that hold the annotator's work.
+
+    doccano keeps whatever else was imported as metadata, and writes that into every member's
+    file, ahead of the fields of the project's type.
+    """
+    is_by_doccano = "id" in value and ("Comments" in value or "offset_unit" in value)
+    own = [field for field in value if field in ("label", "entities")]
+    if not (is_by_doccano and own):
+        return _MARKS
+    has_cats = own[-1] == "entities" and "relations" not in value
+    return ("entities", "cats") if has_cats else own[-1:]
+
+
+def _marks(field: str, given: object) -> Iterator[tuple[_Mark, str | None]]:
+    """Each label or span of a field, with its quote if it has one."""
+    for item in given if isinstance(given, list) else [] if given in (None, "") else [given]:
+        fields, quote = item, None
+        if isinstance(item, list) and len(item) >= 3:  # doccano ignores what follows the label
+            fields = {"start": item[0], "end": item[1], "label": item[2]}
+            quote = item[3] if len(item) == 4 and isinstance(item[3], str) else None
+        try:
+            mark = _Mark.model_validate({"label": item} if isinstance(item, str) else fields)
+        except ValidationError as error:
+            raise SiduError(
+                f"{field} holds {json_line(item)[:60]}, which is neither a label's name nor a span "
+                'such as [0, 4, "Late"]'
+            ) from error
+        if field == "entities" and mark.end_offset is None:
+            raise SiduError("an entity lacks start_offset or end_offset")
+        yield mark, quote
 
 
 def _user(user: str | int) -> Author:
@@ -145,21 +170,60 @@ def _user(user: str | int) -> Author:
 def write_doccano(
     _project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], remarks: Remarks
 ) -> None:
+    """A file for each annotator's spans, and one for their document labels.
+
+    doccano's only project type for both always drops overlapping spans. The others would keep
+    the second kind as metadata.
+    """
     names = FileNames(remarks)
     names.of(_NOBODY, None)
+    with_spans, with_labels = set[str](), set[str]()
     with archive_into(out) as archive:
         for document in documents:
             units = Ruler(document.text, "utf-16").to_units
-            about = {"name": document.name, "split": document.split, "offset_unit": "utf-16"}
             if not document.authors:
-                line = {"text": document.text, "label": [], "cats": []}
-                archive.add_line(f"{_NOBODY}.jsonl", json_line(line | about))
+                archive.add_line(f"{_NOBODY}.jsonl", _line(document, []))
             for author in document.authors:
-                spans = [[units(x.start), units(x.end), x.label] for x in document.spans_of(author)]
-                own = {
-                    "text": document.text,
-                    "label": spans,
-                    "cats": document.labels.get(author, []),
-                }
-                file = names.of(author.name, author, MODEL_SUFFIX if author.is_model else "")
-                archive.add_line(f"{file}.jsonl", json_line(own | about))
+                ending = MODEL_SUFFIX if author.is_model else ""
+                file = f"{names.of(author.name, author, ending)}.jsonl"
+                spans, labels = document.spans_of(author), document.labels.get(author, [])
+                ranges = [[units(x.start), units(x.end), x.label] for x in spans]
+                archive.add_line(file, _line(document, ranges))
+                archive.add_line(f"{_LABELS_FOLDER}/{file}", _line(document, labels))
+                with_spans.update([file] if spans else [])
+                with_labels.update([file] if labels else [])
+                _warn(document.name, spans, labels, remarks)
+        for path in list(archive.growing):
+            folder, _, file = path.rpartition("/")
+            is_needed = (
+                file in with_labels if folder else file in with_spans or file not in with_labels
+            )
+            if not is_needed:
+                del archive.growing[path]
+
+
+def _line(document: StoredDocument, marks: object) -> str:
+    about = {"name": document.name, "split": document.split, "offset_unit": "utf-16"}
+    return json_line({"text": document.text, "label": marks} | about)
+
+
+def _warn(name: str, spans: list[SpanRecord], labels: list[str], remarks: Remarks) -> None:
+    reached = 0  # doccano goes by the spans' starts, and keeps each that begins after the last kept
+    for span in spans:
+        if span.start >= reached:
+            reached = span.end
+        else:
+            remarks.add(
+                "Overlapping spans, which doccano drops unless you tick “Allow overlapping spans” "
+                "when you create its Sequence Labeling project",
+                name,
+            )
+    for _ in labels:
+        remarks.add(
+            f"Document labels, which are in {_LABELS_FOLDER}/ and need a Text Classification "
+            "project of their own in doccano",
+            name,
+        )
+    for label in sorted({*labels, *(span.label for span in spans)}):
+        if len(label) > _LONGEST_LABEL:
+            remarks.add(f"Uses of a label longer than doccano's {_LONGEST_LABEL} characters", name)

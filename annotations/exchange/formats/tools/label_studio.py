@@ -2,14 +2,22 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import dropwhile
 from typing import IO, Any
 
 from pydantic import BaseModel, ConfigDict, StrictInt
 
 from annotations.exchange.formats.common.json_lines import json_line, json_objects, shaped
+from annotations.exchange.formats.common.label_studio_values import (
+    check_is_text,
+    choice_name,
+    is_flat_export,
+)
 from annotations.exchange.formats.common.offsets import Claim, Placer
 from annotations.exchange.formats.common.options import Options
+from annotations.exchange.formats.common.table_columns import is_choice_name
+from annotations.exchange.formats.tools.label_studio_fields import Quote, TextFields
 from annotations.exchange.records import (
     UNNAMED_AUTHOR,
     DocumentRecord,
@@ -21,9 +29,16 @@ from annotations.exchange.stored_documents import StoredDocument
 from annotations.projects.names import clean_name, document_name
 from annotations.projects.people import Author
 from annotations.projects.projects import ProjectInfo
-from sidu_core.errors import SiduError
 
-_BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
+_BOOKKEEPING = {
+    "id",
+    "annotator",
+    "annotation_id",
+    "created_at",
+    "updated_at",
+    "lead_time",
+    "agreement",
+}
 
 
 class _Range(BaseModel):
@@ -44,7 +59,7 @@ class _Result(BaseModel):
     def strings(self, key: str) -> list[str]:
         found = self.value.get(key)
         listed = found if isinstance(found, list) else []
-        return [" / ".join(map(str, x)) if isinstance(x, list) else str(x) for x in listed]
+        return list(map(choice_name, listed))
 
 
 class _Annotation(BaseModel):
@@ -73,47 +88,94 @@ class _Task(BaseModel):
     predictions: list[_Annotation | int] | None = None
     drafts: list[Any] | None = None
 
+    def results(self) -> list[_Result]:
+        layers = (*(self.annotations or ()), *(self.completions or ()), *(self.predictions or ()))
+        kept = (x for x in layers if isinstance(x, _Annotation) and not x.was_cancelled)
+        return [result for layer in kept for result in layer.result or ()]
+
+    def quotes(self) -> list[Quote]:
+        values = (result.value for result in self.results() if _is_on_text(result))
+        return [(x["start"], x["text"]) for x in values if isinstance(x.get("text"), str)]
+
 
 def is_label_studio(value: dict[str, Any]) -> bool:
     is_task = isinstance(value.get("data"), dict) and "text" not in value
-    return is_task or {"annotation_id", "annotator"} <= value.keys()
+    return is_task or is_flat_export(value)
+
+
+def holds_tasks(name: str, content: str) -> bool:
+    """Whether it is the full JSON export, which cannot be read as a table."""
+    _, first = next(json_objects(name, content, Remarks(skips_bad=True)), ("", {}))
+    return isinstance(first.get("data"), dict) and is_label_studio(first)
 
 
 def read_label_studio(
     name: str, content: str, options: Options, remarks: Remarks
 ) -> Iterator[DocumentRecord]:
     placer = options.placer("code-points", remarks)
+    fields = TextFields(options.table.roles.get("text", ()), remarks)
+    controls = _choice_fields(name, content)
+    for _, task in _tasks(name, content, controls, Remarks(skips_bad=True)):
+        fields.survey(task.data, task.quotes())
+    for origin, task in _tasks(name, content, controls, remarks):
+        with remarks.checking(origin):
+            tags = {tag.lstrip("$") for x in task.results() for tag in (x.source, x.to_name) if tag}
+            key = fields.of(task.data, task.quotes(), tags, origin)
+            yield _record(task, key, origin, placer, remarks)
+
+
+def _tasks(
+    name: str, content: str, controls: Collection[str], remarks: Remarks
+) -> Iterator[tuple[str, _Task]]:
     for origin, value in json_objects(name, content, remarks):
         with remarks.checking(origin):
             is_whole = isinstance(value.get("data"), dict)
-            if not is_whole:
-                remarks.add(
-                    "JSON-MIN records, whose choices are not told from data and so not read", origin
-                )
-            yield _record(
-                shaped(value if is_whole else _as_task(value), _Task), origin, placer, remarks
-            )
+            whole = value if is_whole else _as_task(value, controls, origin, remarks)
+            yield origin, shaped(whole, _Task)
 
 
-def _as_task(flat: dict[str, Any]) -> dict[str, Any]:
-    data, results = {}, []
+def _choice_fields(name: str, content: str) -> set[str]:
+    """JSON-MIN writes a single choice like any of the task's data, and only several as choices."""
+    found = set[str]()
+    for _, flat in json_objects(name, content, Remarks(skips_bad=True)):
+        if isinstance(flat.get("data"), dict):
+            break
+        found.update(key for key, x in flat.items() if isinstance(x, dict) and "choices" in x)
+        found.update(filter(is_choice_name, _after_the_data(flat)))
+    return found
+
+
+def _after_the_data(flat: dict[str, Any]) -> list[str]:
+    """JSON-MIN has the task's data, its id, and then what was annotated."""
+    return [key for key in dropwhile(lambda key: key != "id", flat) if key not in _BOOKKEEPING]
+
+
+def _as_task(
+    flat: dict[str, Any], controls: Collection[str], origin: str, remarks: Remarks
+) -> dict[str, Any]:
+    data, values = {}, []
     for key, value in flat.items():
-        if isinstance(value, list) and all(isinstance(region, dict) for region in value):
-            results += [{"type": "labels", "value": region} for region in value]
+        if key in controls and isinstance(value, str | dict):
+            values.append(value if isinstance(value, dict) else {"choices": [value]})
+        elif isinstance(value, list) and all(isinstance(region, dict) for region in value):
+            values += value
         elif key not in _BOOKKEEPING:
             data[key] = value
+    for key in (key for key in _after_the_data(flat) if key in data and key != "text"):
+        remarks.add(
+            f"JSON-MIN records whose field {key!r} may be a choice, but is kept as data", origin
+        )
+    results = [{"type": "labels", "value": value} for value in values]
     return {
         "data": data,
         "annotations": [{"result": results, "completed_by": flat.get("annotator")}],
     }
 
 
-def _record(task: _Task, origin: str, placer: Placer, remarks: Remarks) -> DocumentRecord:
-    layers = list(_layers(task, origin, remarks))
-    key = _text_key(task.data, [result for _, results in layers for result in results])
+def _record(task: _Task, key: str, origin: str, placer: Placer, remarks: Remarks) -> DocumentRecord:
     labels: dict[Author, list[str]] = defaultdict(list)
     claims: list[Claim] = []
-    for author, results in layers:
+    for author, results in _layers(task, origin, remarks):
         regions: dict[object, list[_Result]] = defaultdict(list)
         for result in results:
             if _is_on_text(result):
@@ -127,6 +189,8 @@ def _record(task: _Task, origin: str, placer: Placer, remarks: Remarks) -> Docum
                 remarks.add(f"Results of the kind {result.type!r}, which mark no text", origin)
         for region in regions.values():
             claims += _claims(region, author, origin, remarks)
+    is_bare = any(quote is None for _, quote in claims)
+    check_is_text(task.data[key], origin, remarks, has_bare_spans=is_bare)
     text, spans = placer.place(task.data[key], claims, origin)
     meta = {name: value for name, value in task.data.items() if name != key and value is not None}
     name, split = str(meta.pop("name", "")), str(meta.pop("split", ""))
@@ -169,19 +233,6 @@ def _layers(task: _Task, origin: str, remarks: Remarks) -> Iterator[tuple[Author
         remarks.add("Drafts that were never submitted, skipped", origin)
 
 
-def _text_key(data: dict[str, Any], results: list[_Result]) -> str:
-    texts = [key for key, value in data.items() if isinstance(value, str)]
-    named = {
-        key for x in results for key in ((x.source or "").lstrip("$"), x.to_name) if key in texts
-    }
-    if len(named) > 1:
-        raise SiduError(f"its results are on several texts: {', '.join(sorted(map(str, named)))}")
-    if not texts:
-        raise SiduError("its data has no text")
-    longest = max(texts, key=lambda key: len(data[key]))
-    return str(named.pop()) if named else "text" if "text" in texts else longest
-
-
 def _claims(region: list[_Result], author: Author, origin: str, remarks: Remarks) -> list[Claim]:
     """What was chosen or typed for one region beside its labels becomes its note."""
     labels = [label for result in region for label in result.strings("labels")]
@@ -202,11 +253,16 @@ def _claims(region: list[_Result], author: Author, origin: str, remarks: Remarks
 
 
 def write_label_studio(
-    _project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], _remarks: Remarks
+    _project: ProjectInfo, documents: Iterable[StoredDocument], out: IO[bytes], remarks: Remarks
 ) -> None:
     out.write(b"[")
     for index, document in enumerate(documents):
         people = [author for author in document.authors if not author.is_model]
+        for author in people:
+            remarks.add(
+                "Annotations that Label Studio will credit to the account that imports them",
+                author.name,
+            )
         task = {
             "data": {"text": document.text, "name": document.name, "split": document.split},
             # Not completed_by: Label Studio refuses a file that names someone without an account.
