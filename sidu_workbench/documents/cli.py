@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from sidu_workbench.terminal.flags import Password, Project, Workspace
+from sidu_workbench.terminal.flags import Encoding, Password, Project, Workspace
 
 
 def text(
     file: Path,
     password: Password = None,
+    encoding: Encoding = None,
     workspace: Workspace = None,
     removed: Annotated[
         bool,
@@ -21,7 +22,7 @@ def text(
     """Print a document's frozen text, to which all offsets refer."""
     from sidu_workbench.terminal.named_files import read_file
 
-    document = read_file(file, password)
+    document = read_file(file, password, encoding)
     if removed:
         sys.stdout.writelines(f"{line}\n" for line in document.structure.removed)
     else:
@@ -65,6 +66,7 @@ def import_(
         typer.Option(help="What offsets count. Default: as the format does."),
     ] = None,
     password: Password = None,
+    encoding: Encoding = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="List bad files and records, and import the rest.")
     ] = False,
@@ -91,6 +93,7 @@ def import_(
         annotator=annotator,
         model_labelled=model_labelled,
         offsets=offsets,
+        encoding=encoding,
         passwords=(password,) if password else (),
         sheets=tuple(sheet or ()),
         table=TableChoice(parse_roles(column or ()), has_header=not no_header),
