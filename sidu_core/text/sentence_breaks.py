@@ -50,13 +50,26 @@ _LAYOUT = re.compile(
     r"\n\s*\n|\n(?=[ \t]*(?:#+|[-*•]|\[\d+\]|\(?(?:\d\w?|[a-z]{1,2})\))[ \t])|^#+ .*$", re.M
 )
 _SPACE = re.compile(r"\s*")
+# "…arising from (i) Seller's breach, or (ii) Buyer's…" is one sentence. A colon or a semicolon
+# before the marker makes it a list item.
+_MARKER_IN_A_CLAUSE = re.compile(
+    r"(?:(?<!; and)(?<!; or)(?<!; und)(?<!; oder)(?<=[^\W_])|(?<=[,*\])])(?<![.!?][\])]))"
+    r"[^\S\n]+(?=\(?\w{1,5}\))"
+)
+# "thirty (30) Business Days", even where a line or a page ends before the bracket.
+_NUMBER_IN_WORDS = re.compile(
+    r"\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|[a-z]+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|zwei|drei|vier|fünf|sechs|sieben|acht|neun"
+    r"|zwölf|[a-zü]*zehn|[a-zü]{4,}zig|dreißig)\s+(?=\(\d{1,3}\))",
+    re.I,
+)
 
 
 def sentence_breaks(text: str) -> list[int]:
     """Offsets, in no order, at which a sentence starts."""
     # sentencex finds where list items start, but would take each for one sentence.
     unlisted = _ITEM_ON_ITS_LINE.sub(lambda item: " " * len(item.group()), text)
-    language = _language(text)
+    language = language_of(text)
     likely = [
         sentence["start_index"]
         for version in {text, unlisted}
@@ -64,9 +77,11 @@ def sentence_breaks(text: str) -> list[int]:
     ]
     likely += [match.end() for match in _ALSO_ENDS.finditer(text)]
     mistaken = {_next_visible(text, match.end()) for match in _GOES_ON.finditer(text)}
+    mistaken |= {match.end() for match in _MARKER_IN_A_CLAUSE.finditer(text)}
     certain = [0, *(match.end() for match in _LAYOUT.finditer(text))]
     starts = {_next_visible(text, place) for place in likely} - mistaken
     starts |= {_next_visible(text, place) for place in certain}
+    starts -= {match.end() for match in _NUMBER_IN_WORDS.finditer(text)}
     # An item's number belongs to the text that follows it.
     items = [item for start in starts if (item := _ITEM.match(text, start))]
     return list(
@@ -79,6 +94,6 @@ def _next_visible(text: str, place: int) -> int:
     return spaces.end() if spaces else place
 
 
-def _language(text: str) -> str:
+def language_of(text: str) -> str:
     counts = Counter(text[:20_000].lower().split())
     return max(_COMMON_WORDS, key=lambda code: sum(counts[w] for w in _COMMON_WORDS[code]))
