@@ -9,6 +9,7 @@ from annotations.exchange.formats.common.json_lines import is_json, json_objects
 from annotations.exchange.formats.common.options import Options
 from annotations.exchange.formats.plain_text import document_record
 from annotations.exchange.formats.tabular.reader import read_workbook
+from annotations.exchange.formats.tools import label_studio
 from annotations.exchange.importing.import_formats import (
     DOCUMENT,
     IMPORTS,
@@ -40,7 +41,7 @@ def read_file(name: str, data: bytes, options: Options, remarks: Remarks, tick: 
             original = (document.unlocked or data) if kind == "pdf" else None
             records = iter([replace(document_record(name, document), original=original)])
         else:
-            content = decode(data, remarks.about_file(name))
+            content = decode(data, remarks.about_file(name), options.encoding)
             chosen = IMPORTS[wanted] if wanted else _detect(name, content, options)
             assert chosen.read_text, "the other formats are read with their whole folder"
             records = chosen.read_text(name, content, options, remarks)
@@ -54,7 +55,7 @@ def _document(name: str, data: bytes, kind: Kind, options: Options, tick: Tick) 
     known = options.pdfs_read if kind == "pdf" and options.pdfs_read is not None else {}
     if (key := original_hash(data)) not in known:
         ask = partial(options.ask_password, name)
-        known[key] = read_document(data, kind, options.passwords, tick, ask)
+        known[key] = read_document(data, kind, options.passwords, tick, ask, options.encoding)
     return known[key]
 
 
@@ -65,7 +66,9 @@ def _detect(name: str, content: str, options: Options) -> ImportFormat:
         return fitting
     has_columns = bool(options.table.roles) or name in options.tables
     if is_json(name, content):
-        return IMPORTS["table"] if has_columns else _detect_json(name, content, formats)
+        if has_columns and not label_studio.holds_tasks(name, content):
+            return IMPORTS["table"]
+        return _detect_json(name, content, formats)
     if path.suffix.lower() in _TABLE_SUFFIXES:
         return IMPORTS["table"]
     named = (one for one in formats if not has_columns and one.fits_file_name(path.name))
