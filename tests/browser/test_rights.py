@@ -54,6 +54,8 @@ def test_every_call_under_every_role(team_server, project, tiny):
         "me": ({}, " ".join(EVERYONE)),
         "document": ({}, members),
         "page": ({"page": 1}, members),
+        "page_lines": ({"page": 1}, members),
+        "highlighted_pdf": ({"authors": None}, "Ada Pia Rae"),
         "layers": ({"only_mine": False}, members),
         "jobs": (jobs, sighted),
         "cancel": (jobs, "Ada Pia Rae Ben"),
@@ -72,7 +74,8 @@ def test_every_call_under_every_role(team_server, project, tiny):
     posing.headers["x-sidu-token"] = signed_out.headers["x-sidu-token"]
     for call, (body, who) in allowed.items():
         answers = {name: x.call(call, document=first, **body)[0] for name, x in clients.items()}
-        fine = 400 if call == "page" or "brief" in body else 200  # it has no PDF, and no brief
+        is_lacking = "page" in call or "pdf" in call or "brief" in body  # it has neither
+        fine = 400 if is_lacking else 200
         assert answers == {name: fine if name in who else 403 for name in EVERYONE}, call
     for call in CALLS:
         assert [x.call(call, document=first)[0] for x in (signed_out, posing)] == [401, 401]

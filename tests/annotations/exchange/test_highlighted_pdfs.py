@@ -19,7 +19,8 @@ from tests.stored import add_document, export_bytes, import_bytes, import_lines,
 LEFT = (
     "The supplier shall keep the test rig in working order and have it checked before each use. "
     "A record of every check is kept for ten years, and is shown to the buyer on request. "
-    "Whoever finds a fault shall stop the rig at once and report the fault to"
+    "Whoever finds a fault shall stop the rig at once, shall lock it against any further use, "
+    "and shall at once and in writing report the fault to"
 )
 RIGHT = (
     "the head of the laboratory, who decides whether the work can go on. The buyer may send "

@@ -1,12 +1,10 @@
-import io
-from pathlib import Path
-
 import pytest
 
-from annotations.projects.documents import get_text
+from annotations.projects.documents import set_removed
 from annotations.projects.kept_pdfs import kept_pdf
 from annotations.projects.projects import find_project
 from annotations.schema import StoredBoxes
+from annotations.store import Store
 from annotations.upkeep import backups
 from annotations.upkeep.purging import purge
 from tests.made_files import at, pdf, zipped
@@ -54,10 +52,19 @@ def test_a_backup_has_them(store, tmp_path):
     assert lefts(restored, document) == LEFTS
 
 
+def test_a_copy_into_postgresql_has_them(tmp_path, postgres_url):
+    store = Store(tmp_path / "workspace")
+    document = import_bytes(store, "a.pdf", PDF).counts.first_document
+    copy, _ = backups.move_to_postgres(store.folder, postgres_url)
+    assert lefts(copy, document) == LEFTS
+    copy.close()
+
+
 def test_they_are_purged_with_the_last_document_that_has_them(store):
     documents = {x: import_bytes(store, "a.pdf", PDF, x).counts.first_document for x in "PQ"}
     for (name, document), left in zip(documents.items(), (1, 0), strict=True):
-        remove_documents(store, find_project(store, name).id, [document])
+        set_removed(store, [document], removed=True)
+        assert lefts(store, document) == LEFTS
         purge(store, find_project(store, name).id, document)
         assert stored_count(store) == left
 
