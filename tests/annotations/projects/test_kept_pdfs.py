@@ -57,7 +57,7 @@ def test_a_copy_into_postgresql_has_them(tmp_path, postgres_url):
     document = import_bytes(store, "a.pdf", PDF).counts.first_document
     copy, _ = backups.move_to_postgres(store.folder, postgres_url)
     assert lefts(copy, document) == LEFTS
-    copy.close()
+    copy.engine.dispose()
 
 
 def test_they_are_purged_with_the_last_document_that_has_them(store):
