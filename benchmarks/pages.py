@@ -129,7 +129,9 @@ def count_words(text: str, boxes: WordBoxes, printed: PrintedWords) -> tuple[int
 
 
 def placing(release: Path | None, is_verbose: bool) -> None:
-    print("| PDF | Words | With a box | Confirmed | Spans with the same letters | Others, in another order |")
+    print(
+        "| PDF | Words | With a box | Confirmed | Spans with the same letters | Others, in another order |"
+    )
     print("|---|---|---|---|---|---|")
     for title, data, twin in cases():
         with TemporaryDirectory() as folder:

@@ -56,4 +56,7 @@ class PrintedWords:
         texts, lows, highs = self.pages[page]
         low, high = np.reshape(box, (2, 2))
         margin = (high - low) / 4
-        return [texts[x] for x in np.flatnonzero(((lows < high - margin) & (highs > low + margin)).all(1))]
+        return [
+            texts[x]
+            for x in np.flatnonzero(((lows < high - margin) & (highs > low + margin)).all(1))
+        ]

@@ -6,22 +6,23 @@ import { colourIndex } from "./marks.js";
 import { citation, PageDialog } from "./page_dialog.js";
 
 /** @import { Host } from "./page_dialog.js" */
+/** @import { Wanted } from "./page_source.js" */
 /** @import { TextRange } from "./text.js" */
 
 /** @typedef {{authors?: string[], labels?: {id: number, name: string}[]}} Evidence */
 /** @typedef {{author: string, spans: (TextRange & {label: number, note: string})[]}} Layer */
 
 export class CitedPages extends PageDialog {
-  /** @type {TextRange | null} */
-  #cited = null;
+  /** @type {Wanted["cited"]} */
+  #cited;
   #host;
   #key;
 
   /** @param {Host & {data: Evidence}} host */
   constructor(host) {
     const key = element("mark.sidu-key", { dir: "auto" });
-    const authors = host.data.authors && (async () => host.data.authors ?? []);
-    super(host, { key, authors });
+    const wanted = async () => ({ authors: host.data.authors ?? [], cited: this.#cited });
+    super(host, { key, wanted });
     this.#host = host;
     this.#key = key;
   }
@@ -32,12 +33,12 @@ export class CitedPages extends PageDialog {
    */
   async show(range, caption = "The cited passage") {
     this.#key.textContent = this.#key.title = caption;
-    const cited = { ...range, kind: "cited" };
-    this.#cited = range;
+    const cited = { start: range.start, end: range.end, caption, kind: "cited" };
+    this.#cited = cited;
     this.paint({ marks: [cited] });
     this.open(range);
     const spans = await this.#spans();
-    if (this.#cited === range) this.paint({ marks: [cited, ...spans] });
+    if (this.#cited === cited) this.paint({ marks: [cited, ...spans] });
   }
 
   async #spans() {

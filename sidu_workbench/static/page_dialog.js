@@ -7,6 +7,7 @@ import { PageStack } from "./page_stack.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Painting } from "./page_leaf.js" */
+/** @import { Wanted } from "./page_source.js" */
 /** @import { TextRange } from "./text.js" */
 
 /**
@@ -45,23 +46,23 @@ export class PageDialog {
 
   /**
    * @param {Host} host
-   * @param {{key?: Child, controls?: Child, authors?: () => Promise<string[] | null>}} more
-   *   `key` and `controls` go into the header; `authors` says whose spans a download has
+   * @param {{key?: Child, controls?: Child, wanted: () => Promise<Wanted>}} more
+   *   `key` and `controls` go into the header; `wanted` says what a download highlights
    */
-  constructor(host, { key, controls, authors }) {
+  constructor(host, { key, controls, wanted }) {
     this.#host = host;
     this.#source = new PageSource(host);
     this.stack = new PageStack(this.#source);
     this.stack.zoom(ZOOMS[zoom]);
     const { name, mayDownload } = host.data.original;
-    const title = "The PDF, with the spans that are shown here as its highlights";
+    const title = "The PDF, with what is marked here as its highlights. A heatmap is not in it.";
     const header = element("header", {}, [
       element(".sidu-shown", {}, element("h2", { title: name, dir: "auto" }, name), key),
       element(".sidu-buttons", {}, this.#back, this.#number, this.#count, this.#forward),
       element(".sidu-buttons", {}, this.#smaller, this.#larger),
       control("Rotate", "Rotate this page", () => this.stack.turn()),
       controls,
-      mayDownload && authors && button("Download PDF", () => this.#download(authors), { title }),
+      mayDownload && button("Download PDF", () => this.#download(wanted), { title }),
       button("Close", () => this.node.close(), { title: "Esc" }),
     ]);
     /** The pages, and what stands beside them. */
@@ -160,10 +161,10 @@ export class PageDialog {
     this.#draw();
   }
 
-  /** @param {() => Promise<string[] | null>} authors */
-  async #download(authors) {
+  /** @param {() => Promise<Wanted>} wanted */
+  async #download(wanted) {
     try {
-      const { address, remarks } = await this.#source.highlightedPdf(await authors());
+      const { address, remarks } = await this.#source.highlightedPdf(await wanted());
       this.#remarks = remarks;
       element("a", { href: address, download: true }).click();
     } catch (error) {

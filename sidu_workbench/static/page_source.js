@@ -28,6 +28,12 @@ import { PrintedLines } from "./printed_lines.js";
  * @property {string} example
  */
 
+/**
+ * @typedef {object} Wanted what a download highlights
+ * @property {string[] | null} authors whose spans; null for everyone's
+ * @property {TextRange & {caption: string}} [cited]
+ */
+
 /** Fires "progress" while the words of a PDF from an earlier release are being located. */
 export class PageSource extends EventTarget {
   /** @type {number | null} */
@@ -77,11 +83,11 @@ export class PageSource extends EventTarget {
   }
 
   /**
-   * @param {string[] | null} authors whose spans; null for everyone's
+   * @param {Wanted} wanted
    * @returns {Promise<{address: string, remarks: string[]}>}
    */
-  highlightedPdf(authors) {
-    return this.#call("highlighted_pdf", { authors });
+  highlightedPdf(wanted) {
+    return this.#call("highlighted_pdf", wanted);
   }
 
   /**

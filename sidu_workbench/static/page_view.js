@@ -21,7 +21,7 @@ export class PageView {
 
   constructor(viewer, signal) {
     this.viewer = viewer;
-    this.#dialog = new PageDialog(viewer, { key: this.#chooser, controls: this.#toText, authors: () => this.#authors() });
+    this.#dialog = new PageDialog(viewer, { key: this.#chooser, controls: this.#toText, wanted: async () => ({ authors: await this.#authors() }) });
     const { node, stack } = this.#dialog;
     this.node = node;
     node.addEventListener("close", () => this.isOpen || this.#closed());
@@ -33,7 +33,10 @@ export class PageView {
     watchTouch(viewer, stack);
     addEventListener("click", ({ target }) => {
       const [start, end] = target.closest?.("[data-cites]")?.dataset.cites.split(" ").map(Number) ?? [];
-      if (end && viewer.node.isConnected) viewer.cite({ start, end });
+      if (!end || !viewer.node.isConnected) return;
+      // Close Streamlit's popover around it, which would take the Esc that is meant for the pages.
+      target.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+      viewer.cite({ start, end });
     }, { signal, capture: true });
   }
 

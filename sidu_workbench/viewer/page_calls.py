@@ -5,13 +5,14 @@ from base64 import b64encode
 from itertools import pairwise
 from typing import IO
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from annotations.exchange.formats.highlighted_pdf import beginning_of, highlights_of, stem_of
-from annotations.exchange.records import Remarks
+from annotations.exchange.records import Remarks, SpanRecord
 from annotations.exchange.stored_documents import span_records
 from annotations.projects.documents import get_document
 from annotations.projects.kept_pdfs import KeptPdf, kept_pdf
+from annotations.projects.people import Author
 from annotations.projects.projects import get_project
 from annotations.projects.rights import Right, User
 from annotations.spans.layers import read_layers
@@ -28,6 +29,9 @@ from sidu_workbench.viewer.placed_texts import placed_text
 from sidu_workbench.web.calls import Answer
 from sidu_workbench.web.downloads import Offer, offer
 
+_CITED = "Cited passage"
+_CITED_BY = Author("SIDU Workbench")  # so that nobody takes it for a person's span
+
 
 class PageCall(AboutDocument):
     page: int = Field(ge=1, lt=2**31)
@@ -38,8 +42,15 @@ class PictureCall(PageCall):
     turns: int = Field(0, ge=0, le=3)
 
 
+class CitedPassage(BaseModel):
+    start: int = Field(ge=0, lt=2**31)
+    end: int = Field(ge=0, lt=2**31)
+    caption: str = Field(max_length=2000)
+
+
 class PdfCall(AboutDocument):
     authors: list[str] | None  # whose spans; None for everyone's
+    cited: CitedPassage | None = None
 
 
 class PictureAnswer(Answer):
@@ -107,6 +118,10 @@ def highlighted_pdf(store: Store, user: User, call: PdfCall) -> PdfAnswer:
         [layer for layer in visible if call.authors is None or str(layer.author) in call.authors],
         {label.id: label.name for label in project.labels},
     )
+    if cited := call.cited:
+        if not cited.start < cited.end <= len(placed.text):
+            raise SiduError("the cited passage is not a part of this document's text")
+        spans.append(SpanRecord(cited.start, cited.end, _CITED, _CITED_BY, note=cited.caption))
     highlights = highlights_of(project, document.name, placed, spans, remarks)
 
     def write(out: IO[bytes]) -> None:

@@ -57,7 +57,9 @@ class Sheet:
 
     def _on_screen(self, points):
         expect(self.leaf.locator(".sidu-marks > g")).to_be_attached()
-        shares = [(y / 792, x / 612) if self._is_turned else (x / 612, 1 - y / 792) for x, y in points]
+        shares = [
+            (y / 792, x / 612) if self._is_turned else (x / 612, 1 - y / 792) for x, y in points
+        ]
         return self.leaf.evaluate(ON_THE_SCREEN, shares)
 
 
@@ -124,6 +126,11 @@ def test_one_click_leads_from_the_brief_and_from_a_heatmap_to_the_page(
     sheet = Sheet(page, REVIEW, 2)
     assert sheet.words_under(".cited .area") == words(figure.locator("strong").inner_text())
     assert sheet.words_under(".underlined .area") == words("dull plot")
+    with page.expect_download() as download:
+        press(page, "Download PDF")
+    exported = download.value.path().read_bytes()
+    under = {x.entries["/T"]: PrintedWords(exported).under(x) for x in highlights_in(exported)}
+    assert under == {"Ben": "dull plot", "SIDU Workbench": figure.locator("strong").inner_text()}
 
     page.goto(f"{shared_server.url}/compare?{view}&label=NEGATIVE&methods=ig&k=20")
     page.get_by_role("button", name="Explain (about").click()
@@ -148,7 +155,10 @@ def test_the_page_says_what_it_cannot_place_of_an_earlier_releases_text(
     for quote in ("dullplot falls", "UNPRINTED"):
         drag(page, quote)
         expect_saved(page)
-    citations, notice = page.locator(".sidu-spans .sidu-citation"), page.locator(".sidu-page-notice")
+    citations, notice = (
+        page.locator(".sidu-spans .sidu-citation"),
+        page.locator(".sidu-page-notice"),
+    )
     citations.first.click()
     assert Sheet(page, data, 1).words_under(".span .area") == words("dull plot falls")
     expect(notice).to_contain_text("such as “UNPRINTED”, could not be located")

@@ -22,6 +22,7 @@ _COLOURS = (
     (207, 194, 241),
     (207, 207, 207),
 )
+_YELLOW = (255, 240, 154)  # for a passage that has none of the project's labels
 _QUOTE_LENGTH = 40
 _IN_PART = "Some words of this span could not be placed on the page."
 
@@ -81,7 +82,7 @@ def highlights_of(
             Highlight(
                 page=page,
                 quads=own,
-                colour=colours[span.label],
+                colour=colours.get(span.label, _YELLOW),
                 author=str(span.author),
                 subject=span.label,
                 comment=comment,

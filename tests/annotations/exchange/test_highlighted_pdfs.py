@@ -27,7 +27,12 @@ RIGHT = (
     "an expert of its own to any check, and bears the cost of that visit. Nothing in this "
     "clause limits the duties that the law lays on either party."
 )
-QUOTES = ["in working order and have it checked", "ten years,", "the fault to the head of the", "The"]
+QUOTES = [
+    "in working order and have it checked",
+    "ten years,",
+    "the fault to the head of the",
+    "The",
+]
 
 
 def columns(before=""):

@@ -28,7 +28,9 @@ def numbers(stored, read, pages=((0, 1),), read_pages=None):
         turns=np.zeros(count, np.uint8),
     )
     found = align(stored, [PageStart(*one) for one in pages], read, boxes, lambda _: None)
-    return [(stored[a:b], int(box[0])) for (a, b), box in zip(found.ranges, found.boxes, strict=True)]
+    return [
+        (stored[a:b], int(box[0])) for (a, b), box in zip(found.ranges, found.boxes, strict=True)
+    ]
 
 
 def numbered(text, first=0):
