@@ -20,7 +20,7 @@ import subprocess
 import sys
 import time
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -45,6 +45,8 @@ from tests.stored import export_bytes, import_lines
 REGISTER = "federal-register-2020-17221.pdf"
 SPANS = 200
 ROUNDS = 10
+FEW_LETTERS = 3
+OUTCOMES = ("Same letters", "In another order", f"Up to {FEW_LETTERS} differ", "More differ")
 TIME_TO_HIGHLIGHT = """async (citation) => {
   const [start, frame] = [performance.now(), () => new Promise(requestAnimationFrame)];
   citation.click();
@@ -128,11 +130,17 @@ def count_words(text: str, boxes: WordBoxes, printed: PrintedWords) -> tuple[int
     return len(words), boxed, confirmed
 
 
+def outcome(span: str, under: str) -> str:
+    """One of `OUTCOMES`. OCR's mistakes and formulas lead to the second and the third."""
+    own, found = letters(span), letters(under)
+    surplus, lack = Counter(found) - Counter(own), Counter(own) - Counter(found)
+    wrong = max(surplus.total(), lack.total())
+    return OUTCOMES[0 if own == found else 1 if not wrong else 2 if wrong <= FEW_LETTERS else 3]
+
+
 def placing(release: Path | None, is_verbose: bool) -> None:
-    print(
-        "| PDF | Words | With a box | Confirmed | Spans with the same letters | Others, in another order |"
-    )
-    print("|---|---|---|---|---|---|")
+    heads = ["PDF", "Words", "With a box", "Confirmed", "Spans", *OUTCOMES]
+    print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     for title, data, twin in cases():
         with TemporaryDirectory() as folder:
             store = imported(Path(folder), data, release)
@@ -144,15 +152,15 @@ def placing(release: Path | None, is_verbose: bool) -> None:
         for highlight in (x for x in highlights_in(exported) if x.entries.get("/T") == "Ana"):
             under[int(highlight.entries["/Contents"].split()[1])].append(printed.under(highlight))
         pairs = [(text[slice(*x)], " ".join(under[index])) for index, x in enumerate(ranges)]
-        differing = [(own, found) for own, found in pairs if letters(own) != letters(found)]
-        reordered = sum(sorted(letters(own)) == sorted(letters(x)) for own, x in differing)
+        outcomes = [outcome(own, found) for own, found in pairs]
         words, boxed, confirmed = count_words(text, boxes, printed)
         print(
             f"| {title} | {words:,} | {boxed / words:.2%} | {confirmed / words:.2%} "
-            f"| {len(pairs) - len(differing)} of {len(pairs)} | {reordered} |"
+            f"| {len(pairs)} | {' | '.join(str(outcomes.count(x)) for x in OUTCOMES)} |"
         )
-        for own, found in differing if is_verbose else ():
-            print(f"    span:  {' '.join(own.split())}\n    under: {found}")
+        for (own, found), how in zip(pairs, outcomes, strict=True):
+            if is_verbose and how != OUTCOMES[0]:
+                print(f"  {how}\n    span:  {' '.join(own.split())}\n    under: {found}")
 
 
 def showing() -> None:

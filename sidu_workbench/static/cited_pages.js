@@ -31,7 +31,7 @@ export class CitedPages extends PageDialog {
    * @param {TextRange} range
    * @param {string} caption what the passage is
    */
-  async show(range, caption = "The cited passage") {
+  async show(range, caption) {
     this.#key.textContent = this.#key.title = caption;
     const cited = { start: range.start, end: range.end, caption, kind: "cited" };
     this.#cited = cited;
@@ -73,15 +73,18 @@ let current = null;
 
 /**
  * As a component of its own, it is one citation.
- * @param {{data: Host["data"] & {title: string, range: TextRange}, parentElement: Element}} component
+ * @param {{data: Host["data"] & {title: string, caption: string, range: TextRange}, parentElement: Element}} component
  */
 export function render({ data, parentElement }) {
-  const identity = JSON.stringify([data.token, data.document, data.range]);
+  const identity = JSON.stringify([data.token, data.document, data.range, data.caption]);
   if (current?.identity !== identity) {
     current?.node.remove();
     const pages = new CitedPages({ data });
     current = { identity, pages, node: element(".sidu-cites") };
-    fill(current.node, [citation(data.title, () => pages.show(data.range)), pages.node]);
+    fill(current.node, [
+      citation(data.title, () => pages.show(data.range, data.caption)),
+      pages.node,
+    ]);
   }
   if (current.node.parentNode !== parentElement) parentElement.append(current.node);
   current.pages.resume();

@@ -113,7 +113,7 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
             st.button("Later", f"later {key}", shortcut="L", on_click=_put_off, args=(passage,))
         marked = f"<mark>{escape(text[start:end])}</mark>"
         st.html(f'<p class="sidu-passage" dir="auto">{escape(before)}{marked}{escape(after)}</p>')
-        show_citation(f"View it on {cited}", project.id, document, (start, end))
+        show_citation(f"View it on {cited}", project.id, document, (start, end), question)
     if project.guidelines:
         with st.expander("Guidelines"):
             entry("", "", project.guidelines)

@@ -28,14 +28,18 @@ def about_original(project_id: int, document: DocumentInfo) -> dict[str, object]
 
 
 def show_citation(
-    title: str, project_id: int, document: DocumentInfo, passage: tuple[int, int]
+    title: str, project_id: int, document: DocumentInfo, passage: tuple[int, int], caption: str
 ) -> None:
-    """A button that shows one passage on its page, and nobody's spans. It needs a PDF."""
+    """A button that shows one passage on its page, and nobody's spans. It needs a PDF.
+
+    `title` is the button's, and `caption` stands above the page.
+    """
     if original := about_original(project_id, document):
         data = components.identity(user.current()) | {
             "document": document.id,
             "original": original,
             "title": title,
+            "caption": caption,
             "range": {"start": passage[0], "end": passage[1]},
         }
         components.mount("cited_pages", "citation", data)
