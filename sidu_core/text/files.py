@@ -68,32 +68,9 @@ def read_text(stream: IO[bytes], warn: Warn, encoding: str | None = None) -> str
 
 def decode(data: bytes, warn: Warn, encoding: str | None = None, *, is_html: bool = False) -> str:
     """A file's text, in the encoding that the user named or else in the one that chardet finds."""
-    found = chardet.detect(
-        data,
-        encoding_era=_ERAS,
-        include_encodings=None if is_html else _CANDIDATES,  # a page may declare a rare one
-        max_bytes=len(data) + 1,  # by default it stops early, and takes the rest for ASCII
-        no_match_encoding=None,
-    )
-    detected, kind = found["encoding"], found["mime_type"] or ""
-    if not kind.startswith("text/") and kind != "application/octet-stream":
-        raise SiduError(f"this is a binary file ({kind}), not plain text")
-    if not (chosen := encoding or detected):
-        raise SiduError(f"this is a binary file; if it is text, {_NAME_IT}")
-    text = _decoded(data, chosen)
-    if detected and detected.lower().startswith(("utf", "ascii")):
-        if encoding and text != data.decode(detected, "replace").removeprefix("\ufeff"):
-            raise SiduError(f"this is {detected.upper()}, not {encoding}")
-    elif not (encoding or data.isascii() or (is_html and kind != "text/plain")):
-        warn(f"Read as {chosen}, which is a guess; if letters look wrong, {_NAME_IT}")
-    if "\0" in text:
-        raise SiduError(f"this is a binary file, or text that is not {chosen}")
-    return text
-
-
-def _decoded(data: bytes, encoding: str) -> str:
+    encoding = encoding or _detected(data, warn, is_html)
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
         raise SiduError(
@@ -101,3 +78,23 @@ def _decoded(data: bytes, encoding: str) -> str:
         ) from error
     except UnicodeError as error:
         raise SiduError(f"this is not valid {encoding}") from error
+    if "\0" in text:
+        raise SiduError(f"this is a binary file, or text that is not {encoding}")
+    return text
+
+
+def _detected(data: bytes, warn: Warn, is_html: bool) -> str:
+    found = chardet.detect(
+        data,
+        encoding_era=_ERAS,
+        include_encodings=None if is_html else _CANDIDATES,  # a page may declare a rare one
+        max_bytes=len(data) + 1,  # by default it stops early, and takes the rest for ASCII
+        prefer_superset=True,  # as in a browser, "ISO-8859-1" has curly quotes
+        no_match_encoding=None,
+    )
+    if not (encoding := found["encoding"]):
+        raise SiduError(f"this is a binary file, not plain text; if it is text, {_NAME_IT}")
+    is_declared = is_html and found["mime_type"] != "text/plain"
+    if not (is_declared or data.isascii() or encoding.lower().startswith("utf")):
+        warn(f"Read as {encoding}, which is a guess; if letters look wrong, {_NAME_IT}")
+    return encoding

@@ -58,14 +58,25 @@ def test_valid_utf_8_is_read_as_that(text):
         assert read(f"-{text}".encode(), is_html=is_html) == (f"-{text}", [])
 
 
-def test_a_page_that_declares_its_encoding_is_no_guess():
-    page = f'<meta charset="iso-8859-5"><p>{RUSSIAN}'
-    assert read(page.encode("iso-8859-5"), is_html=True) == (page, [])
+@pytest.mark.parametrize(
+    ("text", "declared", "encoding"),
+    [(RUSSIAN, "iso-8859-5", "iso-8859-5"), (GERMAN, "iso-8859-1", "cp1252")],
+    ids=["rare", "as a browser reads it"],
+)
+def test_a_page_that_declares_its_encoding_is_no_guess(text, declared, encoding):
+    page = f'<meta charset="{declared}"><p>{text}'
+    assert read(page.encode(encoding), is_html=True) == (page, [])
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("§ 7 – 5 °C ± 2 µm, 10 €", "cp1252"), (GERMAN[:9], "cp850"), ("Hi", "utf-16-le")],
+    [
+        ("§ 7 – 5 °C ± 2 µm, 10 €", "cp1252"),
+        (GERMAN[:9], "cp850"),
+        ("Hi", "utf-16-le"),
+        ("Spaß“", "cp1252"),  # which happens to be valid UTF-8
+        ("GIF89a is a format.", "utf-8"),
+    ],
 )
 def test_a_named_encoding_reads_what_cannot_be_guessed(text, encoding):
     assert read(text.encode(encoding), encoding) == (text, [])
@@ -80,13 +91,12 @@ def test_a_named_encoding_allows_a_byte_order_mark_and_plain_ascii():
     ("data", "encoding", "cause"),
     [
         (f"One\n{POLISH}".encode("cp1250"), "utf-8", "line 2 is not valid utf-8"),
-        (POLISH.encode(), "cp1250", "this is UTF-8, not cp1250"),
-        (POLISH.encode("utf-16"), "latin-1", "this is UTF-16, not latin-1"),
-        (b"Four", "utf-16", "this is ASCII, not utf-16"),
+        (POLISH.encode("utf-16"), "latin-1", "text that is not latin-1"),
+        (b"Three", "utf-16", "line 1 is not valid utf-16"),
         (RUSSIAN.encode()[:-2], None, "line 1 is not valid utf-8"),
-        (b"%PDF-1.7 and so on", "latin-1", "application/pdf"),
+        (b"%PDF-1.7 and so on", None, "not plain text"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_wrong_encoding_is_refused(data, encoding, cause):
     with pytest.raises(SiduError, match=cause):
