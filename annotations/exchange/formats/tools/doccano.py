@@ -1,5 +1,6 @@
 """doccano's JSON Lines, old and new. Its editor counts UTF-16 units."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
@@ -177,7 +178,7 @@ def write_doccano(
     """
     names = FileNames(remarks)
     names.of(_NOBODY, None)
-    with_spans, with_labels = set[str](), set[str]()
+    has_labels: dict[str, bool] = {}
     with archive_into(out) as archive:
         for document in documents:
             units = Ruler(document.text, "utf-16").to_units
@@ -189,22 +190,17 @@ def write_doccano(
                 spans, labels = document.spans_of(author), document.labels.get(author, [])
                 ranges = [[units(x.start), units(x.end), x.label] for x in spans]
                 archive.add_line(file, _line(document, ranges))
-                archive.add_line(f"{_LABELS_FOLDER}/{file}", _line(document, labels))
-                with_spans.update([file] if spans else [])
-                with_labels.update([file] if labels else [])
+                archive.add_line(path := f"{_LABELS_FOLDER}/{file}", _line(document, labels))
+                has_labels[path] = has_labels.get(path, False) or bool(labels)
                 _warn(document.name, spans, labels, remarks)
-        for path in list(archive.growing):
-            folder, _, file = path.rpartition("/")
-            is_needed = (
-                file in with_labels if folder else file in with_spans or file not in with_labels
-            )
-            if not is_needed:
-                del archive.growing[path]
+        for path in (path for path, is_used in has_labels.items() if not is_used):
+            del archive.growing[path]
 
 
 def _line(document: StoredDocument, marks: object) -> str:
     about = {"name": document.name, "split": document.split, "offset_unit": "utf-16"}
-    return json_line({"text": document.text, "label": marks} | about)
+    # In ASCII, because doccano guesses the encoding and takes UTF-8 with few accents for another.
+    return json.dumps({"text": document.text, "label": marks} | about)
 
 
 def _warn(name: str, spans: list[SpanRecord], labels: list[str], remarks: Remarks) -> None:
