@@ -1,4 +1,4 @@
-"""A PDF's words and their places according to pdftotext, to set ours against. Benchmarks use it too."""
+"""A PDF's words and their places according to pdftotext, for tests and benchmarks."""
 
 import html
 import re

@@ -1,5 +1,6 @@
 import json
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -31,6 +32,19 @@ def test_an_unknown_encoding_ends_a_command(sidu, command):
     status, _, message = sidu(*command, "a.txt", "--encoding", "klingon")
     assert status == 2
     assert "there is no encoding 'klingon'" in message
+
+
+def test_deeply_nested_json_ends_an_import_with_one_line(sidu):
+    nested = Path(__file__).parents[1] / "cases" / "jsonl-nested-900.jsonl"
+    status, _, message = sidu("import", str(nested), "--project", "P")
+    assert status == 2
+    assert len(message.splitlines()) == 1
+
+
+def test_text_lists_what_was_removed(sidu):
+    marked = Path(__file__).parents[1] / "cases" / "pdf-watermark-level.pdf"
+    _, out, _ = sidu("text", str(marked), "--removed")
+    assert out == "Page 1, watermark: DRAFT\nPage 2, watermark: DRAFT\n"
 
 
 def test_explain_prints_a_line_per_file_method_and_label(sidu, tiny):

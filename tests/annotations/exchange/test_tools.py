@@ -1,14 +1,18 @@
+import csv
 import io
 import json
+from pathlib import Path
 
 import pytest
 
+from annotations.exchange.formats.common.table_columns import TableChoice
 from annotations.exchange.importing.importer import import_sources
 from annotations.exchange.importing.record_sources import files_source, path_source
 from sidu_core import SiduError
 from tests.made_files import zipped
 from tests.stored import exported, import_bytes
 
+CASES = Path(__file__).parents[2] / "cases"
 TEXT = "😀😀 Fine but dull"  # dull is 12–16 in code points, and 14–18 in UTF-16 units
 HEAD = "#FORMAT=WebAnno TSV 3.3\n#T_SP=webanno.custom.Mark|why|value\n\n\n"
 
@@ -23,6 +27,10 @@ def marks(store):
 
 def import_json(store, value, name="ana.json", **options):
     return "\n".join(import_bytes(store, name, json.dumps(value).encode(), **options).remarks)
+
+
+def import_case(store, name, **options):
+    return import_bytes(store, name, (CASES / name).read_bytes(), **options)
 
 
 def region(start, end, text="dull", **more):
@@ -205,3 +213,84 @@ def test_a_line_that_says_a_model_made_it_is_believed(store):
         store, {"text": "so", "entities": entities, "annotator": "v2", "model_labelled": True}
     )
     assert marks(store) == [("so", "X", "v2*")]
+
+
+def test_a_doccano_span_may_carry_its_quote(store):
+    import_case(store, "doccano-span-with-quote.jsonl", annotator="Ana")
+    assert marks(store) == [("late", "Late", "Ana")]
+    with pytest.raises(SiduError, match="not its quote 'fine'"):
+        import_json(store, {"text": TEXT, "label": [[14, 18, "NEG", "fine"]]})
+
+
+@pytest.mark.parametrize("mark", [[14, 18], ["a", "b", "NEG"], {"start_offset": 14}, [[0, 1, "X"]]])
+def test_a_doccano_span_of_another_shape_is_refused_in_plain_words(store, mark):
+    with pytest.raises(SiduError, match="neither a label's name nor a span"):
+        import_json(store, {"text": TEXT, "label": [mark]})
+
+
+def test_a_label_studio_task_that_is_an_uploaded_file_is_refused(store):
+    with pytest.raises(SiduError, match="a file's path, not its text"):
+        import_case(store, "ls-text-is-a-path.json")
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["/data/upload/3/a.txt", "/data/local-files/?d=a b.txt", "s3://b/a", "https://a.example/a.txt"],
+)
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("full.json", '[{{"data": {{"text": "{}"}}}}]'),
+        ("flat.json", '[{{"text": "{}", "id": 1, "annotator": 1, "annotation_id": 1}}]'),
+        ("table.csv", "annotation_id,annotator,id,text\n1,1,1,{}"),
+    ],
+    ids=["JSON", "JSON-MIN", "CSV"],
+)
+def test_any_files_address_is_refused_in_each_of_label_studios_formats(store, name, form, address):
+    with pytest.raises(SiduError, match="a file's path, not its text"):
+        import_bytes(store, name, form.format(address).encode())
+
+
+@pytest.mark.parametrize("roles", [{}, {"text": ("body",)}])
+def test_the_text_of_a_task_is_the_field_that_its_quotes_fit(store, roles):
+    import_case(store, "ls-two-fields.json", table=TableChoice(roles))
+    assert [mark[:2] for mark in marks(store)] == [("late", "Late")]
+
+
+def test_a_task_without_spans_takes_its_text_from_the_same_field_as_the_others(store):
+    tasks = [
+        {"data": {"note": "A note that is longer than the text", "story": "Fine"}},
+        {"data": {"note": "None", "story": TEXT}, "annotations": [{"result": [region(12, 16)]}]},
+    ]
+    import_json(store, tasks)
+    assert [line["text"] for line in exported(store)] == ["Fine", TEXT]
+
+
+def test_label_studios_flat_exports_give_choices_and_spans(store):
+    regions = [region(12, 16)["value"]]
+    rows = [
+        {"text": TEXT, "id": 1, "label": regions, "verdict": {"choices": ["Long", "NEG"]}},
+        {"text": "A joy", "id": 2, "verdict": "POS"},
+    ]
+    rows = [row | {"annotator": 1, "annotation_id": row["id"]} for row in rows]
+    import_json(store, rows)
+    writer = csv.DictWriter(table := io.StringIO(), sorted(rows[0]))
+    writer.writeheader()
+    writer.writerows(
+        {key: x if isinstance(x, str) else json.dumps(x) for key, x in row.items()} for row in rows
+    )
+    import_bytes(store, "a.csv", table.getvalue().encode(), "Table")
+    for lines in (exported(store), exported(store, "Table")):
+        assert [sorted(line["labels"]) for line in lines] == [["Long", "NEG"], ["POS"]]
+        assert [span["quote"] for span in lines[0]["spans"]] == ["dull"]
+
+
+@pytest.mark.parametrize("depth", [101, 900, 100_000])
+@pytest.mark.parametrize(
+    "form",
+    ['{{"text": "a", "meta": {}}}', '[{{"data": {{"text": "a", "b": {}}}}}]'],
+    ids=["lines", "array"],
+)
+def test_json_that_is_nested_too_deeply_is_refused(store, form, depth):
+    with pytest.raises(SiduError, match=r"line 1.*: it is nested more deeply"):
+        import_bytes(store, "a.json", form.format("[" * depth + "]" * depth).encode())
