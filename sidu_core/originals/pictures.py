@@ -18,7 +18,7 @@ _FINE_GRID = 10_000  # pdfium converts from whole dots only
 
 @dataclass(frozen=True)
 class PagePicture:
-    png: bytes
+    jpeg: bytes  # a PNG takes five times as long to make as the page does to draw
     sizes: list[tuple[float, float]]  # of all pages, as a viewer shows them
     # The x and y, in the PDF's user space, of the top left, top right and bottom left corner.
     corners: list[tuple[float, float]]
@@ -36,7 +36,7 @@ def prepare_drawing() -> None:
 
 
 def load_libraries(_tick: Tick) -> None:
-    for name in ("pypdfium2", "PIL.PngImagePlugin"):
+    for name in ("pypdfium2", "PIL.JpegImagePlugin"):
         import_module(name)
 
 
@@ -47,18 +47,18 @@ def draw(data: bytes, number: int, width: int, turns: int, _tick: Tick) -> PageP
         if not 1 <= number <= len(pdf):
             raise SiduError(f"there is no page {number}; the PDF has {len(pdf)}")
         pdf.init_forms()
-        page, png = pdf[number - 1], io.BytesIO()
+        page, jpeg = pdf[number - 1], io.BytesIO()
         across, down = page.get_size()[:: -1 if turns % 2 else 1]
         scale = min(width / across, (_MOST_DOTS / (across * down)) ** 0.5)
         drawn = page.render(scale, rotation=90 * turns, rev_byteorder=True)
-        drawn.to_pil().save(png, "PNG", compress_level=1)
+        drawn.to_pil().save(jpeg, "JPEG", quality=90, subsampling="4:4:4")
         corners, x, y = [], ctypes.c_double(), ctypes.c_double()
         for right, below in ((0, 0), (_FINE_GRID, 0), (0, _FINE_GRID)):
             pypdfium2.raw.FPDF_DeviceToPage(
                 page, 0, 0, _FINE_GRID, _FINE_GRID, turns, right, below, x, y
             )
             corners.append((x.value, y.value))
-        return PagePicture(png.getvalue(), _sizes(pdf, page.get_size()), corners)
+        return PagePicture(jpeg.getvalue(), _sizes(pdf, page.get_size()), corners)
 
 
 def _sizes(pdf: Any, usual: tuple[float, float]) -> list[tuple[float, float]]:

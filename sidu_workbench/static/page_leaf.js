@@ -90,7 +90,7 @@ export class Leaf {
     this.#toShares = new DOMMatrix(toUserSpace).inverse();
     this.#asked = asked;
     this.#heatmap = undefined;
-    const src = `data:image/png;base64,${picture}`;
+    const src = `data:image/jpeg;base64,${picture}`;
     const image = element("img", { src, alt: `Page ${this.number} of the PDF` });
     fill(this.node, image, this.#heat, this.#veil, this.#marks);
   }

@@ -8,7 +8,7 @@ import { PrintedLines } from "./printed_lines.js";
 
 /**
  * @typedef {object} Picture
- * @property {string} picture a PNG, in base64
+ * @property {string} picture a JPEG, in base64
  * @property {[number, number][]} sizes each page's width and height
  * @property {[number, number][]} corners the top left, top right and bottom left, in user space
  */

@@ -162,7 +162,7 @@ export class PageStack extends EventTarget {
   async #load() {
     if (!this.node.clientHeight) return; // it is closed
     const near = this.#near();
-    for (const leaf of this.current?.text ? near : near.slice(0, 1)) leaf.loadText();
+    for (const leaf of this.current?.isReady ? near : near.slice(0, 1)) leaf.loadText();
     if (this.#isDrawing) return;
     const lacking = near.find((leaf) => leaf.lacksPicture);
     if (!lacking && (this.leaves.length || this.node.querySelector("[role=alert]"))) return;

@@ -52,8 +52,8 @@ export class PageView {
 
   open(range, { isPassage = true, pane = this.#pane, before } = {}) {
     if (!this.isOpen) this.#dialog.prefetch(range);
-    before?.();
     if (!this.#lent.size) this.#borrow();
+    before?.();
     this.#pane = pane;
     this.#revealed = range.start;
     this.#dialog.open(range, isPassage);

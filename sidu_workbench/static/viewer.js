@@ -289,7 +289,8 @@ class Viewer {
   }
 
   showPage(span) {
-    this.pageView?.open(span ?? { start: this.placeInView(), end: this.text.length }, { isPassage: Boolean(span), before: () => span && this.visit(span.span) });
+    this.pageView?.open(span ?? { start: this.placeInView(), end: this.text.length }, { isPassage: Boolean(span), before: () => span && this.select(span.span) });
+    if (span) this.#dropCursor();
   }
 
   cite(range, pane) {

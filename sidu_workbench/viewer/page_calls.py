@@ -54,7 +54,7 @@ class PdfCall(AboutDocument):
 
 
 class PictureAnswer(Answer):
-    picture: str  # a PNG, in base64
+    picture: str  # a JPEG, in base64
     pages: int
     sizes: list[tuple[float, float]]
     corners: list[tuple[float, float]]
@@ -77,7 +77,7 @@ def picture(store: Store, user: User, call: PictureCall) -> PictureAnswer:
     pdf = kept_pdf(store, call.document)
     drawn = page_picture(pdf.content(), call.page, width=call.width, turns=call.turns)
     return PictureAnswer(
-        picture=b64encode(drawn.png).decode(),
+        picture=b64encode(drawn.jpeg).decode(),
         pages=len(drawn.sizes),
         sizes=drawn.sizes,
         corners=drawn.corners,

@@ -65,7 +65,7 @@ def test_a_protected_file_needs_its_password_once(read):
     document = read(name, "wrong", "openpassword")
     assert document.text.startswith("Lorem ipsum dolor sit amet, consetetur")
     picture = page_picture(document.unlocked, 1)
-    assert (picture.png[1:4], len(picture.sizes)) == (b"PNG", 1)
+    assert (picture.jpeg[6:10], len(picture.sizes)) == (b"JFIF", 1)
 
 
 def test_a_scan(read, tesseract):
