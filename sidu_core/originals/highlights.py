@@ -36,6 +36,15 @@ def with_highlights(pdf: bytes, highlights: Sequence[Highlight]) -> bytes:
     return written
 
 
+def loses_signature(pdf: bytes) -> bool:
+    """Whether highlights would break its digital signature.
+
+    Appending to the unchanged file keeps a signature valid. After a cross-reference stream,
+    however, pdfium would append one that lacks its type, which strict readers refuse.
+    """
+    return _is_signed(pdf) and not _has_plain_table(pdf)
+
+
 def write(data: bytes, highlights: Sequence[Highlight], tick: Tick) -> bytes:
     import pypdfium2  # only the parser's process loads it
 
@@ -51,11 +60,13 @@ def write(data: bytes, highlights: Sequence[Highlight], tick: Tick) -> bytes:
                 # Drawing the page has pdfium store each new highlight's appearance, which is
                 # multiplied with the page so that the print stays black.
                 page.render(1 / max(page.get_size())).close()
-        # Appending to the unchanged file keeps a signature valid. After a cross-reference stream,
-        # however, pdfium would append one that lacks its type, which strict readers refuse.
-        appends = pypdfium2.raw.FPDF_GetSignatureCount(pdf) > 0 and _has_plain_table(data)
+        appends = _is_signed(data) and _has_plain_table(data)
         pdf.save(out := io.BytesIO(), flags=pypdfium2.raw.FPDF_INCREMENTAL if appends else 0)
     return out.getvalue()
+
+
+def _is_signed(data: bytes) -> bool:
+    return b"/ByteRange" in data  # a signature refers to the file's bytes, so is never compressed
 
 
 def _has_plain_table(data: bytes) -> bool:

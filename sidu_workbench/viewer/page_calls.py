@@ -7,7 +7,7 @@ from typing import IO
 
 from pydantic import BaseModel, Field
 
-from annotations.exchange.formats.highlighted_pdf import beginning_of, highlights_of, stem_of
+from annotations.exchange.formats.highlighted_pdf import beginning_of, highlights_of, stem_of, warn_of_signature
 from annotations.exchange.records import Remarks, SpanRecord
 from annotations.exchange.stored_documents import span_records
 from annotations.projects.documents import get_document
@@ -123,6 +123,8 @@ def highlighted_pdf(store: Store, user: User, call: PdfCall) -> PdfAnswer:
             raise SiduError("the cited passage is not a part of this document's text")
         spans.append(SpanRecord(cited.start, cited.end, _CITED, _CITED_BY, note=cited.caption))
     highlights = highlights_of(project, document.name, placed, spans, remarks)
+    if highlights:
+        warn_of_signature(document.name, pdf.content(), remarks)
 
     def write(out: IO[bytes]) -> None:
         call.access(store, user)  # it may have been purged since

@@ -12,6 +12,7 @@ from PIL import Image
 from annotations.projects.documents import get_text
 from annotations.projects.kept_pdfs import kept_pdf
 from sidu_core import SiduError
+from sidu_core.originals.highlights import loses_signature
 from tests.highlighted import PrintedWords, highlights_in
 from tests.made_files import at, column, pdf, with_scanned_pages
 from tests.stored import add_document, export_bytes, import_bytes, import_lines, store_as_released
@@ -129,6 +130,17 @@ def test_a_signed_pdf_is_only_appended_to(store, data, pdftotext):
     exported = highlighted(store, signed, quote)
     assert exported.startswith(signed)
     assert words_under(exported) == [quote]
+    assert "signature" not in export(store)[1]
+
+
+def test_a_signature_that_cannot_be_kept_is_reported(store, data):
+    with_stream = (data / "documents" / "GeoTopo-komprimiert.pdf").read_bytes()
+    assert b"/XRef" in with_stream
+    assert not loses_signature(with_stream)
+    signed = pdf(columns(), page_entries="/V << /Type /Sig /ByteRange [0 1 2 3] >>")
+    # Readers find the table again, but nothing can be appended to one that is out of place.
+    highlighted(store, signed.replace(b"\nxref", b"\n\nxref"), "ten years")
+    assert "signature does not hold with the highlights: 1 (a.pdf)" in export(store)[1]
 
 
 def test_documents_without_a_pdf_are_reported(store):
