@@ -15,13 +15,14 @@ export class Outline {
 
   constructor(viewer) {
     this.viewer = viewer;
-    const { sections, pages, notes, hasOriginal } = viewer.places;
+    const { sections, pages, notes, removed, hasOriginal } = viewer.places;
     this.#popover = element("nav.sidu-popover.sidu-outline", { popover: true, id: "sidu-outline", "aria-label": "Outline" }, this.#filter, this.#list);
     this.#toggle = button("Outline", null, { popovertarget: "sidu-outline", class: "sidu-section", "aria-label": "Outline" });
     this.#pageButton = hasOriginal ? button("", () => viewer.showPage(), { title: "View the original page", class: "sidu-page" }) : element("span.sidu-page");
     const about = [
       button("i", null, { class: "sidu-info", popovertarget: "sidu-notes", "aria-label": NOTES, title: NOTES }),
-      element(".sidu-popover", { popover: true, id: "sidu-notes" }, element("h2", {}, NOTES), notes.map((note) => element("p", {}, note))),
+      element(".sidu-popover", { popover: true, id: "sidu-notes" }, element("h2", {}, NOTES), notes.map((note) => element("p", {}, note)),
+        removed.length > 0 && element("details", {}, element("summary", {}, "Removed from the text"), element(".sidu-removed", { tabindex: "0" }, removed.join("\n")))),
     ];
     fill(this.node, sections.length > 0 && [this.#toggle, this.#popover], pages.length > 0 && this.#pageButton, notes.length > 0 && about);
     this.node.hidden = !this.node.children.length;

@@ -3,10 +3,10 @@
 import { bisect } from "./text.js";
 
 export class Places {
-  constructor({ pages, sections, notes, hasOriginal }) {
+  constructor({ pages, sections, notes, removed, hasOriginal }) {
     this.pages = pages.map(([start, page]) => ({ start, page }));
     this.sections = sections.map(([start, level, title, cited]) => ({ start, level, title, cited }));
-    Object.assign(this, { notes, hasOriginal });
+    Object.assign(this, { notes, removed, hasOriginal });
   }
 
   pageAt(offset) {

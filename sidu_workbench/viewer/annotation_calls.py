@@ -57,6 +57,7 @@ class DocumentAnswer(SplitText):
     sections: list[tuple[int, int, str, str]]  # each as in the outline, and then as it is cited
     notes: tuple[str, ...]
     has_original: bool
+    removed: list[str]
 
 
 class SpanAnswer(Answer):
@@ -98,6 +99,7 @@ def document(store: Store, user: User, call: AboutDocument) -> DocumentAnswer:
         sections=_sections(store, text_hash, own.structure.headings),
         notes=own.structure.notes,
         has_original=bool(own.original),
+        removed=list(map(str, own.structure.removed)),
     )
 
 

@@ -48,6 +48,8 @@ def test_a_span_in_a_pdf_is_cited_and_its_page_shown(page, shared_server, store,
     expect(page.locator(".sidu-page")).to_have_text("Page 1")
     page.get_by_role("button", name="How the text differs").click()
     expect(page.locator("#sidu-notes")).to_contain_text("page numbers removed (15")
+    page.get_by_text("Removed from the text").click()
+    expect(page.get_by_text("Page 15, footer: 15")).to_be_visible()
     page.keyboard.press("o")
     expect(page.get_by_label("Find a section")).to_be_focused()
     page.keyboard.type("5.12")
@@ -103,6 +105,21 @@ def test_columns_are_picked_and_the_spans_exported_for_brat(page, upload, store,
         page.get_by_role("link", name="Download", exact=True).click()
     files = unzipped(Path(download.value.path()).read_bytes())
     assert files["annotators/Imported/Zu lang.ann"] == "T1\tEvidence 3 7\tlang\n"
+
+
+def test_the_preview_shows_removed_text_and_takes_an_encoding(page, upload, store, project):
+    upload({"a.pdf": standard(), "b.txt": "Größe".encode("cp850")})
+    expect(page.get_by_text("which is a guess")).to_be_visible()
+    page.locator(".sidu-excerpts summary", has_text="a.pdf").click()
+    page.get_by_text("Removed from the text: 15 lines").click()
+    expect(page.get_by_text("Page 15, footer: 15")).to_be_visible()
+    page.get_by_text("Format, encoding, annotator and offsets").click()
+    page.get_by_role("combobox", name="Encoding").fill("cp850")
+    page.keyboard.press("Enter")
+    expect(page.locator(".sidu-excerpts blockquote").last).to_have_text("Größe")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator(".sidu-documents tbody th")).to_have_count(3)
+    assert exported(store, project)[2]["text"] == "Größe"
 
 
 def test_a_protected_pdf_asks_for_its_password(page, upload, data):
