@@ -1,13 +1,24 @@
 """Parsers that go wrong in each way that a real one can."""
 
+import itertools
 import os
 import signal
 import time
+
+_calls = itertools.count()
 
 
 def process_id(_tick):
     print("noise on standard output", flush=True)
     return os.getpid()
+
+
+def count(_tick):
+    return next(_calls)
+
+
+def echo(value, _tick):
+    return value
 
 
 def crash(_tick):

@@ -9,12 +9,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, TypeAlias
 
 import psutil
 
 from sidu_core.errors import SiduError
 from sidu_core.limits import MAX_PARSER_BYTES, MAX_PARSER_SILENCE
+
+_Request: TypeAlias = tuple[str, tuple[object, ...]]  # a parser and its arguments
 
 _WATCH_SECONDS = 0.1
 _BYTES_WHILE_IDLE = 300 * 1000**2
@@ -25,9 +27,9 @@ def run_isolated(
     parser: str, *arguments: object, tick: Callable[[float], None] | None = None
 ) -> Any:
     """`parser` is `module:function`, and is given a `tick` after its arguments."""
-    process = _free_process()
+    process = _free_process((parser, arguments))
     try:
-        outcome = process.run(parser, arguments, tick)
+        outcome = process.run((parser, arguments), tick)
     except BaseException:
         process.end()
         raise
@@ -40,14 +42,16 @@ def run_isolated(
     return outcome
 
 
-def prepare() -> None:
-    """Have a process start while the caller does something else."""
-    _idle.put(_free_process())
+def begin_isolated(parser: str, *arguments: object) -> None:
+    """Start now what the next `run_isolated` will ask for, so that the caller need not wait."""
+    process = _free_process((parser, arguments))
+    process.begin((parser, arguments))
+    _idle.put(process)
 
 
-def _free_process() -> "_Process":
+def _free_process(request: _Request) -> "_Process":
     with suppress(Empty):
-        while not (process := _idle.get_nowait()).is_alive:
+        while not (process := _idle.get_nowait()).can_take(request):
             process.end()
         return process
     return _Process()
@@ -63,11 +67,15 @@ class _Process:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
         self._messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+        self._begun: _Request | None = None
         threading.Thread(target=self._listen, daemon=True).start()
 
     @property
     def is_alive(self) -> bool:
         return self._child.poll() is None
+
+    def can_take(self, request: _Request) -> bool:
+        return self.is_alive and self._begun in (None, request)
 
     def memory(self) -> int:
         try:
@@ -75,13 +83,17 @@ class _Process:
         except psutil.Error:
             return 0
 
-    def run(
-        self, parser: str, arguments: tuple[object, ...], tick: Callable[[float], None] | None
-    ) -> object:
+    def begin(self, request: _Request) -> None:
         assert self._child.stdin
-        with suppress(BrokenPipeError):  # its end is noticed below
-            pickle.dump((parser, arguments), self._child.stdin)
-            self._child.stdin.flush()
+        if self._begun is None:
+            self._begun = request
+            with suppress(BrokenPipeError):  # its end is noticed in `run`
+                pickle.dump(request, self._child.stdin)
+                self._child.stdin.flush()
+
+    def run(self, request: _Request, tick: Callable[[float], None] | None) -> object:
+        self.begin(request)
+        self._begun = None
         heard = time.monotonic()
         while self.memory() <= MAX_PARSER_BYTES:
             try:

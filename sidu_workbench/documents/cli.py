@@ -97,10 +97,10 @@ def import_(
     workspace: Workspace = None,
 ) -> None:
     """Import documents and annotations, creating the project if need be."""
-    from sidu_core.readers import isolation
+    from sidu_core.readers.any_document import read_ahead
 
-    if any(path.suffix.lower() == ".pdf" for path in paths):
-        isolation.prepare()
+    passwords = (password,) if password else ()
+    read_ahead(paths[0], passwords)  # while the store's modules load, which takes seconds
     from annotations.exchange.formats.common.options import Options
     from annotations.exchange.formats.common.table_columns import TableChoice, parse_roles
     from sidu_workbench.documents.exchange_commands import import_paths
@@ -111,7 +111,7 @@ def import_(
         model_labelled=model_labelled,
         offsets=offsets,
         encoding=encoding,
-        passwords=(password,) if password else (),
+        passwords=passwords,
         sheets=tuple(sheet or ()),
         table=TableChoice(parse_roles(column or ()), has_header=not no_header),
     )

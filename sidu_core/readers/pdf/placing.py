@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
-from unicodedata import is_normalized
+from unicodedata import normalize
 
 import numpy as np
 
 from sidu_core.readers.pdf.geometry import Box, around
 from sidu_core.readers.pdf.lines import Line
 from sidu_core.text.freezing import OffsetMap
-from sidu_core.text.ranges import as_ranges
 from sidu_core.text.word_boxes import WordBoxes
 
 
@@ -27,32 +26,31 @@ def boxes_of(paragraphs: Iterable[Sequence[WrittenLine]]) -> WordBoxes:
     boxes: list[Box] = []
     pages: list[int] = []
     turns: list[int] = []
-    parts: list[str] = []
-    start = 0
+    origin = 0  # of the paragraph
     for paragraph in paragraphs:
+        own: list[int] = []
+        start = 0
         for line, page, kept, after in paragraph:
             end = start
             for index, (space, word) in enumerate(zip(line.spaces, line.words, strict=True)):
                 if space or not index:
-                    edges += end + len(space), 0
+                    own += end + len(space), 0
                     boxes.append(word.box)
                     turns.append(word.turn)
                 else:
                     boxes[-1] = around(boxes[-1], word.box)
-                edges[-1] = end = end + len(space) + len(word.text)
-            edges[-1] = start + len(kept)
+                own[-1] = end = end + len(space) + len(word.text)
+            own[-1] = start + len(kept)
             pages += [page] * (len(boxes) - len(pages))
-            parts += kept, after
             start += len(kept) + len(after)
-        parts.append("\n\n")
-        start += 2
+        raw = "".join(line.kept + line.after for line in paragraph)
+        if (frozen := normalize("NFC", raw)) != raw:
+            own = list(chain.from_iterable(map(OffsetMap(raw).range, own[::2], own[1::2])))
+        edges += [origin + edge for edge in own]
+        origin += len(frozen) + len("\n\n")
     ranges = np.array(edges, np.int64).reshape(-1, 2)
-    raw = "".join(parts)
-    if not is_normalized("NFC", raw):
-        offsets = OffsetMap(raw)
-        ranges = as_ranges(offsets.range(start, end) for start, end in ranges.tolist())
-        # An accent at a line's start may have joined the letter before it.
-        ranges[1:, 0] = np.maximum(ranges[1:, 0], ranges[:-1, 1])
+    # An accent at a line's start may have joined the letter before it.
+    ranges[1:, 0] = np.maximum(ranges[1:, 0], ranges[:-1, 1])
     is_written = ranges[:, 0] < ranges[:, 1]
     return WordBoxes(
         ranges=ranges[is_written],

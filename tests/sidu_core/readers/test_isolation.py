@@ -6,7 +6,7 @@ import pytest
 
 from sidu_core import SiduError
 from sidu_core.readers import isolation
-from sidu_core.readers.isolation import run_isolated
+from sidu_core.readers.isolation import begin_isolated, run_isolated
 
 FAULTY = "tests.faulty_parsers"
 
@@ -31,6 +31,18 @@ def test_a_parser_that_makes_progress_may_take_its_time(monkeypatch):
     monkeypatch.setattr(isolation, "MAX_PARSER_SILENCE", 1)
     run_isolated(f"{FAULTY}:plod", tick=(shares := []).append)
     assert shares == list(range(15))
+
+
+def test_a_request_that_was_begun_early_runs_once():
+    before = run_isolated(f"{FAULTY}:count")
+    begin_isolated(f"{FAULTY}:count")
+    assert run_isolated(f"{FAULTY}:count") == before + 1
+    assert run_isolated(f"{FAULTY}:count") == before + 2
+
+
+def test_another_request_does_not_get_the_answer_to_one_that_was_begun():
+    begin_isolated(f"{FAULTY}:echo", "first")
+    assert run_isolated(f"{FAULTY}:echo", "second") == "second"
 
 
 def test_a_hanging_parser_ends_with_the_process_that_started_it():
