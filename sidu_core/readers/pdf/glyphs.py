@@ -74,10 +74,8 @@ class _Glyphs:
         self._bounds = bounds
         self._artwork = artwork
         self._styles = Styles(self._handle)
-        places = range(pdfium.FPDFText_CountChars(text_page))
-        codes = np.fromiter(map(quick_calls.code_at, repeat(self._handle), places), "<u4")
-        codes[codes >= 0x110000] = 0xFFFD
-        self._text = codes.tobytes().decode("utf-32-le", "surrogatepass")
+        self._text = quick_calls.characters(self._handle)
+        places = range(len(self._text))
         self._faults = list(map(quick_calls.is_unmapped_at, repeat(self._handle), places))
 
     def words(self) -> list[Word]:

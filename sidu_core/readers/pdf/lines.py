@@ -127,11 +127,12 @@ class Page:
 
 def distance(one: Word | Line, other: Word | Line) -> float:
     """In either direction, for the sake of scripts that run from the right."""
-    return max(other.left - one.right, one.left - other.right)
+    ahead, behind = other.left - one.right, one.left - other.right
+    return ahead if ahead > behind else behind  # max() is slower, and this runs for every word
 
 
 def are_level(one: Word | Line, other: Word | Line) -> bool:
-    return abs(one.base - other.base) < 0.55 * max(one.size, other.size)
+    return one.base == other.base or abs(one.base - other.base) < 0.55 * max(one.size, other.size)
 
 
 def commonest_size(pieces: Iterable[Word | Line]) -> float:

@@ -22,7 +22,6 @@ def _unchecked(function: Any, returns: Any = ctypes.c_int) -> Any:
     return quick
 
 
-code_at = _unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
 is_unmapped_at = _unchecked(pdfium.FPDFText_HasUnicodeMapError)
 shape_at = _unchecked(pdfium.FPDFText_GetTextObject, ctypes.c_void_p)
 matrix_at = _unchecked(pdfium.FPDFText_GetMatrix)
@@ -30,8 +29,25 @@ font_at = _unchecked(pdfium.FPDFText_GetFontInfo, ctypes.c_ulong)
 size_at = _unchecked(pdfium.FPDFText_GetFontSize, ctypes.c_double)
 colour_at = _unchecked(pdfium.FPDFText_GetFillColor)
 render_mode_of = _unchecked(pdfium.FPDFTextObj_GetTextRenderMode)
+_count = _unchecked(pdfium.FPDFText_CountChars)
+_text = _unchecked(pdfium.FPDFText_GetText)
+_code_at = _unchecked(pdfium.FPDFText_GetUnicode, ctypes.c_uint)
 _origin_at = _unchecked(pdfium.FPDFText_GetCharOrigin)
 _box_at = _unchecked(pdfium.FPDFText_GetLooseCharBox)
+
+
+def characters(text_page: ctypes.c_void_p) -> str:
+    """One for each of pdfium's indices."""
+    count = _count(text_page)
+    units = (ctypes.c_ushort * (2 * count + 1))()
+    written = _text(text_page, 0, count, units) - 1
+    codes = np.frombuffer(units, "<u2", count).astype("<u4")
+    # Asked for all at once, pdfium leaves some control codes out, and gives U+FFFE for others.
+    is_in_step = written == count and not np.any((codes >= 0xD800) & (codes < 0xE000))
+    doubtful = np.flatnonzero(codes == 0xFFFE).tolist() if is_in_step else range(count)
+    codes[doubtful] = list(map(_code_at, repeat(text_page), doubtful))
+    codes[codes >= 0x110000] = 0xFFFD
+    return codes.tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def origins_at(text_page: ctypes.c_void_p, places: Sequence[int]) -> NDArray[np.float64]:
