@@ -3,11 +3,11 @@
 import { bisect } from "./text.js";
 
 export class Places {
-  constructor({ pages, sections, stretches, notes, hasOriginal }) {
+  constructor({ pages, sections, stretches, notes, removed, hasOriginal }) {
     this.pages = pages.map(([start, page]) => ({ start, page }));
     this.sections = sections.map(([start, level, title]) => ({ start, level, title }));
     this.stretches = stretches.map(([start, citation, entry]) => ({ start, citation, entry }));
-    Object.assign(this, { notes, hasOriginal });
+    Object.assign(this, { notes, removed, hasOriginal });
   }
 
   pageAt(offset) {

@@ -58,6 +58,7 @@ class DocumentAnswer(SplitText):
     stretches: list[Stretch]
     notes: tuple[str, ...]
     has_original: bool
+    removed: list[str]
 
 
 class SpanAnswer(Answer):
@@ -102,6 +103,7 @@ def document(store: Store, user: User, call: AboutDocument) -> DocumentAnswer:
         stretches=outline.stretches(),
         notes=own.structure.notes,
         has_original=bool(own.original),
+        removed=list(map(str, own.structure.removed)),
     )
 
 
