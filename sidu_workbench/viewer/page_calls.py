@@ -7,7 +7,12 @@ from typing import IO
 
 from pydantic import BaseModel, Field
 
-from annotations.exchange.formats.highlighted_pdf import beginning_of, highlights_of, stem_of, warn_of_signature
+from annotations.exchange.formats.highlighted_pdf import (
+    beginning_of,
+    highlights_of,
+    stem_of,
+    warn_of_signature,
+)
 from annotations.exchange.records import Remarks, SpanRecord
 from annotations.exchange.stored_documents import span_records
 from annotations.projects.documents import get_document

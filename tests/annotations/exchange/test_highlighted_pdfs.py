@@ -1,6 +1,7 @@
 """Exported highlights are read back by pypdf and Poppler, neither of which wrote them."""
 
 import io
+import re
 import subprocess
 import zipfile
 from textwrap import wrap
@@ -12,7 +13,6 @@ from PIL import Image
 from annotations.projects.documents import get_text
 from annotations.projects.kept_pdfs import kept_pdf
 from sidu_core import SiduError
-from sidu_core.originals.highlights import loses_signature
 from tests.highlighted import PrintedWords, highlights_in
 from tests.made_files import at, column, pdf, with_scanned_pages
 from tests.stored import add_document, export_bytes, import_bytes, import_lines, store_as_released
@@ -133,13 +133,16 @@ def test_a_signed_pdf_is_only_appended_to(store, data, pdftotext):
     assert "signature" not in export(store)[1]
 
 
-def test_a_signature_that_cannot_be_kept_is_reported(store, data):
-    with_stream = (data / "documents" / "GeoTopo-komprimiert.pdf").read_bytes()
-    assert b"/XRef" in with_stream
-    assert not loses_signature(with_stream)
+def test_a_signature_that_cannot_be_kept_is_reported(store):
     signed = pdf(columns(), page_entries="/V << /Type /Sig /ByteRange [0 1 2 3] >>")
-    # Readers find the table again, but nothing can be appended to one that is out of place.
-    highlighted(store, signed.replace(b"\nxref", b"\n\nxref"), "ten years")
+    # Its cross-references become a stream, which is the last object.
+    body = signed[: signed.index(b"xref")]
+    places = [found.start() for found in re.finditer(rb"\d+ 0 obj", body)] + [len(body)]
+    rows = b"\0\0\0" + b"".join(b"\1" + place.to_bytes(2) for place in places)
+    entries = f"/Type /XRef /W [1 2 0] /Size {len(places) + 1} /Root 1 0 R /Length {len(rows)}"
+    opening = f"{len(places)} 0 obj\n<< {entries} >>\nstream\n".encode()
+    closing = f"\nendstream\nendobj\nstartxref\n{len(body)}\n%%EOF\n".encode()
+    assert len(highlights_in(highlighted(store, body + opening + rows + closing, "ten years"))) == 1
     assert "signature does not hold with the highlights: 1 (a.pdf)" in export(store)[1]
 
 
