@@ -79,7 +79,9 @@ def decode(data: bytes, warn: Warn, encoding: str | None = None, *, is_html: boo
     except UnicodeError as error:
         raise SiduError(f"this is not valid {encoding}") from error
     if "\0" in text:
-        raise SiduError(f"this is a binary file, or text that is not {encoding}")
+        raise SiduError(
+            f"it has NUL characters: this is a binary file, or text that is not {encoding}"
+        )
     return text
 
 

@@ -67,8 +67,17 @@ def test_a_hash_parts_only_labels_that_are_known_alone(store):
     assert "Labels with a #, read as one; a semicolon parts several: 1 " in remarks
 
 
-def test_in_doccanos_own_table_a_hash_always_parts_labels(store):
-    import_bytes(store, "a.csv", b"id,text,label,Comments\n1,Wet and late,Damage#Late,\n")
+@pytest.mark.parametrize("retyped", [str, str.title])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("id,text,label,Comments", "1,Wet and late,Damage#Late,"),
+        ("annotation_id,annotator,why,text", '1,1,"{""choices"": [""Damage"", ""Late""]}",Wet'),
+    ],
+    ids=["doccano", "Label Studio"],
+)
+def test_a_tools_own_table_is_known_by_its_header(store, header, row, retyped):
+    import_bytes(store, "a.csv", f"{retyped(header)}\n{row}\n".encode())
     assert labels(store) == [["Damage", "Late"]]
 
 

@@ -18,7 +18,7 @@ _STORED_FILE = re.compile(
 
 def is_flat_export(fields: Collection[str]) -> bool:
     """Whether these are the fields of its JSON-MIN, or the columns of its CSV."""
-    return "annotation_id" in fields and "annotator" in fields
+    return {"annotationid", "annotator"} <= {re.sub(r"[\s_]", "", x).lower() for x in fields}
 
 
 def choice_name(choice: object) -> str:

@@ -9,7 +9,7 @@ from itertools import chain
 from annotations.exchange.formats.common.label_studio_values import check_is_text, is_flat_export
 from annotations.exchange.formats.common.offsets import Claim, Placer
 from annotations.exchange.formats.common.quotes import QuoteFinder
-from annotations.exchange.formats.common.table_columns import Roles
+from annotations.exchange.formats.common.table_columns import Roles, plain
 from annotations.exchange.formats.tabular import cells
 from annotations.exchange.formats.tabular.label_cells import JOINING_HASH, LabelCells
 from annotations.exchange.records import (
@@ -25,7 +25,7 @@ from annotations.projects.people import Author
 from sidu_core.errors import SiduError
 
 _UNLABELLED_EVIDENCE = "Evidence"
-_DOCCANO_COLUMNS = {"id", "label", "Comments"}
+_DOCCANO_COLUMNS = {"id", "label", "comments"}
 _Row = Mapping[str, str]
 
 
@@ -49,7 +49,8 @@ class RowReader:
         header = rows[0][1].keys() if rows else set[str]()
         self._is_from_label_studio = is_flat_export(header)
         self._label_cells = LabelCells(
-            chain.from_iterable(values.values()), is_from_doccano=header >= _DOCCANO_COLUMNS
+            chain.from_iterable(values.values()),
+            is_from_doccano=set(map(plain, header)) >= _DOCCANO_COLUMNS,
         )
 
     def records(self) -> Iterator[DocumentRecord]:
