@@ -145,6 +145,34 @@ def test_one_click_leads_from_the_brief_and_from_a_heatmap_to_the_page(
     expect(sheet.leaf.locator(".sidu-heat path")).to_have_count(0)
 
 
+def test_a_found_label_and_a_passage_to_judge_open_their_page(
+    page, shared_server, store, project, contracts, pdftotext
+):
+    clause = "This Agreement shall be governed by the laws of the State of New York."
+    data = pdf(column(60, 100, [clause, "", "The parties have read it with care."]))
+    document = import_bytes(store, "a.pdf", data, project).counts.first_document
+    text = get_text(store, get_document(store, document).text_hash)
+    missing_it = [{"start": text.index("care"), "end": len(text), "label": "Governing Law"}]
+    line = {"name": "a.pdf", "text": text, "annotator": "Ben", "spans": missing_it}
+    import_lines(store, line, project=project)
+    view, sheet = f"doc={document}&model=contracts&methods=passage", Sheet(page, data, 1)
+    page.goto(f"{shared_server.url}/compare?{view}")
+    page.get_by_role("button", name="Found:").click(timeout=90_000)
+    page.locator(".sidu-finding", has_text="Governing Law").get_by_role("button").click()
+    assert sheet.words_under(".cited .area") == words(clause)
+    page.keyboard.press("Escape")
+    expect(sheet.leaf).to_be_hidden()
+
+    page.get_by_role("link", name="Studies").click()
+    press(page, "Start the study")
+    expect(page.locator(".st-key-study-state")).to_contain_text("Finished", timeout=90_000)
+    page.goto(f"{shared_server.url}/review?{view}&part=judge")
+    page.get_by_role("button", name="page 1").click()
+    passage = page.locator(".sidu-passage mark").inner_text()
+    assert sheet.words_under(".cited .area") == words(passage)
+    expect(page.locator(".sidu-key")).to_contain_text("evidence for Governing Law?")
+
+
 def test_the_page_says_what_it_cannot_place_of_an_earlier_releases_text(
     page, shared_server, store, project, pdftotext
 ):

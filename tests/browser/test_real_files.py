@@ -58,13 +58,17 @@ def test_a_span_in_a_pdf_is_cited_and_its_page_shown(page, shared_server, store,
     expect(page.locator(".sidu-section")).to_contain_text("5.12 Duty number 12")
     drag(page, "record12x")
     expect_saved(page)
-    expect(page.locator(".sidu-cited")).to_have_text("page 12")
+    expect(page.locator(".sidu-spans .sidu-citation")).to_have_text("page 12")
     page.locator(".sidu-editor").get_by_role("button", name="page 12").click()
     expect(page.get_by_alt_text("Page 12 of the PDF")).not_to_have_js_property("naturalHeight", 0)
     page.keyboard.press("ArrowRight")
     expect(page.get_by_alt_text("Page 13 of the PDF")).to_be_visible()
     page.get_by_role("button", name="Go to its text").click()
     expect(page.locator(".sidu-page")).to_have_text("Page 13")
+    drag(page, "record13x")
+    page.locator(".sidu-spans").get_by_role("button", name="page 12").click()
+    page.get_by_role("button", name="Close").click()
+    expect(page.locator(".sidu-page")).to_have_text("Page 12")
 
 
 def test_a_zip_is_previewed_and_its_bad_files_skipped_only_on_request(page, upload, store, project):
