@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
-from sidu_core.readers.pdf.lines import Line, Page, joined, rows_of
+from sidu_core.readers.pdf.lines import Line, Page, distance, joined, rows_of
 from sidu_core.text.structure import Removed
 
 HEADER, FOOTER, STAMP = "header", "footer", "stamp"
@@ -20,6 +20,7 @@ _ROWS_IN_A_MARGIN = 4
 _PAGES_APART = (-2, -1, 1, 2)  # left and right pages may differ
 _CELLS_OF_A_TABLE = 3
 _LONG_SERIES = 8  # pages
+_WIDER_THAN_A_TAB = 6  # font sizes
 _PAGE = re.compile(r"\b(?:page|seite|blatt)\s+[0-9]", re.I)
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _PAGE_NUMBER = re.compile(
@@ -58,6 +59,13 @@ class _Row:
             ends += self.line.text.split()[:1] + self.line.text.split()[-1:]
         return {int(end) for end in ends if _NUMBER.fullmatch(end)}
 
+    def number_set_off(self, sizes: float) -> int | None:
+        """A number at one end of the row, at least this many font sizes from the rest."""
+        for own, rest in (self.pieces[:2], self.pieces[:-3:-1]) if self.pieces[1:] else ():
+            if _NUMBER.fullmatch(own.text) and distance(own, rest) > sizes * own.size:
+                return int(own.text)
+        return None
+
     def is_level_with(self, place: float) -> bool:
         return abs(place - self.place) < 0.8 * self.line.size
 
@@ -72,7 +80,8 @@ def remove_furniture(pages: Sequence[Page], body_size: float) -> list[Removed]:
     asides = {page.number: {_masked(line.text) for line in page.asides} for page in pages}
     removed = []
     for page in pages:
-        rows = [row for row in margins.rows[page.number] if row.is_a_number or row in running]
+        own = margins.rows[page.number]
+        rows = [row for row in own if row in running or _is_the_pages_number(row, own, running)]
         page.remove({piece for row in rows for piece in row.pieces}, HEADER)
         removed += [
             Removed(page.number, HEADER if row.place > 0 else FOOTER, row.line.text)
@@ -82,6 +91,12 @@ def remove_furniture(pages: Sequence[Page], body_size: float) -> list[Removed]:
         stamps = {x for x in page.asides if _masked(x.text) in nearby and len(x.text) >= 5}
         removed += page.remove(stamps, STAMP)
     return removed
+
+
+def _is_the_pages_number(row: _Row, on_page: list[_Row], running: set[_Row]) -> bool:
+    """Under a running head that has the page's number, another is text, as on a figure's scale."""
+    heads = (x for x in on_page if x in running and (x.place > 0) == (row.place > 0))
+    return row.is_a_number and (row.is_outer or not any(x.number_set_off(1) for x in heads))
 
 
 def is_in_margin(page: Page, line: Line) -> bool:
@@ -95,7 +110,8 @@ class _Margins:
 
     def running(self) -> set[_Row]:
         rows = [row for own in self.rows.values() for row in own]
-        found = {*filter(self._runs_on, rows), *self._numbered_heads(), *self._titles(rows)}
+        found = {*filter(self._runs_on, rows), *self._numbered_heads()}
+        found |= {*self._titles(rows), *self._chapter_titles(rows)}
         return {row for row in found if row.is_outer or not self._is_among_text(row, found)}
 
     def _runs_on(self, row: _Row) -> bool:
@@ -125,7 +141,8 @@ class _Margins:
         series = defaultdict(list)
         for row in rows:
             title, count = row.masked.strip("#|·•–—-"), row.masked.count("#")
-            is_numbered = count == title.count("#") + 1 and row.is_apart and row.is_plain
+            is_no_heading = row.is_plain or (row.is_outer and row.number_set_off(1) is not None)
+            is_numbered = count == title.count("#") + 1 and row.is_apart and is_no_heading
             # Otherwise it may be "Schedule 2" at the top, or the footnote "7 Ibid." at the foot.
             is_placed = row.is_outer or row.place < 0 or row.masked.startswith("#")
             if is_numbered and is_placed and (row.is_outer or not title.endswith(".")):
@@ -136,6 +153,22 @@ class _Margins:
             numbers = list(map(_outermost_number, level))
             if len(level) >= needed and all(one < later for one, later in pairwise(numbers)):
                 yield from level
+
+    def _chapter_titles(self, rows: list[_Row]) -> Iterator[_Row]:
+        """On picked pages, even the words may differ. The number then stands far from them."""
+        for is_top in (True, False):
+            numbers = {
+                row: number
+                for row in rows
+                if row.is_outer and (row.place > 0) == is_top
+                if (number := row.number_set_off(_WIDER_THAN_A_TAB)) is not None
+            }
+            is_even = all(
+                one.is_level_with(later.place) and numbers[one] < numbers[later]
+                for one, later in pairwise(numbers)
+            )
+            if is_even and len(numbers) >= max(2, len(self.rows) / 2):
+                yield from numbers
 
     def _is_among_text(self, row: _Row, running: set[_Row]) -> bool:
         """Whether nearby pages have ordinary lines at its height as often as running ones."""

@@ -129,6 +129,28 @@ def test_footers_go_from_pages_that_were_no_neighbours(y, footer):
     assert [one.text for one in document.structure.removed] == [*map(footer, numbers)]
 
 
+@pytest.mark.parametrize(
+    "head",
+    [
+        lambda n: [at(72, 30, str(n), 13), at(130, 30, "Gazette / Vol. 85 / Rules", 13)],
+        lambda n: [at(72, 30, str(n)), at(400, 30, f"On the {VOCABULARY[n % 11]}")],
+    ],
+    ids=["in large type", "with each chapter's title"],
+)
+def test_heads_go_from_pages_that_were_no_neighbours(head):
+    numbers = (2, 4, 10, 124)
+    document = read(*([*head(n), *column(72, 150, prose(9, n))] for n in numbers))
+    assert document.text.split() == words(*(prose(9, n) for n in numbers))
+
+
+def test_a_number_in_a_figure_near_the_top_stays():
+    pages = [
+        [at(72, 30, str(n)), at(400, 30, "Title"), *column(72, 150, prose(9, n))] for n in (1, 2, 3)
+    ]
+    pages[1].append(at(200, 100, "7"))
+    assert [x for x in read(*pages).text.split() if x.isdigit()] == ["7"]
+
+
 @pytest.mark.parametrize(("y", "line"), [(90, "Schedule {}"), (700, "{} Ibid.")])
 def test_headings_and_footnotes_with_rising_numbers_stay(y, line):
     pages = [[*column(72, 150, prose(9, n)), at(72, y, line.format(n))] for n in (2, 4, 10)]
