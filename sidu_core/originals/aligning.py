@@ -60,7 +60,7 @@ def align(
 
 def _offsets_by_page(text: str, pages: Sequence[PageStart]) -> dict[int, list[int]]:
     """Of the characters that are not white space."""
-    offsets = defaultdict(list)
+    offsets: dict[int, list[int]] = defaultdict(list)
     for (start, page), (end, _) in pairwise([*pages, PageStart(len(text), 0)]):
         offsets[page] += [found.start() for found in _NOT_SPACE.finditer(text, start, end)]
     return offsets
