@@ -7,12 +7,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from sidu_workbench.terminal.flags import Password, Project, Workspace
+from sidu_workbench.terminal.flags import Encoding, Password, Project, Workspace
 
 
 def text(
     file: Path,
     password: Password = None,
+    encoding: Encoding = None,
     workspace: Workspace = None,
     removed: Annotated[
         bool,
@@ -22,7 +23,7 @@ def text(
     """Print a document's frozen text, to which all offsets refer."""
     from sidu_workbench.terminal.named_files import read_file
 
-    document = read_file(file, password)
+    document = read_file(file, password, encoding)
     if removed:
         sys.stdout.writelines(f"{line}\n" for line in document.structure.removed)
     else:
@@ -82,6 +83,7 @@ def import_(
         typer.Option(help="What offsets count. Default: as the format does."),
     ] = None,
     password: Password = None,
+    encoding: Encoding = None,
     skip_bad: Annotated[
         bool, typer.Option("--skip-bad", help="List bad files and records, and import the rest.")
     ] = False,
@@ -95,10 +97,10 @@ def import_(
     workspace: Workspace = None,
 ) -> None:
     """Import documents and annotations, creating the project if need be."""
-    from sidu_core.readers import isolation
+    from sidu_core.readers.any_document import read_ahead
 
-    if any(path.suffix.lower() == ".pdf" for path in paths):
-        isolation.prepare()
+    passwords = (password,) if password else ()
+    read_ahead(paths[0], passwords)  # while the store's modules load, which takes seconds
     from annotations.exchange.formats.common.options import Options
     from annotations.exchange.formats.common.table_columns import TableChoice, parse_roles
     from sidu_workbench.documents.exchange_commands import import_paths
@@ -108,7 +110,8 @@ def import_(
         annotator=annotator,
         model_labelled=model_labelled,
         offsets=offsets,
-        passwords=(password,) if password else (),
+        encoding=encoding,
+        passwords=passwords,
         sheets=tuple(sheet or ()),
         table=TableChoice(parse_roles(column or ()), has_header=not no_header),
     )

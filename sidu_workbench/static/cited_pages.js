@@ -6,22 +6,23 @@ import { colourIndex } from "./marks.js";
 import { citation, PageDialog } from "./page_dialog.js";
 
 /** @import { Host } from "./page_dialog.js" */
+/** @import { Wanted } from "./page_source.js" */
 /** @import { TextRange } from "./text.js" */
 
 /** @typedef {{authors?: string[], labels?: {id: number, name: string}[]}} Evidence */
 /** @typedef {{author: string, spans: (TextRange & {label: number, note: string})[]}} Layer */
 
 export class CitedPages extends PageDialog {
-  /** @type {TextRange | null} */
-  #cited = null;
+  /** @type {Wanted["cited"]} */
+  #cited;
   #host;
   #key;
 
   /** @param {Host & {data: Evidence}} host */
   constructor(host) {
     const key = element("mark.sidu-key", { dir: "auto" });
-    const authors = host.data.authors && (async () => host.data.authors ?? []);
-    super(host, { key, authors });
+    const wanted = async () => ({ authors: host.data.authors ?? [], cited: this.#cited });
+    super(host, { key, wanted });
     this.#host = host;
     this.#key = key;
   }
@@ -30,14 +31,14 @@ export class CitedPages extends PageDialog {
    * @param {TextRange} range
    * @param {string} caption what the passage is
    */
-  async show(range, caption = "The cited passage") {
+  async show(range, caption) {
     this.#key.textContent = this.#key.title = caption;
-    const cited = { ...range, kind: "cited" };
-    this.#cited = range;
+    const cited = { start: range.start, end: range.end, caption, kind: "cited" };
+    this.#cited = cited;
     this.paint({ marks: [cited] });
     this.open(range);
     const spans = await this.#spans();
-    if (this.#cited === range) this.paint({ marks: [cited, ...spans] });
+    if (this.#cited === cited) this.paint({ marks: [cited, ...spans] });
   }
 
   async #spans() {
@@ -72,15 +73,18 @@ let current = null;
 
 /**
  * As a component of its own, it is one citation.
- * @param {{data: Host["data"] & {title: string, range: TextRange}, parentElement: Element}} component
+ * @param {{data: Host["data"] & {title: string, caption: string, range: TextRange}, parentElement: Element}} component
  */
 export function render({ data, parentElement }) {
-  const identity = JSON.stringify([data.token, data.document, data.range]);
+  const identity = JSON.stringify([data.token, data.document, data.range, data.caption]);
   if (current?.identity !== identity) {
     current?.node.remove();
     const pages = new CitedPages({ data });
     current = { identity, pages, node: element(".sidu-cites") };
-    fill(current.node, [citation(data.title, () => pages.show(data.range)), pages.node]);
+    fill(current.node, [
+      citation(data.title, () => pages.show(data.range, data.caption)),
+      pages.node,
+    ]);
   }
   if (current.node.parentNode !== parentElement) parentElement.append(current.node);
   current.pages.resume();

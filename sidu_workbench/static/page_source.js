@@ -8,7 +8,7 @@ import { PrintedLines } from "./printed_lines.js";
 
 /**
  * @typedef {object} Picture
- * @property {string} picture a PNG, in base64
+ * @property {string} picture a JPEG, in base64
  * @property {[number, number][]} sizes each page's width and height
  * @property {[number, number][]} corners the top left, top right and bottom left, in user space
  */
@@ -26,6 +26,12 @@ import { PrintedLines } from "./printed_lines.js";
  * @property {Line[]} lines
  * @property {[number, number][]} unplaced
  * @property {string} example
+ */
+
+/**
+ * @typedef {object} Wanted what a download highlights
+ * @property {string[] | null} authors whose spans; null for everyone's
+ * @property {TextRange & {caption: string}} [cited]
  */
 
 /** Fires "progress" while the words of a PDF from an earlier release are being located. */
@@ -77,11 +83,11 @@ export class PageSource extends EventTarget {
   }
 
   /**
-   * @param {string[] | null} authors whose spans; null for everyone's
+   * @param {Wanted} wanted
    * @returns {Promise<{address: string, remarks: string[]}>}
    */
-  highlightedPdf(authors) {
-    return this.#call("highlighted_pdf", { authors });
+  highlightedPdf(wanted) {
+    return this.#call("highlighted_pdf", wanted);
   }
 
   /**

@@ -1,5 +1,6 @@
 import json
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,40 @@ from tests.tiny_models import SHORT
 def test_text_prints_the_frozen_text_and_nothing_else(sidu, tmp_path):
     (tmp_path / "b.txt").write_bytes("Cafe\u0301\r\nb".encode("utf-16"))
     assert sidu("text", "b.txt") == (0, "Café\nb", "")
+
+
+def test_a_guessed_encoding_is_reported_and_can_be_named(sidu, tmp_path, tiny):
+    (tmp_path / "b.txt").write_bytes("Größe".encode("cp850"))
+    assert "which is a guess" in sidu("text", "b.txt")[2]
+    assert "which is a guess" in sidu("import", "b.txt", "--project", "P", "--dry-run")[2]
+    named = ("b.txt", "--encoding", "cp850")
+    assert sidu("text", *named) == (0, "Größe", "")
+    sidu("import", *named, "--project", "P")
+    assert json.loads(sidu("export", "--project", "P")[1])["text"] == "Größe"
+    explained = sidu("explain", *named, "--model", tiny(), "--method", "ig", "--json")
+    assert json.loads(explained[1])["text"] == "Größe"
+    sidu("report", *named, "--model", tiny(), "--out", "b.html")
+    assert "Größe" in (tmp_path / "b.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("command", [["text"], ["import", "--project", "P", "--skip-bad"]])
+def test_an_unknown_encoding_ends_a_command(sidu, command):
+    status, _, message = sidu(*command, "a.txt", "--encoding", "klingon")
+    assert status == 2
+    assert "there is no encoding 'klingon'" in message
+
+
+def test_deeply_nested_json_ends_an_import_with_one_line(sidu):
+    nested = Path(__file__).parents[1] / "cases" / "jsonl-nested-900.jsonl"
+    status, _, message = sidu("import", str(nested), "--project", "P")
+    assert status == 2
+    assert len(message.splitlines()) == 1
+
+
+def test_text_lists_what_was_removed(sidu):
+    marked = Path(__file__).parents[1] / "cases" / "pdf-watermark-level.pdf"
+    _, out, _ = sidu("text", str(marked), "--removed")
+    assert out == "Page 1, watermark: DRAFT\nPage 2, watermark: DRAFT\n"
 
 
 def test_explain_prints_a_line_per_file_method_and_label(sidu, tiny):

@@ -8,7 +8,7 @@ from annotations.exchange.records import Remarks, SpanRecord
 from annotations.exchange.stored_documents import StoredDocument
 from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
-from sidu_core.originals.highlights import Highlight, with_highlights
+from sidu_core.originals.highlights import Highlight, loses_signature, with_highlights
 from sidu_core.originals.placing import PlacedText
 
 # The viewer's colours for labels, paled so that print can be read through two of them.
@@ -22,6 +22,7 @@ _COLOURS = (
     (207, 194, 241),
     (207, 207, 207),
 )
+_YELLOW = (255, 240, 154)  # for a passage that has none of the project's labels
 _QUOTE_LENGTH = 40
 _IN_PART = "Some words of this span could not be placed on the page."
 
@@ -40,6 +41,8 @@ def write_pdfs(
                 if document.spans:
                     placed = PlacedText(document.text, document.pdf.boxes())
                     marks = highlights_of(project, document.name, placed, document.spans, remarks)
+                    if marks:
+                        warn_of_signature(document.name, content, remarks)
                     content = with_highlights(content, marks)
             except SiduError as error:
                 remarks.add(f"PDFs left without highlights, because {error}", document.name)
@@ -47,6 +50,11 @@ def write_pdfs(
             has_written = True
     if not has_written:
         raise SiduError("none of these documents has a PDF in the workspace")
+
+
+def warn_of_signature(name: str, pdf: bytes, remarks: Remarks) -> None:
+    if loses_signature(pdf):
+        remarks.add("PDFs whose digital signature does not hold with the highlights", name)
 
 
 def stem_of(name: str) -> str:
@@ -81,7 +89,7 @@ def highlights_of(
             Highlight(
                 page=page,
                 quads=own,
-                colour=colours[span.label],
+                colour=colours.get(span.label, _YELLOW),
                 author=str(span.author),
                 subject=span.label,
                 comment=comment,
