@@ -7,7 +7,8 @@ of the page before it was scanned. Words in the lines that the reader lists as r
 counted, and neither are words without a letter or digit.
 
 A word is *placed* if our boxes cover 80% of its length, cross half of its height, and are at most
-twice as high. The second figure also asks that the
+twice as high as the tallest true word under them. That need not be the word itself, because
+pdftotext makes a word of each index, as of the 2 in x². The second figure also asks that the
 text under those boxes has the word's letters and digits, so on scans it includes OCR's mistakes.
 """
 
@@ -24,7 +25,7 @@ import pypdfium2
 from benchmarks.files import DOCUMENTS, real_pages
 from sidu_core.readers.any_document import read_document
 from tests.made_files import with_scanned_pages
-from tests.poppler import Printed, our_words, their_words
+from tests.poppler import Printed, our_words, overlaps, their_words
 
 GAZETTE, STANDARD = "federal-register-2020-17221.pdf", "NIST.FIPS.197.pdf"
 WHOLE = (GAZETTE, STANDARD, "GeoTopo-komprimiert.pdf", "google-doc-document.pdf")
@@ -98,6 +99,9 @@ def judged(data: bytes, truth: Truth) -> Iterator[tuple[bool, bool]]:
         own, on_page = found[page], document.boxes.pages == page
         boxes = np.array([word.box for word in own]).reshape(-1, 2, 2)
         along = int(np.median(document.boxes.turns[on_page])) % 2 if own else 0
+        true_heights = [word.box[3 - along] - word.box[1 - along] for word in words]
+        is_under = (overlaps(own, words) > 0.5).all(axis=2)
+        tallest = (is_under * true_heights).max(axis=1, initial=0)
         removed = Counter(
             x for one in document.structure.removed if one.page == page for x in one.text.split()
         )
@@ -109,7 +113,7 @@ def judged(data: bytes, truth: Truth) -> Iterator[tuple[bool, bool]]:
             if not over.any() and removed[word.text]:
                 removed[word.text] -= 1
                 continue
-            over &= heights <= 2 * height
+            over &= heights <= 2 * np.maximum(height, tallest)
             is_placed = common[over, along].sum() >= 0.8 * (high - low)[along]
             under = letters("".join(own[index].text for index in np.flatnonzero(over)))
             yield is_placed, is_placed and letters(word.text) <= under

@@ -126,9 +126,9 @@ def _mark_by_bookmarks(blocks: Sequence[Typeset], bookmarks: Sequence[Bookmark])
     found = [(_taken(mark, by_page[mark.page]), mark.level) for mark in bookmarks]
     if not 2 * sum(one is not None for one, _ in found) > len(bookmarks) > 1:
         return False
-    for one, level in found:
-        if one:
-            one.block.level = level
+    for heading, level in found:
+        if heading:
+            heading.block.level = level
     return True
 
 
@@ -150,7 +150,7 @@ def _spellings(title: str) -> set[str]:
 def _set_apart(blocks: Sequence[Typeset], body_size: float) -> set[Typeset]:
     """Blocks that read like headings, in a type that stands out from the text around them."""
     prose = [one for one in blocks if one.is_prose]
-    by_page = defaultdict(list)
+    by_page: dict[int, list[Line]] = defaultdict(list)
     for one in prose:
         by_page[one.page] += one.lines
     sizes = {x: commonest_size(own) for x, own in by_page.items() if len(own) >= _LINES_OF_PROSE}

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from statistics import mean, median
@@ -59,14 +60,17 @@ def languages() -> str:
     return wanted
 
 
-def recognise(page: Any, number: int) -> Recognised:
+def recognise(page: Any, number: int, report_progress: Callable[[], None]) -> Recognised:
+    """Reports between its up to three runs, which together could pass for a hang."""
     scale = min(_DOTS_PER_POINT, _MOST_DOTS / max(page.get_size()))
     picture = _picture(page, scale, 0)
     reading, script = _read(page, picture, scale, 0), ""
     has_words = bool(reading.sure or reading.unsure)
     if has_words and (reading.confidence < _GOOD_CONFIDENCE or not reading.is_upright):
+        report_progress()
         turn, script = _orientation(picture, scale)
         if turn:
+            report_progress()
             again = _read(page, _picture(page, scale, turn), scale, turn)
             if again.confidence > reading.confidence or not reading.is_upright:
                 reading = again

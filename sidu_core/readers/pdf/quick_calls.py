@@ -41,7 +41,7 @@ def characters(text_page: ctypes.c_void_p) -> str:
     count = _count(text_page)
     units = (ctypes.c_ushort * (2 * count + 1))()
     written = _text(text_page, 0, count, units) - 1
-    codes = np.frombuffer(units, "<u2", count).astype("<u4")
+    codes = np.frombuffer(bytes(units), "<u2", count).astype("<u4")
     # Asked for all at once, pdfium leaves some control codes out, and gives U+FFFE for others.
     is_in_step = written == count and not np.any((codes >= 0xD800) & (codes < 0xE000))
     doubtful = np.flatnonzero(codes == 0xFFFE).tolist() if is_in_step else range(count)
@@ -55,14 +55,14 @@ def origins_at(text_page: ctypes.c_void_p, places: Sequence[int]) -> NDArray[np.
     found = (ctypes.c_double * (2 * len(places)))()
     xs, ys = _slots(found, 0, 8, len(places)), _slots(found, 8 * len(places), 8, len(places))
     deque(map(_origin_at, repeat(text_page), places, xs, ys), maxlen=0)
-    return np.frombuffer(found).reshape(2, -1)
+    return np.frombuffer(bytearray(found)).reshape(2, -1)
 
 
 def boxes_at(text_page: ctypes.c_void_p, places: Sequence[int]) -> NDArray[np.float64]:
     """Rows of left, top, right and bottom, around both a glyph's advance and its ink."""
     found = (ctypes.c_float * (4 * len(places)))()
     deque(map(_box_at, repeat(text_page), places, _slots(found, 0, 16, len(places))), maxlen=0)
-    return np.frombuffer(found, np.float32).reshape(-1, 4).T.astype(np.float64)
+    return np.frombuffer(bytes(found), np.float32).reshape(-1, 4).T.astype(np.float64)
 
 
 def _slots(array: Any, start: int, size: int, count: int) -> Any:

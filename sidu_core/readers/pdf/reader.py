@@ -1,9 +1,10 @@
 """Open a PDF, read its pages, and say what could not be read."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pypdfium2
@@ -37,8 +38,9 @@ def read_pdf(data: bytes, passwords: Sequence[str], tick: Tick) -> Document:
     found, pages = Findings(), []
     with closing(pdf):
         for index in range(len(pdf)):
-            tick(_SHARE_FOR_PAGES * index / len(pdf))
-            pages.append(_read_page(pdf, index, found))
+            report_progress = partial(tick, _SHARE_FOR_PAGES * index / len(pdf))
+            report_progress()
+            pages.append(_read_page(pdf, index, found, report_progress))
             check_length(found.characters)
         bookmarks = list(_bookmarks(pdf))
         declared_title = _declared_title(pdf)
@@ -94,7 +96,7 @@ def _opened(data: bytes, passwords: Sequence[str]) -> tuple[Any, bytes | None]:
     )
 
 
-def _read_page(pdf: Any, index: int, found: Findings) -> Page:
+def _read_page(pdf: Any, index: int, found: Findings, report_progress: Callable[[], None]) -> Page:
     with closing(_loaded(pdf, index)) as page:
         artwork, number = artwork_of(page.raw), index + 1
         text = text_of(page, number, artwork)
@@ -109,7 +111,7 @@ def _read_page(pdf: Any, index: int, found: Findings) -> Page:
         is_garbled = 2 * text.unmapped > text.characters and not _reads_like_words(text.page)
         found.note_unseen(number, text.unseen)
         if (is_scan or is_garbled) and ocr.is_installed():
-            recognised = ocr.recognise(page, number)
+            recognised = ocr.recognise(page, number, report_progress)
             found.note_scan(recognised)
             if recognised.page.lines:
                 return recognised.page

@@ -59,7 +59,8 @@ def test_no_warning_without_cause(text, codes):
 
 @pytest.mark.parametrize(("degrees", "turn"), [(90, 1), (180, 2), (270, 3)])
 def test_a_scan_that_lies_on_its_side_or_its_head(degrees, turn):
-    document = read(scanned(ENGLISH, degrees=degrees))
+    document = read_pdf(scanned(ENGLISH, degrees=degrees), [], (shares := []).append)
+    assert shares.count(0) == 3  # a sign of life before each run of Tesseract
     assert document.text == ENGLISH
     assert set(document.boxes.turns.tolist()) == {turn}
     left, bottom, right, top = document.boxes.boxes[0]
