@@ -34,13 +34,14 @@ def cite(
     file: Path,
     quotes: Annotated[list[str], typer.Argument(metavar="QUOTE...")],
     password: Password = None,
+    encoding: Encoding = None,
     workspace: Workspace = None,
 ) -> None:
     """Print where each quote stands in a document, and how to cite it, as JSON Lines."""
     from sidu_core.outline.quotes import cite_quote
     from sidu_workbench.terminal.named_files import read_file
 
-    document = read_file(file, password)
+    document = read_file(file, password, encoding)
     for quote in quotes:
         cited = cite_quote(document.text, document.structure, quote)
         print(json.dumps(cited._asdict(), ensure_ascii=False))

@@ -41,6 +41,18 @@ class PageText:
 
 
 def text_of(page: Any, number: int, artwork: Artwork) -> PageText:
+    """pdfium orders a line's parts as the page is shown, so one on its side is turned upright."""
+    text, turn = _text_as_shown(page, number, artwork)
+    rotation = page.get_rotation()
+    if text.characters and turn != SLANTED and rotation != 90 * turn:
+        page.set_rotation(90 * turn)
+        text, _ = _text_as_shown(page, number, artwork)
+        page.set_rotation(rotation)  # for OCR, if the text was only a stamp on a scan
+    return text
+
+
+def _text_as_shown(page: Any, number: int, artwork: Artwork) -> tuple[PageText, int]:
+    """With the way in which most of it runs."""
     text_page = page.get_textpage()
     try:
         glyphs = _Glyphs(text_page.raw, page.get_bbox(), artwork)
@@ -62,7 +74,7 @@ def text_of(page: Any, number: int, artwork: Artwork) -> PageText:
         [Rule(u, other_u, v) for u, v, other_u, other_v in rules if other_u - u > other_v - v],
         [piece for own in by_turn.values() for piece in pieces_of(own)],
     )
-    return PageText(read, sizes.total(), glyphs.unmapped, glyphs.unseen)
+    return PageText(read, sizes.total(), glyphs.unmapped, glyphs.unseen), main
 
 
 class _Glyphs:

@@ -1,5 +1,8 @@
 """What the real files must read as, checked by eye against their rendered pages."""
 
+import io
+
+import pypdf
 import pytest
 
 from sidu_core.errors import PasswordError
@@ -99,3 +102,15 @@ def test_an_ordinance_keeps_every_word_and_has_its_sections(read, data, name):
     assert [x.split()[1] for x in titles(document) if x[0] == "§"] == [
         x.split()[1] for x in sections
     ]
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_page_that_is_shown_on_its_side_reads_the_same(data, degrees):
+    source = data / "documents" / "federal-register-2020-17221.pdf"
+    texts = []
+    for rotation in (0, degrees):
+        writer = pypdf.PdfWriter()
+        writer.add_page(pypdf.PdfReader(source).pages[1]).rotate(rotation)
+        writer.write(out := io.BytesIO())
+        texts.append(read_document(out.getvalue(), "pdf").text)
+    assert texts[1] == texts[0]
