@@ -61,7 +61,8 @@ def _has_leaders(entry: str) -> bool:
 
 
 def _key(marker: Marker, entries: dict[int, str]) -> tuple[str, str]:
-    letters = re.sub(r"[\W\d_]", "", entries[marker.start][:80])[:_KEY_LETTERS].casefold()
+    title = re.split(r"[.\n]", entries[marker.start][:80].lstrip(". \n"))[0]
+    letters = re.sub(r"[\W\d_]", "", title)[:_KEY_LETTERS].casefold()
     return marker.written.casefold(), marker.word if _is_annex(marker) else letters
 
 

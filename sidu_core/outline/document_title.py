@@ -8,7 +8,7 @@ from sidu_core.text.structure import Structure
 TITLE_REACH = 2500  # characters from the start
 _LONGEST = 300
 _LONG_LINE = 80
-_JOINING = ("and", "&", "to", "of", "for")
+_JOINING = {"and", "&", "to", "of", "for"}
 _KINDS = (
     "Agreement|Contract|Amendment|Addendum|Licen[cs]e|Lease|Memorandum of Understanding|Deed"
     "|Terms and Conditions|Terms of (?:Use|Service)|Policy|Specification|Judgment|Statement"
@@ -83,7 +83,7 @@ def _whole(above: str, line: str, below: str) -> str:
     ends_below = words[-1] != "agreement" and below.lower().endswith("agreement")
     if ends_below or (below and words[-1] in _JOINING):
         line = f"{line} {below}"
-    elif above.isupper() and (len(words) == 1 or words[0] in _JOINING):
+    elif above.isupper() and (len(words) == 1 or {above.lower().split()[-1], words[0]} & _JOINING):
         line = f"{above} {line}"
     named = _ENDS_WITH_A_KIND.match(line)
     return named[0] if named and len(line) > _LONG_LINE else line

@@ -1,13 +1,28 @@
+"""Which lines the outline lists, and at which level."""
+
+from pathlib import Path
+
 import pytest
 
-from sidu_core.text.outline import Section, as_cited, outline, section_at
-from sidu_core.text.structure import Heading
+from sidu_core.outline.outline import Outline
+from sidu_core.readers.any_document import read_document
+from sidu_core.text.structure import Heading, Structure
 
+CASES = Path(__file__).parents[2] / "cases"
 BODY = "The rig shall be checked before each use."
 
 
+def entries(text, headings=()):
+    return Outline(text, Structure(headings=tuple(headings))).entries()
+
+
 def found(*blocks, headings=(), between="\n\n"):
-    return [(x.level, x.title) for x in outline(between.join(blocks), headings)]
+    return [(x.level, x.title) for x in entries(between.join(blocks), headings)]
+
+
+def found_in(name, kind):
+    document = read_document((CASES / name).read_bytes(), kind)
+    return [(x.level, x.title) for x in Outline(document.text, document.structure).entries()]
 
 
 @pytest.mark.parametrize("between", ["\n", "\n\n"])
@@ -35,8 +50,8 @@ def test_a_heading_may_run_into_its_paragraph():
 def test_a_filed_contract_is_cited_by_its_own_headings():
     blocks = ["Exhibit 10.28", "1. Recitals.", BODY, "EXHIBIT 10.28", "2. Grant of License.", BODY]
     assert found(*blocks, "Exhibit 10.2", BODY) == [
-        (1, "1. Recitals."),
-        (1, "2. Grant of License."),
+        (1, "1. Recitals"),
+        (1, "2. Grant of License"),
         (1, "Exhibit 10.2"),
     ]
 
@@ -58,7 +73,7 @@ def test_lists_citations_amounts_and_contents_are_no_sections(text):
 
 def test_a_table_of_contents_without_page_numbers_is_passed_over():
     text = f"§ 1 Zweck\n§ 2 Pflichten\n\n§ 1 Zweck\n{BODY}\n\n§ 2 Pflichten\n{BODY}"
-    assert [x.start for x in outline(text)] == [text.rindex("§ 1"), text.rindex("§ 2")]
+    assert [x.start for x in entries(text)] == [text.rindex("§ 1"), text.rindex("§ 2")]
 
 
 def test_numbered_clauses_go_below_the_files_own_headings():
@@ -70,27 +85,33 @@ def test_numbered_clauses_go_below_the_files_own_headings():
     ]
 
 
-def test_a_numbered_paragraph_is_cited_by_its_parent_and_its_number():
-    long = "The Customer shall pay all of the fees within thirty days after it has had an invoice."
-    text = f"Preamble\n\n1. Fees\n\n1.1 {long}\n\n1.2 Late Payment\n\n"
-    text += "Interest is due.\n\n2. Term\n\nA year."
-    cited = [
-        section_at(as_cited(outline(text)), text.index(x)) for x in ("Pre", "thirty", "Interest")
+def test_a_judgment_without_heading_styles():
+    assert found_in("docx-judgment-outline.docx", "docx") == [
+        (1, "THE FACTS"),
+        (1, "THE LAW"),
+        (2, "I. ALLEGED BREACH OF THE RIGHT TO A HEARING"),
+        (3, "A. Admissibility"),
+        (3, "B. Merits"),
+        (2, "II. COMPENSATION"),
     ]
-    assert cited == ["", "1. Fees › 1.1", "1.2 Late Payment"]
 
 
-@pytest.mark.parametrize(
-    ("parent", "cited"),
-    [
-        ("21. General", "21. General › 21.4"),
-        ("20. Conflicts", "21.4"),
-        ("2. Term", "21.4"),
-        ("Article 20 Conflicts", "21.4"),
-        ("Article XXI General", "Article XXI General › 21.4"),
-        ("Schedule 3 Terms", "Schedule 3 Terms › 21.4"),
-    ],
-)
-def test_a_paragraph_is_not_cited_under_a_heading_with_another_number(parent, cited):
-    sections = [Section(0, 1, parent), Section(50, 2, f"21.4 {BODY} {BODY}")]
-    assert as_cited(sections)[1].title == cited
+def test_a_regulation_nests_by_its_words_and_takes_titles_from_the_next_line():
+    assert found_in("html-regulation-outline.html", "html") == [
+        (1, "CHAPTER I Duties of keepers"),
+        (2, "Section 1 Housing"),
+        (3, "Article 1 Size of stalls"),
+        (2, "Section 2 Feeding"),
+        (3, "Article 2 Water"),
+        (3, "Article 3 Fodder"),
+        (2, "Section 3 Records"),
+        (3, "Article 4 The stock book"),
+    ]
+
+
+def test_small_type_in_an_annex_makes_no_heading_of_the_body():
+    assert found_in("pdf-small-annex-makes-headings.pdf", "pdf") == [
+        (1, "1 Scope"),
+        (1, "2 Test method"),
+        (1, "Annex A Test values"),
+    ]
