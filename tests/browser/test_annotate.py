@@ -234,23 +234,27 @@ def test_a_rerun_that_crosses_the_move_to_the_next_document_does_not_undo_it(
     held, sent, sockets = None, [], []
 
     def relay(socket):
-        sockets.append(socket)
         server = socket.connect_to_server()
+        sockets.append((socket, server))
         socket.on_message(lambda x: (sent.append(x), server.send(x)))
         server.on_message(lambda x: socket.send(x) if held is None else held.append(x))
 
     page.route_web_socket("**/_stcore/stream", relay)
     add_document(store, "The second one.", project, name="second")
     annotate("The first one.")
-    held = []
-    page.get_by_role("button", name="Previous").click()
-    wait_until(lambda: page.evaluate("1") and any(b"1 of 2" in x for x in held))
     asked = len(sent)
-    drag(page, "first")  # which has the page rerun, with the widgets as they were
+    drag(page, "first")  # which has the page rerun, with the widgets as they are before the move
     wait_until(lambda: page.evaluate("1") and len(sent) > asked)
     page.wait_for_timeout(1000)
+    (browser, server), rerun, held = sockets[-1], sent[-1], []
+    page.get_by_role("button", name="Previous").click()
+    wait_until(lambda: page.evaluate("1") and any(b"1 of 2" in x for x in held))
+    answered = len(held)
+    server.send(rerun)
+    page.wait_for_timeout(1000)
+    assert len(held) > answered
     for message in held:
-        sockets[-1].send(message)
+        browser.send(message)
     held = None
     page.wait_for_timeout(500)
     expect(page.locator(".sidu-cell")).to_have_text("The second one.")

@@ -1,7 +1,12 @@
 from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
 
 from sidu_core import explain, load_classifier
-from sidu_core.findings import find_passages, labels_worth_showing
+from sidu_core.findings import Finding, find_passages, labels_worth_showing, made_quotable
+from sidu_core.outline.quoting import Quoting
+from sidu_core.text.structure import Structure
 from tests.tiny_models import SHORT
 
 
@@ -27,3 +32,13 @@ def test_passages_for_and_against_under_the_real_model(sentiment):
     )
     assert {text[start:end] for start, end in found.supporting} == {bad, worse}
     assert (found.rival, [text[start:end] for start, end in found.opposing]) == ("POSITIVE", [good])
+
+
+def test_a_contents_line_gives_way_and_a_heading_joins_its_sentence():
+    lines = ["1. Fees ...... 2", "2. Law ...... 3", "1. Fees", "They are due.", "2. Law", "Ohio's."]
+    text = "\n\n".join(lines)
+    places = [(text.rindex(line), text.rindex(line) + len(line)) for line in lines]
+    heatmap = SimpleNamespace(view=lambda _: (np.array(places), np.array([0, 9, 1, 2, 8, 7.0])))
+    stored = Finding(label="Law", supporting=[places[1], places[5], places[3]])
+    shown = made_quotable(stored, {"Law": heatmap}, Quoting(text, Structure()))
+    assert [text[a:b] for a, b in shown.supporting] == ["2. Law\n\nOhio's.", "They are due."]

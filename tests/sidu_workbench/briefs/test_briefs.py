@@ -167,3 +167,18 @@ def test_an_excerpt_of_a_report_is_cited_by_its_own_indented_heading(tiny):
     cited = re.findall(r"… 1\.(\d+)\. TOPIC .+? {4}1\.(\d+)\.", shown)
     assert cited
     assert all(heading == excerpt for heading, excerpt in cited)
+
+
+def test_a_brief_has_the_documents_title_and_an_item_with_its_lead_in_and_citation(tiny):
+    text = (
+        "SUPPLY AGREEMENT\n\n1. Fees\n\nThe seller may:\n\n(a) charge interest; or\n\n"
+        "(b) stop its work.\n\n2. Term\n\nIt runs for one (1) Contract Year."
+    )
+    heatmap = explain(load_classifier(tiny()), text, "passage")
+    label, item = heatmap.label, (text.index("(b)"), text.index("\n\n2."))
+    found = [Finding(label=label, supporting=[item])]
+    brief = Brief("a.txt", text, Structure(), "M", heatmap.prediction, found, {label: heatmap})
+    shown = " ".join(LexborHTMLParser(render_brief(brief)).text().split())
+    assert "The seller may: … (b) stop its work." in shown
+    assert "Section 1(b) (Fees)" in shown
+    assert brief.title == "SUPPLY AGREEMENT"

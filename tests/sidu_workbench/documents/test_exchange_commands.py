@@ -15,6 +15,23 @@ def test_text_prints_a_pdf_and_warns_on_standard_error(sidu, tmp_path):
     assert sidu("text", "b.pdf") == (0, text, "b.pdf: Pages without text (page 2)\n")
 
 
+def test_cite_finds_each_quote_across_line_breaks_and_gives_its_page(sidu, tmp_path):
+    first = [at(72, 150, "1. Fees"), at(72, 180, "The buyer pays the fees.")]
+    second = [at(72, 150, "2. Term"), at(72, 180, "It ends when the buyer pays.")]
+    (tmp_path / "b.pdf").write_bytes(pdf(first, second))
+    status, out, _ = sidu("cite", "b.pdf", "ends\n when", "buyer pays", "seller (a", " ")
+    text = sidu("text", "b.pdf")[1]
+    ends, buyer = text.index("ends"), text.index("buyer")
+    assert [tuple(json.loads(line).values()) for line in out.splitlines()] == [
+        ("ends\n when", ends, ends + 9, "Section 2 (Term)", 2),
+        ("buyer pays", buyer, buyer + 10, "Section 1 (Fees)", 1),
+        ("seller (a", None, None, "", None),
+        (" ", None, None, "", None),
+    ]
+    keys = ["quote", "start", "end", "citation", "page"]
+    assert (status, list(json.loads(out.splitlines()[0]))) == (0, keys)
+
+
 def test_explain_cites_pages(sidu, tmp_path, tiny):
     (tmp_path / "b.pdf").write_bytes(PAGES)
     out = sidu("explain", "b.pdf", "--model", tiny(), "--method", "ig", "--preset", "quick")[1]
