@@ -68,7 +68,16 @@ def _doubts(text: str, section: Section, end: int, passed_over: list[Marker]) ->
     after = section.successor
     if after and after.missing_before and not after.marked_level and section.kind != Kind.ANNEX:
         yield _paragraph_end(text, section.heading_end), after.start, _ended_by_gap(section, after)
+    if _may_be_quoted(outermost := section.lineage[0], section):
+        yield _paragraph_end(text, section.heading_end), end, outermost
     yield from _after_last_items(text, section, end)
+
+
+def _may_be_quoted(section: Section, inner: Section) -> bool:
+    """A `§ 7` without a § 6 or a § 8 may be another text's, so it holds only what is numbered."""
+    is_alone = section.series is not None and len(section.series.members) == 1
+    is_late = section.missing_before > 0 and section.kind in (Kind.ARTICLE, Kind.SECTION)
+    return is_alone and is_late and not any(one.marked_level for one in inner.lineage)
 
 
 def _may_end(marker: Marker, section: Section) -> bool:

@@ -72,6 +72,7 @@ _CONTINUES_A_REFERENCE = re.compile(
 _ENDS_A_SENTENCE = re.compile(r"(?:[.!?:;][\"”’')\]*]*\d{0,2}|; (?:and|or|und|oder)|\*\*\*\]?)$")
 _ENDS_WITH_A_PAGE = re.compile(r"(?:^|\s\s)(?:-\s?\d{1,3}\s?-|\d{1,3}|Page \d+(?: of \d+)?)$")
 _OPENS_A_SENTENCE = re.compile(r"[\s*_:.\-–—]*(?:[A-ZÄÖÜ\"“„'‘\[]|\(\w|\d+\.\d|$)")
+_END_OF_A_LINE = re.compile(r"[^\S\n]*\n")
 _QUOTATION = re.compile(
     r"(?::\s*|\n\s*)(?:“[^“”]{1,6000}”|„[^„“]{1,6000}“|‘[^‘]{1,6000}?’(?=[.;]?[^\S\n]*\n))"
     r"|:\s*\"[^\"]{1,6000}\"(?=[.;]?[^\S\n]*\n)"
@@ -110,6 +111,7 @@ class Marker:
     title: Title | None = None
     position: Position = Position.NEW_BLOCK
     follows_colon: bool = False
+    has_its_own_line: bool = False  # with its title
     marked_level: int | None = None  # if the file marks it as a heading
 
     @property
@@ -219,9 +221,13 @@ def _weighed(text: str, marker: Marker, previous: Marker | None) -> Marker | Non
         and not text[marker.end : marker.end + 20].partition("\n")[0].strip(" .:")
     ):
         evidence += _CLEAR_TITLE
-    follows_colon = before.rstrip().endswith(":")
     return replace(
-        marker, evidence=evidence, title=title, position=position, follows_colon=follows_colon
+        marker,
+        evidence=evidence,
+        title=title,
+        position=position,
+        follows_colon=before.rstrip().endswith(":"),
+        has_its_own_line=bool(is_alone and title and _END_OF_A_LINE.match(text, title.end)),
     )
 
 

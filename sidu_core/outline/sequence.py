@@ -26,6 +26,7 @@ _DEEPEST = 8
 _SUCCESSOR = 3.0
 _GAP, _EACH_MISSING, _WORST_GAP = 0.0, -0.75, -5.0
 _NEW_RUN, _RESTART, _LATE_START = -1.4, -1.3, -2.0
+_EXCERPT = -1.0  # a late start, such as `§ 7 Fees`, before any other number
 _SAME_STYLE_INSIDE = -0.6
 _INNERMOST_FIRST = 0.001  # 3.1 goes on from the `3.` within Part 3, and not from the part
 _RESUMING = -1.1
@@ -180,6 +181,8 @@ def _openings(state: State, own: Run, marker: Marker) -> Iterator[_Option]:
         return
     missing = missing_before(own.number)
     late = max(_LATE_START + _EACH_MISSING * missing, _WORST_GAP) if missing else 0
+    if not state.runs and marker.word and marker.has_its_own_line:
+        late = max(late, _EXCERPT)
     for score, holders in _places_to_open(state.runs, own, marker):
         if len(holders) < _DEEPEST:
             paused = _paused(state, state.runs[len(holders) :], own)

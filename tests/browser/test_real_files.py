@@ -133,3 +133,16 @@ def test_a_protected_pdf_asks_for_its_password(page, upload, data):
         page.get_by_role("textbox", name="The PDF's password").fill(password)
         page.get_by_role("button", name="Open it").click()
     expect(page.locator(".sidu-excerpts blockquote")).to_contain_text("Lorem ipsum")
+
+
+def test_a_section_is_found_without_its_space_and_cited_down_to_its_absatz(page, annotate):
+    duty = "Der Arbeitgeber hat die Anlage vor jeder Verwendung zu prüfen. " * 8
+    sections = (f"§ {n} Pflicht\n\n(1) {duty}\n\n(2) Er führt Buch{n}x." for n in range(1, 21))
+    annotate("\n\n".join(sections))
+    page.keyboard.press("o")
+    expect(page.get_by_label("Find a section")).to_be_focused()
+    page.keyboard.type("§14")
+    expect(page.locator("#sidu-outline li:visible")).to_have_text(["§ 14 Pflicht"])
+    page.keyboard.press("Enter")
+    drag(page, "Buch14x")
+    expect(page.locator(".sidu-spans")).to_contain_text("§ 14 Abs. 2")

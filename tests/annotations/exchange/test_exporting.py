@@ -181,7 +181,7 @@ def test_a_spans_row_cites_its_page_and_section(store):
     start = line["text"].index("late")
     import_lines(store, line | {"spans": [{"start": start, "end": start + 4, "label": "x"}]})
     row = dict(zip(*sheet(export_bytes(store, "xlsx")[0]), strict=True))
-    assert (row["quote"], row["page"], row["section"]) == ("late", 2, "§ 7 Fees")
+    assert (row["quote"], row["page"], row["section"]) == ("late", 2, "§ 7 (Fees)")
 
 
 def test_a_quote_too_long_for_a_cell_is_reported(store):

@@ -72,6 +72,12 @@ def test_where_a_number_is_missing_nothing_is_said_of_the_text_that_may_be_its()
     ]
 
 
+def test_a_section_without_neighbours_holds_only_its_own_paragraphs():
+    text = f"Wir verweisen auf das Gesetz.\n\n§ 7 Prüfung\n\n(1) {PRUEFT}\n\n"
+    text += "(2) Er hat das Ergebnis aufzuzeichnen.\n\nWir bitten Sie um eine Antwort."
+    assert cited(text, "Mängel", "Ergebnis", "Antwort") == ["§ 7 Abs. 1", "§ 7 Abs. 2", ""]
+
+
 def test_headings_in_capitals_are_cited_by_their_words():
     text = f"FEES\n\n{PAYS}\n\nGOVERNING LAW\n\nThe law of Ohio applies to all of this agreement."
     assert cited(text, "thirty", "Ohio") == ["FEES", "GOVERNING LAW"]

@@ -65,6 +65,7 @@ def test_a_filed_contract_is_cited_by_its_own_headings():
         "3.5 Million people saw it.\n\n7.2 Million did not.",
         "1 Scope ........ 4\n2 Terms ........ 5",
         "Section 5 applies to every rig.",
+        "Zuletzt geändert durch\n\nArt. 7 G v. 27.7.2021 I 3146\n\nSie tritt in Kraft.",
     ],
 )
 def test_lists_citations_amounts_and_contents_are_no_sections(text):

@@ -164,7 +164,7 @@ def test_an_excerpt_of_a_report_is_cited_by_its_own_indented_heading(tiny):
     brief = Brief("", text, Structure(), "M", prediction, found, maps)
     with patch("sidu_workbench.briefs.report._WHOLE_MAPS", 0):
         shown = LexborHTMLParser(write_report(brief, list(maps.values()))).body.text()
-    cited = re.findall(r"… 1\.(\d+)\. TOPIC .+? {4}1\.(\d+)\.", shown)
+    cited = re.findall(r"… Section 1\.(\d+) \(TOPIC .+? {4}1\.(\d+)\.", shown)
     assert cited
     assert all(heading == excerpt for heading, excerpt in cited)
 
