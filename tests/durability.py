@@ -21,6 +21,7 @@ from tests.stored import revised
 from tests.team import PASSWORD, Team
 
 WORDS = [f"word{number:03}" for number in range(200)]
+PHRASES = [" ".join(WORDS[at : at + n]) for n in (1, 2, 3, 4) for at in range(len(WORDS) - n)]
 
 
 @dataclass
@@ -42,8 +43,8 @@ class Writer:
         self.client = Client(server, team.store, self.name)
         self.acknowledged, self.operations, self.spans = [], [], {}
         self._chooser = chooser = random.Random(number)
-        for _ in range(count):
-            made = team.span(self.document, chooser.choice(WORDS))
+        for phrase in chooser.sample(PHRASES, count):  # a layer holds the same span only once
+            made = team.span(self.document, phrase)
             if self.spans and chooser.random() < 0.5:
                 place = {field: made[field] for field in ("start", "end", "quote")}
                 made = revised(
@@ -93,12 +94,18 @@ def write_and_kill(workspace, url, writers, operations, kills):
     def acknowledged():
         return [operation for writer in people for operation in writer.acknowledged]
 
+    def has_reached(count):
+        for each in running:
+            if each.done():
+                each.result()  # raises what a writer failed with
+        return len(acknowledged()) >= count
+
     with server, ThreadPoolExecutor(writers) as pool:
         running = [pool.submit(writer.write, is_over) for writer in people]
         try:
             for kill in range(1, kills + 1):
                 due = operations * kill / (kills + 1)
-                wait_until(lambda due=due: len(acknowledged()) >= due)
+                wait_until(lambda due=due: has_reached(due))
                 server.kill()
                 found.kills += len(acknowledged()) < operations
                 time.sleep(0.2)  # answers that were on their way arrive

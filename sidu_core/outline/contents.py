@@ -97,6 +97,7 @@ def _listed_in(
         for index, one in enumerate(run)
         if last_use[_key(one, entries)] > run[-1].start
         and _key(one, entries)[1]
+        and not _is_a_paragraph(one)
         and not is_sentence(entries[one.start].strip().partition("\n")[0])
     ]
     paged = [
@@ -127,6 +128,12 @@ def _filing_numbers(markers: list[Marker]) -> set[int]:
         ):
             names.add((marker.word, marker.written))
     return {one.start for one in markers if (one.word, one.written) in names}
+
+
+def _is_a_paragraph(marker: Marker) -> bool:
+    """Many a `(1)` begins with the same words, and no contents list names it."""
+    has_a_title = marker.title is not None and marker.title.is_clear
+    return marker.readings[0].style.punctuation == "()" and not has_a_title
 
 
 def _is_annex(marker: Marker) -> bool:

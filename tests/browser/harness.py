@@ -168,9 +168,10 @@ def choose(page, label, option):
 @contextmanager
 def in_popover(page, popover):
     """Work in one of Streamlit's popovers, and close it again."""
-    page.get_by_role("button", name=popover).click()
+    toggle = page.get_by_test_id("stPopoverButton").filter(has_text=popover).filter(visible=True)
+    toggle.click()
     yield
-    page.get_by_role("button", name=popover).click()
+    toggle.click()
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
 
 

@@ -46,7 +46,7 @@ def test_an_expert_drops_in_a_contract_questions_it_and_takes_a_report(
     expect(answer).to_contain_text(re.compile(r"read 1 of \d+ sentences anew"))
     card.get_by_role("button", name="What would change its mind?").click()
     expect(page.locator(".sidu-what-if cite").first).to_have_text(
-        "7. Liability and insurance › 7.2"
+        "Section 7.2 (Liability and insurance)"
     )
     press(page, "Back to my own changes")
     expect(page.locator(".sidu-what-if ins")).to_contain_text("shall carry liability")

@@ -5,7 +5,14 @@ import pytest
 from playwright.sync_api import expect
 
 from sidu_core import load_classifier
-from tests.browser.harness import choose, drag, expect_panes, in_popover, marked
+from tests.browser.harness import (
+    choose,
+    drag,
+    expect_panes,
+    in_popover,
+    marked,
+    predict_and_explain,
+)
 from tests.stored import add_document
 from tests.tiny_models import REVIEW
 
@@ -20,10 +27,6 @@ def compare(page, shared_server, store, project, tiny):
         page.goto(f"{shared_server.url}/compare?{urlencode(query)}")
 
     return opened
-
-
-def explain(page):
-    page.get_by_role("button", name="Explain (about").click(timeout=90_000)
 
 
 def test_a_reading_greys_what_it_leaves_out_and_counts_it(page, compare):
@@ -44,7 +47,7 @@ def test_a_reading_greys_what_it_leaves_out_and_counts_it(page, compare):
     )
     page.keyboard.press("Escape")
     assert marked(page, "unread") == 2 * ["Short..... start."]
-    explain(page)
+    predict_and_explain(page, 90)
     expect_panes(page, 2)
     drag(page, "Short")
     expect(left_out).to_contain_text("25% of the evidence")
@@ -65,7 +68,7 @@ def test_the_picker_marks_predicted_and_marked_labels_and_thresholds_are_kept(pa
     probabilities = load_classifier(model).predict(text).probabilities
     spans = [{"start": 0, "end": 6, "label": "Notice", "annotator": "Ben"}]
     compare(text, {"model": model, "methods": "passage", "label": "Notice"}, spans=spans)
-    explain(page)
+    predict_and_explain(page, 90)
     expect_panes(page, 1)
     picker = page.get_by_role("combobox", name="Label (✓")
     for threshold, title in (("0", "✓ ✎ Notice"), ("1", "✎ Notice")):
@@ -85,7 +88,7 @@ def test_a_slow_pane_shows_a_preview_and_makes_way_for_a_quick_job(page, compare
     text = "\n".join(f"Part {number}. {REVIEW}" for number in range(200))
     endless = json.dumps({"sidu-csmc": {"masks": 10_000, "masking": "zeroing"}})
     compare(text, {"methods": "sidu-csmc", "options": endless})
-    explain(page)
+    predict_and_explain(page, 90)
     expect(page.locator(".sidu-preview")).to_be_visible()
     expect(page.locator(".sidu-foot")).to_contain_text("The ranking from one pass")
     expect(page.locator(".sidu-cell span").first).to_be_visible()
@@ -93,7 +96,7 @@ def test_a_slow_pane_shows_a_preview_and_makes_way_for_a_quick_job(page, compare
 
     other = page.context.new_page()
     compare(f"Quick. {REVIEW}", {}, page=other)
-    explain(other)
+    predict_and_explain(other, 90)
     expect_panes(other, 2)
     expect(page.locator(".sidu-head")).to_have_attribute("data-state", "running")
     page.get_by_role("button", name="Cancel SIDU-CSMC").click()

@@ -84,7 +84,8 @@ def test_a_zip_is_previewed_and_its_bad_files_skipped_only_on_request(page, uplo
     assert names(store, project) == ["doc"]
     page.get_by_text("Skip the 1 that cannot be imported").click()
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.locator(".sidu-documents tbody th")).to_have_text(["doc", f"{HOSTILE}.md"])
+    expect(page.locator(".sidu-documents tbody th")).to_contain_text(["doc", f"{HOSTILE}.md"])
+    expect(page.locator(".sidu-documents tbody th small")).to_have_text(["Title"])
     expect(page.locator(".sidu-notice.success")).to_contain_text("cut.pdf")
 
 

@@ -3,7 +3,6 @@
 import pytest
 
 from sidu_core.outline.outline import Outline
-from sidu_core.readers.any_document import read_document
 from sidu_core.text.structure import Structure
 
 PAYS = "The Customer shall pay all of the fees within thirty days after it has had an invoice."

@@ -77,6 +77,12 @@ def test_a_table_of_contents_without_page_numbers_is_passed_over():
     assert [x.start for x in entries(text)] == [text.rindex("§ 1"), text.rindex("§ 2")]
 
 
+def test_paragraphs_that_begin_alike_are_no_table_of_contents():
+    duty = "Der Arbeitgeber hat die Anlage vor jeder Verwendung zu prüfen. " * 8
+    sections = [f"§ {n} Pflicht\n\n(1) {duty}\n\n(2) Er führt Buch." for n in range(1, 5)]
+    assert found(*sections) == [(1, f"§ {n} Pflicht") for n in range(1, 5)]
+
+
 def test_numbered_clauses_go_below_the_files_own_headings():
     blocks = ["Duties", f"1.1 Checks. {BODY}", f"1.2 Records. {BODY}"]
     assert found(*blocks, headings=[Heading(0, 6, 2)]) == [
