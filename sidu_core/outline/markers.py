@@ -78,7 +78,7 @@ _QUOTATION = re.compile(
     r"|:\s*\"[^\"]{1,6000}\"(?=[.;]?[^\S\n]*\n)"
 )
 _SIGNING = re.compile(
-    r"\bIN\s+WITNESS\b|\bIn\s+[Ww]itness\s+(?:[WwTt]here|of)|\bAS WITNESS\b|(?<!\S)/[sS]/"
+    r"\bIN\s+WITNESS\b|\bIn\s+[Ww]itness\s+(?:[WwTt]here|of)|\bAS WITNESS\b|(?<!\S)[/\\][sS][/\\]"
     r"|^\W*(?:Done at\s|\(signed\)|(?:EXECUTED|SIGNED|Signed) (?i:as|by|for)\b|By:|Geschehen zu\s)"
     r"|^(?:FOR THESE REASONS|Der Bundesrat hat zugestimmt)",
     re.M,

@@ -7,6 +7,7 @@ from sidu_core.outline.contents import POINTS_TO_A_PAGE
 from sidu_core.outline.extents import is_item
 from sidu_core.outline.markers import is_within
 from sidu_core.outline.outline import outline_of
+from sidu_core.outline.sections import Section
 from sidu_core.text.segments import sentences
 from sidu_core.text.structure import Structure
 
@@ -17,6 +18,7 @@ _MOST_WORDS_OF_A_FRAGMENT = 12
 _FULL_STOP = re.compile(r"[.!?…][\s\"”“’'»)\]*\d⁰¹²³⁴-⁹]*$")
 _BULLET = re.compile(r"[•◦▪■●*–-]\s")
 _ITEM = re.compile(rf"{_BULLET.pattern}|\(?(?:\d{{1,3}}[a-z]?|[A-Za-z]|[ivx]{{2,4}})[.)]\s")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")  # a date says something alone
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -53,11 +55,8 @@ class Quoting:
     def lead_ins(self, start: int) -> list[Place]:
         """The words that introduce each list in which this place lies, the outermost first."""
         holder = self._outline.section_at(start)
-        firsts = [
-            one.series.members[0].start
-            for one in (holder.lineage if holder else ())
-            if one.series and len(one.parts) == 1 and not one.is_paragraph
-        ]
+        lineage = holder.lineage if holder else []
+        firsts = [x.series.members[0].start for x in lineage if x.series and _is_in_a_list(x)]
         indexes = {self._index_at(first - 1) for first in [*firsts, *self._first_bullet(start)]}
         before = (self._sentences[index] for index in sorted(indexes) if index >= 0)
         return [one for one in before if one[1] <= start and self._leads_in(one)]
@@ -68,15 +67,21 @@ class Quoting:
         if self._has_full_stop(place) or index + 1 == len(self._sentences):
             return False
         written, following = self._text[slice(*place)], self._sentences[index + 1][0]
+        after = self._outline.section_at(following)
+        if after and after.start > place[0] and not _is_in_a_list(after):
+            return False
         if written.endswith(":"):
             return True
         if self.lead_ins(place[0]):  # an item of a list, unless it introduces another
             return self.lead_ins(following)[-1:] == [place]
-        is_fragment = len(written.split()) <= _MOST_WORDS_OF_A_FRAGMENT
+        is_fragment = len(written.split()) <= _MOST_WORDS_OF_A_FRAGMENT and not _YEAR.search(
+            written
+        )
         return is_fragment or _ITEM.match(self._text, following) is not None
 
     def _leads_in(self, place: Place) -> bool:
-        is_closed = self._has_full_stop(place) or self._text[place[1] - 1] == ";"
+        last = self._text[place[1] - 1]  # a digit ends a page's footer
+        is_closed = self._has_full_stop(place) or last == ";" or last.isdigit()
         return not is_closed and not self._is_heading(place)
 
     def _first_bullet(self, start: int) -> list[int]:
@@ -109,3 +114,9 @@ class Quoting:
     def _index_at(self, offset: int) -> int:
         """Of the last sentence that starts at or before the offset."""
         return bisect_right(self._sentences, offset, key=lambda sentence: sentence[0]) - 1
+
+
+def _is_in_a_list(section: Section) -> bool:
+    """An item, or a titled `(a)` within a section. The sections themselves have no lead-in."""
+    is_bracketed = section.reading is not None and section.reading.style.punctuation in ("()", ")")
+    return is_item(section) or (is_bracketed and section.parent is not None)

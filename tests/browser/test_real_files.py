@@ -146,4 +146,4 @@ def test_a_section_is_found_without_its_space_and_cited_down_to_its_absatz(page,
     expect(page.locator("#sidu-outline li:visible")).to_have_text(["§ 14 Pflicht"])
     page.keyboard.press("Enter")
     drag(page, "Buch14x")
-    expect(page.locator(".sidu-spans")).to_contain_text("§ 14 Abs. 2")
+    expect(page.locator(".sidu-editor")).to_contain_text("§ 14 Abs. 2")

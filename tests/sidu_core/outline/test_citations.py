@@ -100,10 +100,10 @@ def test_a_contract_is_cited_with_its_own_word_for_a_section():
     assert cited(text, "word3") == ["Clause 3 (Notices)"]
 
 
-def test_the_signatures_belong_to_no_section():
-    text = contract("1. Fees.", "2. Term.", "3. Notices.")
-    text += "\n\nIN WITNESS WHEREOF, the parties have signed it.\n\nBy: the Supplier"
-    assert cited(text, "word3", "By:") == ["Section 3 (Notices)", ""]
+@pytest.mark.parametrize("signing", ["IN WITNESS WHEREOF, they sign.", "/s/ Ana", "\\s\\ Ana"])
+def test_the_signatures_belong_to_no_section(signing):
+    text = contract("1. Fees.", "2. Term.", "3. Notices.") + f"\n\n{signing}\n\n19 Jan. 1998"
+    assert cited(text, "word3", "1998") == ["Section 3 (Notices)", ""]
 
 
 def test_german_law_down_to_the_letter():

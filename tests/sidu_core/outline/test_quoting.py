@@ -87,3 +87,16 @@ def test_a_bullet_has_its_lead_in():
     text = "We store little.\n\nYou may not:\n• copy the app\n• resell it\n\nThank you for reading."
     assert lead_ins(text, "• resell") == ["You may not:"]
     assert lead_ins(text, "Thank") == []
+
+
+@pytest.mark.parametrize("top", ["Effective as of the first delivery", "They agree as follows:"])
+def test_the_line_above_the_first_section_neither_leads_in_to_it_nor_runs_into_it(top):
+    text = f"{top}\n\n1. Fees\n\nThey are due in May.\n\n2. Term\n\nIt runs for a year."
+    assert lead_ins(text, "It runs") == []
+    assert passage(text, top) == top
+
+
+def test_a_date_stands_alone_and_another_fragment_does_not():
+    text = "Dated 6 August 2020\n\nOur promise to you\n\nWe keep your data for a year."
+    assert passage(text, "Dated 6 August 2020") == "Dated 6 August 2020"
+    assert passage(text, "Our promise to you").endswith("for a year.")
