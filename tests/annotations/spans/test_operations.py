@@ -129,9 +129,8 @@ def test_a_span_records_whether_its_author_had_seen_a_heatmap(store, document):
 def test_many_people_save_at_once(url, store, document):
     def annotate(name):
         own = Store(store.folder, url)
-        return [
-            statuses(own, Author(name), span_operation(document, TEXT, "dull")) for _ in range(15)
-        ]
+        marked = [TEXT[:end] for end in range(15, 30)]  # equal spans would be kept once
+        return [statuses(own, Author(name), span_operation(document, TEXT, q)) for q in marked]
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(annotate, "ABCDEF")) == [[["saved"]] * 15] * 6

@@ -1,9 +1,11 @@
 """Jobs that the first release stored. The archive beside this file is never made again.
 
 It holds that release's two databases, as a killed app left them, with jobs of every kind. The
-model is `sentiment`, whose keys do not depend on a folder. The twelve texts are model-labelled.
+model is `sentiment`. The twelve texts are model-labelled.
 """
 
+import hashlib
+import os
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -20,6 +22,7 @@ from annotations.runs import job_rows, results, study_rows, worker_rows
 from annotations.schema import Job, Result
 from annotations.store import Store
 from sidu_core.explainers import EXPLAINERS
+from sidu_core.models.sources import stamp
 from sidu_core.text.freezing import text_hash
 from sidu_workbench.briefs.plans import plan_brief
 from sidu_workbench.inference.model_choice import ModelChoice
@@ -41,7 +44,7 @@ MODEL = ModelChoice(name="sentiment", device="cpu")
 
 
 @pytest.fixture
-def store(tmp_path, url):
+def store(tmp_path, url, monkeypatch):
     """The old workspace, opened by today's code."""
     with zipfile.ZipFile(Path(__file__).with_name("first_release_jobs.zip")) as archive:
         archive.extractall(tmp_path)
@@ -54,6 +57,10 @@ def store(tmp_path, url):
         shared.engine.dispose()
         (tmp_path / DATABASE_FILE).unlink()
     opened = Store(tmp_path, url)
+    # A stamp holds when and where the model was downloaded, so take the one of the archive.
+    [arm] = find_study(opened, 1).design.arms
+    for module in ("inference.plans", "studies.planning"):
+        monkeypatch.setattr(f"sidu_workbench.{module}.stamp", lambda _source: arm.stamp)
     yield opened
     opened.engine.dispose()
 
@@ -78,6 +85,14 @@ def explaining(store, method, label):
     prediction = results.load_prediction(store, predicting(store).key)
     options = explainer.choose_options("quick", {})
     return plan_explanation(HASH, MODEL, prediction, explainer, options, label, 0)
+
+
+def test_a_models_files_are_stamped_as_the_first_release_did(tmp_path):
+    config = tmp_path.resolve() / "config.json"
+    config.write_text("{}")
+    os.utime(config, (1, 1))
+    listing = f"[({str(config)!r}, 2, 1000000000)]"
+    assert stamp(str(tmp_path)) == hashlib.sha256(listing.encode()).hexdigest()
 
 
 def test_every_job_gets_its_kind_and_keeps_its_state(store):

@@ -126,4 +126,4 @@ def test_a_discarded_job_and_a_deleted_model_leave_nothing(store, start):
     assert key not in [job.row.key for job in model_jobs.list_jobs(store)]
     folders.delete("Mine")
     left = [*store.folder.glob("training/*"), *store.folder.glob("models/**/*")]
-    assert [path.name for path in left] == [".deleted", "M"]  # an empty file keeps its name
+    assert [path.name for path in left] == [".deleted", "Mine"]  # an empty file keeps its name
