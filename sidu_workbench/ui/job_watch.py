@@ -24,6 +24,17 @@ def unasked(jobs: Sequence[PlannedJob]) -> list[PlannedJob]:
     return [job for job in jobs if job.key not in known]
 
 
+def offer(project_id: int, jobs: Sequence[PlannedJob], title: str) -> bool:
+    """Shows a button that starts the jobs. True if it was pressed, which also takes it away."""
+    place = st.empty()
+    # A callback would start the jobs of the last run, whose choices may just have been changed.
+    if not place.button(title, type="primary", disabled=not user.may(Right.EXPLAIN, project_id)):
+        return False
+    submit(project_id, jobs)
+    place.empty()
+    return True
+
+
 def ensure(project_id: int, job: PlannedJob, doing: str, ask: str = "") -> bool:
     """Starts a job that the page needs, or with `ask` offers to. True once it is done."""
     if unasked([job]):
@@ -32,10 +43,10 @@ def ensure(project_id: int, job: PlannedJob, doing: str, ask: str = "") -> bool:
                 "info", "This has not been computed yet. It appears once a reviewer has opened it."
             )
             return False
-        if ask:
-            st.button(ask, type="primary", on_click=submit, args=(project_id, [job]))
+        if not ask:
+            submit(project_id, [job])
+        elif not offer(project_id, [job], ask):
             return False
-        submit(project_id, [job])
     wait = long_wait(job.estimate_seconds)
     return watch(project_id, [job], f"{doing}: {wait}" if wait else doing)
 

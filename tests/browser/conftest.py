@@ -22,8 +22,10 @@ def browser(playwright):
 
 
 @pytest.fixture
-def new_page(browser):
+def new_page(browser, request):
     """Each with its own cookies. A test fails if a script throws, or asks another host."""
+    if "own_server" in request.fixturenames:
+        request.getfixturevalue("own_server")  # so it stops last, and waits for no open page
     contexts, faults = [], []
 
     def opened():

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from annotations.runs import worker_rows
 from annotations.store import Store
+from sidu_workbench.jobs.queue import JobQueue
 from tests.team import PASSWORD
 
 # The box of a phrase's first or last character, found by its text and not by the app's offsets.
@@ -101,6 +102,18 @@ class Server:
 
     def worker(self):
         return wait_until(psutil.Process(self.process.pid).children)[0]
+
+    @contextmanager
+    def worker_held(self):
+        worker, store = self.worker(), Store(self.workspace, self.database)
+        # We hold both databases' locks, so that the worker is not frozen with one of them.
+        with JobQueue(store).huey.storage.db(commit=True), store.writing():
+            worker.suspend()
+            wait_until(lambda: worker.status() == psutil.STATUS_STOPPED)
+        try:
+            yield
+        finally:
+            worker.resume()
 
     def wait_for_worker(self):
         store = Store(self.workspace, self.database)

@@ -79,14 +79,16 @@ def test_from_the_form_to_the_worst_document_and_back_to_new_scores(page, studie
     assert (again.sample.revision - first.sample.revision, again.sample.authors[0]) == (1, "Ana")
 
 
-def test_stop_resume_every_section_and_a_click_on_a_point(page, studies):
+def test_stop_resume_every_section_and_a_click_on_a_point(page, studies, shared_server):
     studies("&methods=passage,lime&preset=paper&study_faithfulness=False")
-    press(page, "Start the study")
-    page.locator(".st-key-stop-study button").click()
-    expect_state(page, "Stopped")
-    press(page, "Resume")
-    page.get_by_test_id("stSidebar").get_by_role("button", name="Stop").click()
-    expect_state(page, "Stopped")
+    expect(page.get_by_role("button", name="Start the study")).to_be_enabled(timeout=SLOW)
+    with shared_server.worker_held():  # or the study could finish before it is stopped
+        press(page, "Start the study")
+        page.locator(".st-key-stop-study button").click()
+        expect_state(page, "Stopped")
+        press(page, "Resume")
+        page.get_by_test_id("stSidebar").get_by_role("button", name="Stop").click()
+        expect_state(page, "Stopped")
     press(page, "Resume")
     expect_state(page, "Finished")
     for section, title in (

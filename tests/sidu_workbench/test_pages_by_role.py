@@ -186,7 +186,7 @@ ACTIONS = [
     ("review", click("Withdraw them"), "reviewer"),
     ("review part=judge", click("Valid evidence"), "reviewer"),
     ("review part=judge", click("Not valid"), "reviewer"),
-    ("studies tab=annotations", click("Analyse"), "annotator"),
+    ("studies tab=annotations", click("Analyse"), "reviewer"),
     ("studies tab=new", click("Start the study"), "reviewer"),
     ("studies", lambda app: app.button("stop-study").click(), "reviewer"),
     ("studies", click("Resume"), "reviewer"),

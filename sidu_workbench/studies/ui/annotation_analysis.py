@@ -7,7 +7,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from annotations.projects.projects import ProjectInfo
-from annotations.projects.rights import Right
 from annotations.runs.results import load_record
 from annotations.spans.fingerprint import annotation_fingerprint
 from annotations.spans.gold import GoldChoice, Scope, count_in_scope
@@ -21,7 +20,7 @@ from sidu_workbench.studies.jobs import SURVEY, SurveyRequest
 from sidu_workbench.studies.survey import POSITION_BINS, LabelSurvey, Survey
 from sidu_workbench.studies.ui import plots
 from sidu_workbench.studies.ui.choices import choose_gold, choose_split
-from sidu_workbench.ui import job_watch, plotting, user
+from sidu_workbench.ui import job_watch, plotting
 from sidu_workbench.ui.notices import notice
 from sidu_workbench.ui.table_display import Origin, show_table
 from sidu_workbench.workspace.location import app_model_folders, app_store
@@ -47,15 +46,9 @@ def show_annotation_analysis(project: ProjectInfo) -> None:
     jobs = [PlannedJob(SURVEY, key, None, request, size * _SECONDS_PER_DOCUMENT)]
     if job_watch.unasked(jobs):
         st.caption("Only the model's tokenizer runs, to measure lengths against its window.")
-        title = f"Analyse {count(size, 'document')}"
-        st.button(
-            title,
-            type="primary",
-            on_click=job_watch.submit,
-            args=(project.id, jobs),
-            disabled=not user.may(Right.EXPLAIN, project.id),
-        )
-    elif job_watch.watch(project.id, jobs, "Reading the annotations"):
+        if not job_watch.offer(project.id, jobs, f"Analyse {count(size, 'document')}"):
+            return
+    if job_watch.watch(project.id, jobs, "Reading the annotations"):
         _show(project, request, Survey.model_validate(load_record(store, key)))
 
 

@@ -71,6 +71,17 @@ def test_the_annotation_analysis_is_asked_for_again_once_it_is_out_of_date(serve
         assert "P, 2 documents. Gold" in said(open_page("studies", tab="annotations"))
 
 
+def test_the_analysis_is_of_a_choice_made_just_before_its_button(served, open_page, tiny):
+    bench = Bench(served, tiny(labels=("music", "sleep")), records(3))
+    served.save_setting("recent_models", json.dumps([bench.model]))
+    served.save_setting("model of project 1", bench.model)
+    app = open_page("studies", tab="annotations")
+    app.checkbox[0].check()
+    click("Analyse 3 documents")(app).run()
+    bench.work()
+    assert "P, 3 documents. Gold" in said(app.run())
+
+
 def test_judging_leaves_out_removed_documents_and_retired_labels(served, open_page, tiny):
     bench = Bench(served, tiny(labels=("music", "sleep")), records(4))
     study = bench.start()
