@@ -28,11 +28,10 @@ def export_buttons(project: ProjectInfo) -> None:
     )
     others = "Excel, CSV, highlighted PDFs, doccano, Label Studio, brat and ERASER."
     if st.button("Other formats", help=others):
-        export_dialog(project, only_gold=False)
+        st.dialog("Export", width="medium")(show_export_formats)(project, only_gold=False)
 
 
-@st.dialog("Export", width="medium")
-def export_dialog(project: ProjectInfo, *, only_gold: bool) -> None:
+def show_export_formats(project: ProjectInfo, *, only_gold: bool) -> None:
     names = [name for name in EXPORTS if only_gold or name != "jsonl"]
     if only_gold:
         st.caption("The documents whose gold is finished, with the gold alone.")

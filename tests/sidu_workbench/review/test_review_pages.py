@@ -82,6 +82,15 @@ def test_the_analysis_is_of_a_choice_made_just_before_its_button(served, open_pa
     assert "P, 3 documents. Gold" in said(app.run())
 
 
+def test_a_dialog_outlasts_a_rerun_that_its_user_did_not_ask_for(served, open_page):
+    reviewer = Team(served).user("Rae")
+    app = open_page("review", reviewer, part="adjudicate")
+    assert len(app.radio) == 0
+    assert [radio.label for radio in click("Export the gold")(app).run().run().radio] == ["Format"]
+    app = click("Password")(open_page("review", reviewer, part="adjudicate")).run().run()
+    assert "Present password" in [field.label for field in app.text_input]
+
+
 def test_judging_leaves_out_removed_documents_and_retired_labels(served, open_page, tiny):
     bench = Bench(served, tiny(labels=("music", "sleep")), records(4))
     study = bench.start()
