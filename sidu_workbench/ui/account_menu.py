@@ -8,7 +8,7 @@ from annotations.projects.rights import Role
 from annotations.team import accounts, passwords, sign_ins
 from sidu_core.errors import SiduError
 from sidu_workbench.ui import user
-from sidu_workbench.ui.dialogs import lasting_dialog
+from sidu_workbench.ui.dialogs import lasting_dialog, open_dialog
 from sidu_workbench.ui.notices import notice, showing_errors
 from sidu_workbench.web.paths import path_of
 from sidu_workbench.workspace.location import server_store
@@ -17,8 +17,9 @@ from sidu_workbench.workspace.location import server_store
 def show_account(role: Role | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="account"):
         st.html(f"<b>{escape(user.me().name)}</b> <small>{role or ''}</small>")
-        is_asked = st.button("Password", type="tertiary")
-        lasting_dialog("Change your password", _password_form, opens_now=is_asked)
+        title = "Change your password"
+        st.button("Password", type="tertiary", on_click=open_dialog, args=(title,))
+        lasting_dialog(title, _password_form)
         sign_out = f'<form method="post" action="{escape(path_of("sign-out"))}">'
         st.html(
             f'{sign_out}<button class="sidu-button plain">Sign out</button></form>', width="content"

@@ -6,20 +6,18 @@ from typing import Literal
 import streamlit as st
 
 
+def open_dialog(title: str) -> None:
+    """For a button's callback. A button's own value is lost if a rerun cuts the run short."""
+    st.session_state["open_dialog"] = title
+
+
 def lasting_dialog(
-    title: str,
-    draw: Callable[[], None],
-    *,
-    opens_now: bool,
-    width: Literal["small", "medium"] = "small",
+    title: str, draw: Callable[[], None], width: Literal["small", "medium"] = "small"
 ) -> None:
-    """It stays until its user closes it. Streamlit's own dialog closes at the next rerun."""
-    key = f"dialog-{title}"
+    """Once opened, it stays until its user closes it. Streamlit's own closes at the next rerun."""
+    if st.session_state.get("open_dialog") == title:
+        st.dialog(title, width=width, on_dismiss=_close)(draw)()
 
-    def close() -> None:
-        st.session_state[key] = False
 
-    if opens_now:
-        st.session_state[key] = True
-    if st.session_state.get(key):
-        st.dialog(title, width=width, on_dismiss=close)(draw)()
+def _close() -> None:
+    st.session_state.pop("open_dialog", None)
