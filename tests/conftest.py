@@ -98,8 +98,26 @@ def url(request):
     return request.getfixturevalue("postgres_url") if is_shared else None
 
 
+@pytest.fixture(scope="session")
+def migrated_folder(tmp_path_factory):
+    Store(folder := tmp_path_factory.mktemp("migrated") / "workspace").engine.dispose()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def migrated_url(tmp_path_factory):
+    with postgres.new_database() as url:
+        Store(tmp_path_factory.mktemp("migrated"), url).engine.dispose()
+        yield url
+
+
 @pytest.fixture
-def store(tmp_path, url):
+def store(request, tmp_path, url):
+    """A copy of an empty workspace, since migrating one for each test would take minutes."""
+    if url:
+        postgres.copy_database(request.getfixturevalue("migrated_url"), url)
+    else:
+        shutil.copytree(request.getfixturevalue("migrated_folder"), tmp_path / "workspace")
     opened = Store(tmp_path / "workspace", url)
     yield opened
     opened.engine.dispose()

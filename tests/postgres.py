@@ -27,6 +27,11 @@ def new_database(options=""):
         administer(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def copy_database(source, target):
+    source, target = make_url(source).database, make_url(target).database
+    administer(f"DROP DATABASE {target}", f"CREATE DATABASE {target} TEMPLATE {source}")
+
+
 @contextmanager
 def cut_off(url):
     """Every connection is dropped, and no new one is let in."""
