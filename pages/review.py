@@ -1,18 +1,15 @@
 """The Review page: assign work, measure agreement, and make gold of annotators' work."""
 
-from functools import partial
-
 import streamlit as st
 
 from annotations.projects.rights import Right
-from sidu_workbench.documents.ui.export_form import show_export_formats
+from sidu_workbench.documents.ui.export_form import gold_export_button
 from sidu_workbench.review.ui.adjudication import show_adjudication
 from sidu_workbench.review.ui.agreement_panel import show_agreement
 from sidu_workbench.review.ui.history_panel import show_history
 from sidu_workbench.review.ui.judging_panel import show_judging
 from sidu_workbench.review.ui.work_queue import show_queue
 from sidu_workbench.ui import notices, shell, user, view
-from sidu_workbench.ui.dialogs import lasting_dialog, open_dialog
 from sidu_workbench.ui.document_picker import choose_project_of_link
 
 TASKS = {
@@ -34,8 +31,7 @@ task = shell.choose_task(
 notices.show_announcement()
 with st.container(width="stretch" if task == "adjudicate" else 1100, key=f"review-{task}"):
     TASKS[task][1](project)
-st.sidebar.button("Export the gold", width="stretch", on_click=open_dialog, args=("Export",))
-lasting_dialog("Export", partial(show_export_formats, project, only_gold=True), "medium")
+gold_export_button(project)
 view.mirror_in_url(
     "project", "part", *(["doc"] if task == "adjudicate" else []), "of", "by", "study"
 )

@@ -2,6 +2,7 @@
 
 from functools import partial
 from tempfile import TemporaryFile
+from typing import Final
 
 import streamlit as st
 
@@ -10,9 +11,12 @@ from annotations.exchange.exporting.exporter import export_project
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from sidu_workbench.ui import user
+from sidu_workbench.ui.dialogs import lasting_dialog, open_dialog
 from sidu_workbench.ui.download_link import download_link
 from sidu_workbench.ui.notices import long_notice, notice, showing_errors
 
+_TITLE = "Export"
+_WIDTH: Final = "medium"
 _CHECKING_PDFS = "Placing the spans. PDFs from an earlier release are read again first."
 
 
@@ -28,10 +32,15 @@ def export_buttons(project: ProjectInfo) -> None:
     )
     others = "Excel, CSV, highlighted PDFs, doccano, Label Studio, brat and ERASER."
     if st.button("Other formats", help=others):
-        st.dialog("Export", width="medium")(show_export_formats)(project, only_gold=False)
+        st.dialog(_TITLE, width=_WIDTH)(_show_formats)(project, only_gold=False)
 
 
-def show_export_formats(project: ProjectInfo, *, only_gold: bool) -> None:
+def gold_export_button(project: ProjectInfo) -> None:
+    st.sidebar.button("Export the gold", width="stretch", on_click=open_dialog, args=(_TITLE,))
+    lasting_dialog(_TITLE, partial(_show_formats, project, only_gold=True), _WIDTH)
+
+
+def _show_formats(project: ProjectInfo, *, only_gold: bool) -> None:
     names = [name for name in EXPORTS if only_gold or name != "jsonl"]
     if only_gold:
         st.caption("The documents whose gold is finished, with the gold alone.")
