@@ -15,8 +15,10 @@ from sidu_workbench.workspace.location import app_store
 
 
 def submit(project_id: int, jobs: Sequence[PlannedJob]) -> None:
+    # Fetched once: this reads the session's state, where a rerun could stop us between two jobs.
+    queue = job_queue(user.store_for(Right.EXPLAIN, project_id))
     for job in jobs:
-        job_queue(user.store_for(Right.EXPLAIN, project_id)).submit(job)
+        queue.submit(job)
 
 
 def unasked(jobs: Sequence[PlannedJob]) -> list[PlannedJob]:

@@ -9,12 +9,14 @@ import streamlit as st
 from sqlalchemy import select
 from streamlit import error_util
 from streamlit.components.v2.component_manager import BidiComponentManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.testing.v1 import AppTest
 
 from annotations.projects.people import Author
 from annotations.projects.rights import NotAllowedError, SignedOutError, User
 from annotations.schema import Base
 from annotations.team import accounts, work
+from sidu_workbench.jobs.queue import JobQueue
 from sidu_workbench.ui import user
 from sidu_workbench.workspace import location
 from tests.planted import records
@@ -243,3 +245,19 @@ def test_every_action_is_checked_when_it_is_taken_and_not_when_its_page_was_draw
             if scene.rows() != before:
                 break
         assert (scene.rows() != before, rank) == (True, least), (number, said(app))
+
+
+def test_explain_starts_every_explainer_even_if_its_run_is_cut_short(scene, monkeypatch):
+    address = "compare methods=lime,ig"
+    scene.open(address, "reviewer")
+    scene.bench.work()
+    app, started, submit = scene.open(address, "reviewer"), [], JobQueue.submit
+
+    def submit_and_interrupt(queue, job):
+        submit(queue, job)
+        started.append(job.request.order.method)
+        get_script_run_ctx().script_requests.request_stop()  # as a newer run does
+
+    monkeypatch.setattr(JobQueue, "submit", submit_and_interrupt)
+    click("Explain")(app).run()
+    assert sorted(started) == ["ig", "lime"]

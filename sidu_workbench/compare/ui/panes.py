@@ -140,9 +140,8 @@ def start_count() -> int:
 
 def start(project_id: int, panes: Sequence[Pane], only_key: str | None = None) -> None:
     st.session_state["starts"] = start_count() + 1
-    for pane in sorted(panes, key=lambda pane: pane.job.estimate_seconds):
-        if only_key in (None, pane.job.key):
-            submit(project_id, [pane.job])
+    jobs = [pane.job for pane in panes if only_key in (None, pane.job.key)]
+    submit(project_id, sorted(jobs, key=lambda job: job.estimate_seconds))
 
 
 def _state(job: PlannedJob) -> str | None:
