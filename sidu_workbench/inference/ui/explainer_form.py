@@ -119,7 +119,8 @@ def _show_options(choice: Choice) -> None:
 
 
 def _show_option(method: str, name: str, field: dict[str, Any], value: OptionValue) -> None:
-    key, change = f"{method}-{name}", partial(_override, method, name)
+    # Each preset has its own widgets, or the last one's values could come back as the user's.
+    key, change = f"{_preset()}-{method}-{name}", partial(_override, method, name)
     look = {"label": field["title"], "help": field["description"], "width": 150}
     if "enum" in field:
         st.selectbox(**look, **view.bound_select(key, field["enum"], value, change))
