@@ -36,6 +36,20 @@ def type_into(page, label, text):
     wait_until(chosen)
 
 
+def add_choice(page, label, text):
+    """A click on a multiselect's list does not always take, so this looks for the chosen tag."""
+    tag = page.get_by_test_id("stMultiSelect").filter(has_text=label).get_by_text(text, exact=True)
+
+    def added():
+        type_into(page, label, text)
+        page.keyboard.press("Escape")
+        with suppress(PlaywrightTimeoutError):
+            tag.wait_for(timeout=3000)
+            return True
+
+    wait_until(added)
+
+
 def fill(page, label, text):
     page.get_by_label(label, exact=True).fill(text)
     page.keyboard.press("Tab")
@@ -50,8 +64,7 @@ def test_training_with_a_topic_and_being_told_what_the_model_has_seen(
     page.get_by_text("Learn from the marked spans too").click()
     page.get_by_text("Labels, topics and examples").click()
     for label in ("rain", "sleep"):
-        type_into(page, "Labels to merge into topic 1", label)
-        page.keyboard.press("Escape")
+        add_choice(page, "Labels to merge into topic 1", label)
     fill(page, "Name of topic 1", "<b>Mood")
     fill(page, "Name of the model", "Planted")
     expect(page.locator(".sidu-notice")).to_contain_text("32 documents to train on")
