@@ -100,6 +100,11 @@ class Label(Base):
     name: Mapped[str]
     group: Mapped[str | None] = mapped_column("group_name")
     description: Mapped[str] = mapped_column(default="")
+    # What a taught model starts from, beside the description. Each has one entry per line.
+    examples: Mapped[str] = mapped_column(server_default="")
+    counter_examples: Mapped[str] = mapped_column(server_default="")
+    keywords: Mapped[str] = mapped_column(server_default="")
+    sections: Mapped[str] = mapped_column(server_default="")
     is_retired: Mapped[bool] = mapped_column(server_default=false())  # kept, but no longer offered
     # The row stays for the history, and so that no draft or study finds its id on a new label.
     is_deleted: Mapped[bool] = mapped_column(server_default=false())
@@ -403,6 +408,20 @@ class Judgement(Base):
     is_valid: Mapped[bool]
     person_id: Mapped[int] = mapped_column(ForeignKey("people.id"))
     created_at: Mapped[datetime] = mapped_column(default=now)
+    model: Mapped[str] = mapped_column(server_default="")  # the version that proposed it, if known
+    guess: Mapped[float | None]  # the log-odds of a yes, before a taught model learnt from it
+
+
+class Hint(Base):
+    """How likely an entailment model finds it that a passage makes a statement. Model-labelled."""
+
+    __tablename__ = "hints"
+    statement: Mapped[str] = mapped_column(primary_key=True)  # its hash
+    text_hash: Mapped[str] = mapped_column(ForeignKey("texts.hash"), primary_key=True)
+    start: Mapped[int] = mapped_column("start_offset", primary_key=True)
+    end: Mapped[int] = mapped_column("end_offset", primary_key=True)
+    probability: Mapped[float]
+    model: Mapped[str]
 
 
 class SharedModel(Base):

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from annotations.projects.names import clean_name
-from annotations.projects.people import MODEL_SUFFIX, Author
+from annotations.projects.people import MODEL_SUFFIX, MODEL_SUGGESTED, Author
 from annotations.projects.projects import Evidence, LabelSpec
 from annotations.spans.provenance import Provenance
 from sidu_core.errors import SiduError
@@ -43,6 +43,8 @@ class VerdictRecord:
     end: int  # 0 stands for the label itself
     is_valid: bool
     by: str
+    model: str = ""
+    guess: float | None = None
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,8 @@ class Remarks:
 
 def author_named(name: str) -> Author:
     """The reverse of how an author is shown, for formats that have only a name."""
+    if name.strip() == str(MODEL_SUGGESTED):
+        return MODEL_SUGGESTED
     plain = name.strip().removesuffix(MODEL_SUFFIX)
     return Author(clean_name(plain, "annotator"), plain != name.strip())
 

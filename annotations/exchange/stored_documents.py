@@ -56,7 +56,9 @@ def _verdicts(
     query = select(Judgement, Person.name).join(Person).where(Judgement.document_id.in_(ids))
     found = defaultdict(list)
     for one, by in session.execute(query):
-        record = VerdictRecord(names[one.label_id], one.start, one.end, one.is_valid, by)
+        record = VerdictRecord(
+            names[one.label_id], one.start, one.end, one.is_valid, by, one.model, one.guess
+        )
         found[one.document_id].append(record)
     return found
 

@@ -45,6 +45,12 @@ def get_document(store: Store, document_id: int) -> DocumentInfo | None:
     return DocumentInfo(*row) if row else None
 
 
+def all_documents(store: Store, project_id: int) -> list[DocumentInfo]:
+    with store.reading() as session:
+        rows = session.execute(DOCUMENT_INFO.where(in_project(project_id)).order_by(Document.id))
+        return [DocumentInfo(*row) for row in rows]
+
+
 def find_by_text(store: Store, project_id: int, text_hash: str) -> int | None:
     alike = select(Document.id).where(in_project(project_id), Document.text_hash == text_hash)
     with store.reading() as session:

@@ -1,5 +1,6 @@
 """The authors of annotations, and which heatmaps each has seen."""
 
+import getpass
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -19,20 +20,32 @@ class Author:
     is_model: bool = False
 
     def __str__(self) -> str:
+        if self == MODEL_SUGGESTED:
+            return "Reviewers’ confirmations"
         return self.name + (MODEL_SUFFIX if self.is_model else "")
 
 
 # Plain names, so that these layers pass through every export and import.
 GOLD = Author("Adjudicated gold")
+# What people confirmed. Its flag keeps it apart from unprompted work in studies and agreement.
 MODEL_SUGGESTED = Author("Model-suggested", is_model=True)
 
 
 def person_name(name: str) -> str:
     """For someone who works in the app."""
     name = clean_name(name, "annotator")
-    if login_of(name) == login_of(GOLD.name) or name.endswith(MODEL_SUFFIX):
+    reserved = {login_of(str(layer)) for layer in (GOLD, MODEL_SUGGESTED)}
+    if login_of(name) in reserved or name.endswith(MODEL_SUFFIX):
         raise SiduError(f"the name {name} is reserved")
     return name
+
+
+def login_name() -> str:
+    """Of whoever runs this process, for someone who has given no name."""
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return "Annotator"
 
 
 def find_person(session: Session, author: Author) -> Person | None:
@@ -55,9 +68,11 @@ def has_seen_heatmap(session: Session, author: Author, text_hash: str) -> bool:
     return person is not None and session.get(HeatmapView, (person.id, text_hash)) is not None
 
 
-def record_heatmap_view(store: Store, author: Author, text_hash: str) -> None:
+def record_heatmap_view(store: Store, author: Author, *text_hashes: str) -> None:
     with store.reading() as session:
-        if has_seen_heatmap(session, author, text_hash):
-            return
-    with store.writing() as session:
-        session.merge(HeatmapView(person_id=ensure_person(session, author).id, text_hash=text_hash))
+        unseen = {x for x in text_hashes if not has_seen_heatmap(session, author, x)}
+    if unseen:
+        with store.writing() as session:
+            person_id = ensure_person(session, author).id
+            for text_hash in unseen:
+                session.merge(HeatmapView(person_id=person_id, text_hash=text_hash))

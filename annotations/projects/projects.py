@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -14,6 +14,7 @@ from annotations.schema import Evidence as Evidence
 from annotations.schema import Label, Project
 from annotations.store import Store
 from sidu_core.errors import SiduError
+from sidu_core.models.card import CUES, entries
 
 MAX_GUIDELINES_LENGTH = 50_000
 
@@ -27,6 +28,15 @@ class LabelSpec:
     name: str
     group: str | None = None
     description: str = ""
+    examples: str = ""
+    counter_examples: str = ""
+    keywords: str = ""
+    sections: str = ""
+
+    @property
+    def cues(self) -> dict[str, str]:
+        """What a taught model starts from, beside the description. Each has an entry per line."""
+        return {name: getattr(self, name) for name in CUES}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,13 +157,9 @@ def describe(session: Session, project: Project) -> ProjectInfo:
 
 
 def labels_of(session: Session, project_id: int) -> tuple[LabelInfo, ...]:
-    columns = select(Label.name, Label.group, Label.description, Label.id, Label.is_retired)
+    columns = select(*(getattr(Label, field.name) for field in fields(LabelInfo)))
     own = columns.filter_by(project_id=project_id, is_deleted=False)
-    rows = session.execute(own.order_by(Label.id))
-    return tuple(
-        LabelInfo(row.name, row.group, row.description, id=row.id, is_retired=row.is_retired)
-        for row in rows
-    )
+    return tuple(LabelInfo(**row._asdict()) for row in session.execute(own.order_by(Label.id)))
 
 
 def get_label(session: Session, label_id: int) -> Label:
@@ -192,15 +198,13 @@ def _extend(session: Session, project: Project, labels: Sequence[LabelSpec]) -> 
 def _add_labels(session: Session, project: Project, labels: Sequence[LabelSpec]) -> None:
     new = [clean_label(label) for label in labels]
     check_distinct([label.name for label in (*describe(session, project).labels, *new)])
-    session.add_all(
-        Label(project_id=project.id, name=spec.name, group=spec.group, description=spec.description)
-        for spec in new
-    )
+    session.add_all(Label(project_id=project.id, **asdict(spec)) for spec in new)
 
 
 def clean_label(label: LabelSpec) -> LabelSpec:
     group = clean_name(label.group, "group") if label.group and label.group.strip() else None
-    return LabelSpec(clean_name(label.name, "label"), group, label.description.strip())
+    cues = {name: "\n".join(entries(text)) for name, text in label.cues.items()}
+    return LabelSpec(clean_name(label.name, "label"), group, label.description.strip(), **cues)
 
 
 def check_distinct(names: Sequence[str]) -> None:

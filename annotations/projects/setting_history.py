@@ -5,13 +5,14 @@ the same thing, or else the present one.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from difflib import SequenceMatcher
 from typing import Any, TypeAlias
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from annotations.projects.projects import LabelSpec
 from annotations.schema import Event, Label, Project
 
 Fields: TypeAlias = Mapping[str, Any]
@@ -58,20 +59,25 @@ def setting_changes(session: Session, project_id: int) -> dict[int, SettingChang
     for event_id, earlier in session.execute(events.order_by(Event.id.desc())):
         assert earlier
         label_id, before = earlier.get("id"), earlier.get("label", earlier)
+        if label_id is not None:  # an event from before labels had cues does not list them
+            before = asdict(LabelSpec(**before))
         found[event_id] = SettingChange(label_id, before, later[label_id], present[label_id])
         later[label_id] = before
     return found
 
 
 def label_fields(label: Label) -> dict[str, Any]:
-    return {"name": label.name, "group": label.group, "description": label.description}
+    return {field.name: getattr(label, field.name) for field in fields(LabelSpec)}
 
 
 def describe_label_change(before: Fields, after: Fields) -> str:
-    changed = [field for field in ("name", "group", "description") if before[field] != after[field]]
+    changed = [field for field in before if before[field] != after[field]]
     if changed == ["name"]:
         return f"renamed the label {before['name']} to {after['name']}"
-    parts = (f"its {x} from {_quoted(before[x])} to {_quoted(after[x])}" for x in changed)
+    parts = (
+        f"its {x.replace('_', '-')} from {_quoted(before[x])} to {_quoted(after[x])}"
+        for x in changed
+    )
     return f"changed the label {before['name']}: {'; '.join(parts)}"
 
 

@@ -134,6 +134,12 @@ def remove(store: Store, key: str) -> None:
         remove_where(session, Job.key == key)
 
 
+def remove_if_done(store: Store, key: str) -> None:
+    """So that the same job can run again. One that someone has just restarted stays."""
+    with store.writing() as session:
+        remove_where(session, (Job.key == key) & (Job.state == DONE))
+
+
 def remove_where(session: Session, condition: ColumnElement[bool]) -> None:
     for table in (JobInput, Preview, Result):
         session.execute(delete(table).where(table.job_key.in_(select(Job.key).where(condition))))

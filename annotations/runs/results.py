@@ -41,6 +41,11 @@ def load_record(store: Store, key: str) -> dict[str, Any] | None:
     return row.record if row else None
 
 
+def load_arrays(store: Store, key: str) -> bytes | None:
+    row = store.one_row(_RESULT, key=key)
+    return row.arrays if row else None
+
+
 def load_preview_record(store: Store, key: str) -> dict[str, Any] | None:
     """What a running job has found so far."""
     with store.reading() as session:

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session
 
 from annotations.projects.documents import DOCUMENT_INFO, DocumentInfo, in_project
-from annotations.projects.people import GOLD, Author
+from annotations.projects.people import GOLD, MODEL_SUGGESTED, Author
 from annotations.projects.projects import ProjectInfo
 from annotations.schema import (
     Document,
@@ -31,6 +31,7 @@ _ByLabel: TypeAlias = dict[int, tuple[tuple[int, int], ...]]
 
 _BATCH = 50
 _MODEL_LABELLED = "Model-labelled spans left out"
+_CONFIRMED = "Confirmed passages left out because a model had prompted them"
 _UNFINISHED = "Spans left out because their layer is not submitted or finished"
 _SUGGESTED = "Model-suggested spans of the gold left out"
 _AFTER_A_HEATMAP = "Spans left out because their author had seen a heatmap"
@@ -114,7 +115,9 @@ class GoldScan:
         layers = [layer for layer in layers if layer.is_finished]
         admitted = [layer for layer in layers if choice.admits(layer.author)]
         if not choice.annotator and not choice.model_labelled:
-            self._counts[_MODEL_LABELLED] += sum(len(x.spans) for x in layers if x.author.is_model)
+            for layer in (x for x in layers if x.author.is_model):
+                what = _CONFIRMED if layer.author == MODEL_SUGGESTED else _MODEL_LABELLED
+                self._counts[what] += len(layer.spans)
         self.authors |= {layer.author for layer in admitted}
         self.has_model_spans |= any(layer.author.is_model for layer in admitted)
         markers = [spans for layer in admitted if (spans := self._eligible(layer.spans))]

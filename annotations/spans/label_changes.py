@@ -65,4 +65,5 @@ def change_label(
             {"id": label_id, "label": before},
         )
         record_event(session, "label", what, label.project_id, before=earlier)
-        label.name, label.group, label.description = after.name, after.group, after.description
+        for field, value in edits.items():
+            setattr(label, field, value)

@@ -107,7 +107,8 @@ def _move_verdicts(session: Session, label_id: int, into_id: int, *, keeps_them:
         if moved is None or (verdict.is_valid and not moved.is_valid):
             moved = moved or Judgement(**place, label_id=into_id)
             moved.is_valid, moved.person_id = verdict.is_valid, verdict.person_id
-            moved.created_at = verdict.created_at
+            moved.created_at, moved.model = verdict.created_at, verdict.model
+            moved.guess = None  # it was a guess about the other label
             session.add(moved)
         if not keeps_them:
             session.delete(verdict)

@@ -15,6 +15,7 @@ from annotations.spans import layer_states
 from annotations.spans.access import Access, find_access
 from annotations.spans.layers import OPEN, SKIPPED, SUBMITTED, WITHDRAWN, ensure_layer
 from annotations.spans.revisions import SpanState, StaleError, revise_labels, revise_span
+from annotations.spans.verdicts import Passage, Verdict, store_verdict
 from annotations.store import Store
 from sidu_core.errors import SiduError, describe_invalid
 
@@ -58,7 +59,19 @@ class WorkOperation(_Operation):
     reason: _Note = ""
 
 
-_AnyOperation: TypeAlias = SpanOperation | LabelsOperation | WorkOperation
+class VerdictOperation(_Operation):
+    """A reviewer's answer while teaching. None takes their own answer back."""
+
+    kind: Literal["verdict"]
+    label: int
+    start: int = Field(ge=0)
+    end: int = Field(gt=0)
+    valid: bool | None
+    model: str = Field(default="", max_length=200, pattern=_NO_NUL)
+    guess: float | None = Field(default=None, allow_inf_nan=False)
+
+
+_AnyOperation: TypeAlias = SpanOperation | LabelsOperation | WorkOperation | VerdictOperation
 _OPERATION: TypeAdapter[_AnyOperation] = TypeAdapter(
     Annotated[_AnyOperation, Field(discriminator="kind")]
 )
@@ -66,6 +79,7 @@ _TABLES: dict[str, type[SpanRevision | LabelRevision | Event]] = {
     "span": SpanRevision,
     "labels": LabelRevision,
     "work": Event,
+    "verdict": Event,
 }
 
 
@@ -109,6 +123,12 @@ def _apply(session: Session, user: User, operation: _AnyOperation) -> None:
     if session.scalar(select(_TABLES[operation.kind].id).filter_by(operation=operation.id)):
         return
     access = find_access(session, user, operation.document, saving=True)
+    if operation.kind == "verdict":
+        user.require(Right.REVIEW, access.project_id)
+        passage = Passage(access.document_id, operation.start, operation.end, (operation.label,))
+        verdict = Verdict(passage, operation.valid, operation.model, operation.guess, operation.id)
+        store_verdict(session, user.author, verdict)
+        return
     user.require(Right.REVIEW if operation.gold else Right.ANNOTATE, access.project_id)
     owner = ensure_person(session, GOLD if operation.gold else user.author)
     layer = ensure_layer(session, access.document_id, owner.id)

@@ -26,7 +26,7 @@ class Provenance(Record):
 
     def __str__(self) -> str:
         if not self.sources:
-            verb = "model-suggested, and judged valid" if self.is_model_suggested else "marked"
+            verb = "confirmed" if self.is_model_suggested else "marked"
             return f"{verb} by {self.by}"
         names = " and ".join(dict.fromkeys(source.annotator for source in self.sources))
         return f"{self.how} from {names} by {self.by}" + (

@@ -9,9 +9,9 @@ from sqlalchemy import select
 
 from annotations.projects.documents import in_project
 from annotations.projects.names import clean_name
-from annotations.projects.people import GOLD
+from annotations.projects.people import GOLD, MODEL_SUGGESTED
 from annotations.projects.projects import LabelInfo, ProjectInfo
-from annotations.schema import Document, FrozenText, LabelRevision
+from annotations.schema import Document, FrozenText, Judgement, LabelRevision
 from annotations.spans.layers import LayerState, Span, layers_by_document
 from annotations.store import Store
 from sidu_core.errors import SiduError
@@ -23,6 +23,10 @@ _UNLABELLED = "Documents left out because nobody has labelled them"
 _IN_THE_QUEUE = "Documents left out because nobody has submitted them yet"
 _NEGATIVE = "Documents without any label, counted as negative examples"
 _MODEL_ONLY = "Documents left out because they are only model-labelled, which was not asked for"
+_CONFIRMED_ONLY = (
+    "Documents left out because they have only verdicts, which Teach learns from "
+    "(sidu teach, or the Teach page)"
+)
 _NO_CLASS = (
     "Documents left out because they have none of these classes "
     "(a label that is learnt alone has them as negative examples)"
@@ -80,6 +84,7 @@ def project_dataset(store: Store, project: ProjectInfo, selection: Selection) ->
     with store.reading() as session:
         rows = session.execute(query.order_by(Document.id)).all()
         labelled_imports = set(session.scalars(select(LabelRevision.import_id).distinct())) - {None}
+        judged = set(session.scalars(select(Judgement.document_id).distinct()))
         layers: dict[int, list[LayerState]] = {}
         for start in range(0, len(rows), _BATCH):
             layers |= layers_by_document(session, [row.id for row in rows[start : start + _BATCH]])
@@ -95,7 +100,9 @@ def project_dataset(store: Store, project: ProjectInfo, selection: Selection) ->
         labels = _vote(targets, usable)
         if not usable:
             is_kept = targets.multi_label and is_negative and not present
-            counts[_NEGATIVE if is_kept else _MODEL_ONLY if present else _UNLABELLED] += 1
+            is_judged = row.id in judged and all(x.author == MODEL_SUGGESTED for x in present)
+            why_not = _CONFIRMED_ONLY if is_judged else _MODEL_ONLY if present else _UNLABELLED
+            counts[_NEGATIVE if is_kept else why_not] += 1
             if not is_kept:
                 continue
         elif not targets.multi_label and len(labels) != 1:

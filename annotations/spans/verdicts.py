@@ -1,6 +1,7 @@
 """Store reviewers' verdicts on the labels and passages that a model proposed."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from textwrap import shorten
 
@@ -32,6 +33,15 @@ class Passage:
     label_ids: tuple[int, ...]  # several, where the model's label is a topic that merges them
 
 
+@dataclass(frozen=True)
+class Verdict:
+    passage: Passage
+    is_valid: bool | None
+    model: str = ""  # the version that proposed the passage
+    guess: float | None = None  # a taught model's log-odds of a yes, before it learns from this
+    operation: str | None = None  # the sender's id, which makes resending harmless
+
+
 class Verdicts:
     def __init__(self, store: Store, project_id: int) -> None:
         key = (Judgement.document_id, Judgement.start, Judgement.end, Judgement.label_id)
@@ -59,47 +69,59 @@ def verdicts_on(store: Store, document_id: int) -> dict[tuple[int, int, int], tu
         }
 
 
-def judge(store: Store, passage: Passage, is_valid: bool | None) -> None:
+def judge(store: Store, passage: Passage, is_valid: bool | None, *, model: str = "") -> None:
     """None takes one's own verdict back. What is accepted goes into the model-suggested layer."""
+    judge_all(store, [Verdict(passage, is_valid, model)])
+
+
+def judge_all(store: Store, verdicts: Sequence[Verdict]) -> None:
+    """Stores all of them, or none."""
     assert store.actor
-    judge, start, end = Author(store.actor), passage.start, passage.end
     with store.writing() as session:
-        document = session.get(Document, passage.document_id)
-        if document is None:
-            raise SiduError("its document has been purged")
-        if document.removed_at and is_valid is not None:
-            raise SiduError("its document has been removed")
-        if not {*passage.label_ids} <= {x.id for x in labels_of(session, document.project_id)}:
-            raise SiduError("its label has been deleted or merged into another")
-        quote = session.get_one(FrozenText, document.text_hash).content[start:end]
-        person_id = ensure_person(session, judge).id
-        for label_id in passage.label_ids:
-            key = {"document_id": document.id, "label_id": label_id, "start": start, "end": end}
-            present = session.scalar(select(Judgement.person_id).filter_by(**key))
-            if is_valid is None and present not in (None, person_id):
-                raise SiduError("someone else has given this verdict since; give yours instead")
-            session.execute(delete(Judgement).filter_by(**key))
-            if is_valid is not None:
-                session.add(Judgement(**key, is_valid=is_valid, person_id=person_id))
-            if end:
-                state = SpanState(
-                    uuid.uuid4().hex, start, end, quote, label_id, deleted=not is_valid
-                )
-                _suggest(session, document.id, judge, state)
-        names = " or ".join(session.get_one(Label, label).name for label in passage.label_ids)
+        for verdict in verdicts:
+            store_verdict(session, Author(store.actor), verdict)
+
+
+def store_verdict(session: Session, judge: Author, verdict: Verdict) -> None:
+    passage, is_valid = verdict.passage, verdict.is_valid
+    start, end = passage.start, passage.end
+    document = session.get(Document, passage.document_id)
+    if document is None:
+        raise SiduError("its document has been purged")
+    if document.removed_at and is_valid is not None:
+        raise SiduError("its document has been removed")
+    if not {*passage.label_ids} <= {x.id for x in labels_of(session, document.project_id)}:
+        raise SiduError("its label has been deleted or merged into another")
+    text = session.get_one(FrozenText, document.text_hash).content
+    quote = text[start:end]
+    if (start or end) and not (0 <= start < end <= len(text) and quote.strip()):
+        raise SiduError(f"characters {start} to {end} are no passage of {document.name}")
+    person_id = ensure_person(session, judge).id
+    for label_id in passage.label_ids:
+        key = {"document_id": document.id, "label_id": label_id, "start": start, "end": end}
+        present = session.scalar(select(Judgement.person_id).filter_by(**key))
+        if is_valid is None and present not in (None, person_id):
+            raise SiduError("someone else has given this verdict since; give yours instead")
+        session.execute(delete(Judgement).filter_by(**key))
+        if is_valid is not None:
+            about = {"is_valid": is_valid, "model": verdict.model, "guess": verdict.guess}
+            session.add(Judgement(**key, **about, person_id=person_id))
         if end:
-            verdict = {True: "valid", False: "no valid", None: "undecided as"}[is_valid]
-            what = f"judged “{shorten(quote, 160, placeholder='…')}” {verdict} evidence for {names}"
-        else:
-            verdict = {True: "accepted", False: "rejected", None: "took back the verdict on"}[
-                is_valid
-            ]
-            what = f"{verdict} the model's label {names}"
-            if len(passage.label_ids) == 1:  # a topic does not say which of its labels applies
-                _suggest_label(
-                    session, document, judge, *passage.label_ids, is_valid=bool(is_valid)
-                )
-        record_event(session, "judgement", what, document.project_id, document.id)
+            state = SpanState(uuid.uuid4().hex, start, end, quote, label_id, deleted=not is_valid)
+            _suggest(session, document.id, judge, state)
+    names = " or ".join(session.get_one(Label, label).name for label in passage.label_ids)
+    if end:
+        found = {True: "valid", False: "no valid", None: "undecided as"}[is_valid]
+        what = f"judged “{shorten(quote, 160, placeholder='…')}” {found} evidence for {names}"
+    else:
+        verb = {True: "accepted", False: "rejected", None: "took back the verdict on"}[is_valid]
+        what = f"{verb} the model's label {names}"
+        if len(passage.label_ids) == 1:  # a topic does not say which of its labels applies
+            _suggest_label(session, document, judge, *passage.label_ids, is_valid=bool(is_valid))
+    what += f" (model {verdict.model})" if verdict.model else ""
+    record_event(
+        session, "judgement", what, document.project_id, document.id, operation=verdict.operation
+    )
 
 
 def _suggest_label(

@@ -13,6 +13,7 @@ from annotations.schema import (
     Event,
     FrozenText,
     HeatmapView,
+    Hint,
     Import,
     Job,
     Judgement,
@@ -71,7 +72,8 @@ def _purge(session: Session, project_id: int, document_id: int) -> int:
     twins = session.scalars(select(Document.id).filter_by(text_hash=text_hash)).all()
     if not twins:
         job_rows.remove_where(session, Job.text_hash == text_hash)
-        session.execute(delete(HeatmapView).filter_by(text_hash=text_hash))
+        for about_the_text in (HeatmapView, Hint):
+            session.execute(delete(about_the_text).filter_by(text_hash=text_hash))
         session.execute(delete(FrozenText).filter_by(hash=text_hash))
     # Not by its name, which may be its first words.
     record_event(session, "purge", f"purged document no. {document_id}", project_id)

@@ -6,6 +6,7 @@ from typing import IO
 from annotations.exchange.formats.common.zip_writer import FileNames, archive_into
 from annotations.exchange.records import Remarks, SpanRecord
 from annotations.exchange.stored_documents import StoredDocument
+from annotations.projects.people import MODEL_SUGGESTED
 from annotations.projects.projects import ProjectInfo
 from sidu_core.errors import SiduError
 from sidu_core.originals.highlights import Highlight, loses_signature, with_highlights
@@ -90,7 +91,11 @@ def highlights_of(
                 page=page,
                 quads=own,
                 colour=colours.get(span.label, _YELLOW),
-                author=str(span.author),
+                author=str(
+                    span.provenance
+                    if span.author == MODEL_SUGGESTED and span.provenance
+                    else span.author
+                ),
                 subject=span.label,
                 comment=comment,
                 time=span.saved_at,

@@ -88,7 +88,8 @@ class BatchWriter:
             key |= {"start": one.start, "end": one.end}
             if (present := session.get(Judgement, key)) is None:
                 person_id = ensure_person(session, Author(one.by)).id
-                session.add(Judgement(**key, is_valid=one.is_valid, person_id=person_id))
+                about = {"is_valid": one.is_valid, "model": one.model, "guess": one.guess}
+                session.add(Judgement(**key, **about, person_id=person_id))
             elif present.is_valid != one.is_valid:
                 self._remarks.add("Verdicts that differ from the project's, which stay", origin)
 

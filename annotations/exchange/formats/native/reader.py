@@ -21,6 +21,7 @@ from annotations.projects.projects import MAX_GUIDELINES_LENGTH, Evidence, Label
 from annotations.spans.operations import MAX_NOTE_LENGTH
 from annotations.spans.provenance import Provenance
 from sidu_core.errors import SiduError
+from sidu_core.models.card import CUES
 from sidu_core.text.freezing import OffsetMap, freeze
 from sidu_core.text.structure import Heading, PageStart, Removed, Structure
 
@@ -89,12 +90,23 @@ class _Verdict(_Fields):
     end: int = 0
     valid: bool
     by: str
+    model: str = ""
+    guess: float | None = Field(default=None, allow_inf_nan=False)
 
 
 class _Label(_Fields):
     name: str
     group: str | None = None
     description: str = ""
+    examples: str = ""
+    counter_examples: str = ""
+    keywords: str = ""
+    sections: str = ""
+
+    @property
+    def spec(self) -> LabelSpec:
+        cues = self.model_dump(include={*CUES})
+        return LabelSpec(clean_name(self.name, "label"), self.group, self.description, **cues)
 
 
 class _PageStart(BaseModel):
@@ -192,10 +204,7 @@ def _record(line: _Line, origin: str, remarks: Remarks) -> DocumentRecord:
         split=clean_name(line.split, "split") if line.split.strip() else None,
         labels={author: names for author, names in labels.items() if names},
         spans=spans,
-        scheme=tuple(
-            LabelSpec(clean_name(label.name, "label"), label.group, label.description)
-            for label in line.scheme
-        ),
+        scheme=tuple(label.spec for label in line.scheme),
         extra=line.model_extra or {},
         work={x.author(default_author): (x.state, x.reason) for x in line.work_states},
         evidence=line.evidence_kind,
@@ -211,9 +220,8 @@ def _verdict(one: _Verdict, text: str, offsets: OffsetMap) -> VerdictRecord:
         if not 0 <= one.start < one.end <= len(text) or not text[slice(*place)].strip():
             raise SiduError(f"the verdict on {one.start} to {one.end} does not fit the text")
         place = offsets.range(*place)
-    return VerdictRecord(
-        clean_name(one.label, "label"), *place, one.valid, clean_name(one.by, "judge")
-    )
+    label, judge = clean_name(one.label, "label"), clean_name(one.by, "judge")
+    return VerdictRecord(label, *place, one.valid, judge, one.model, one.guess)
 
 
 def _structure(line: _Line) -> Structure:

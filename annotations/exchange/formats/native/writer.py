@@ -16,6 +16,7 @@ def write_native(
     """The first line also describes the project."""
     scheme = [
         {"name": label.name, "group": label.group, "description": label.description}
+        | {name: text for name, text in label.cues.items() if text}
         for label in project.labels
     ]
     about = {"scheme": scheme, "evidence_kind": project.evidence, "guidelines": project.guidelines}
@@ -50,6 +51,8 @@ def _line(document: StoredDocument, order: list[str]) -> dict[str, Any]:
     ]
     verdicts = [
         {"label": x.label, "start": x.start, "end": x.end, "valid": x.is_valid, "by": x.by}
+        | ({"model": x.model} if x.model else {})
+        | ({"guess": x.guess} if x.guess is not None else {})
         for x in document.verdicts
     ]
     optional = {

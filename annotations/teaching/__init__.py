@@ -1,0 +1,1 @@
+"""What a taught model learns from: people's answers, and an entailment model's hints."""
