@@ -52,7 +52,7 @@ class Prediction:
 
     def find_label(self, name: str) -> str:
         """The model's own spelling of a label."""
-        return _find_label(self.model, self.probabilities, name)
+        return find_label(self.model, self.probabilities, name)
 
 
 def check_thresholds(
@@ -64,10 +64,11 @@ def check_thresholds(
     for name, value in changes.items():
         if not (isinstance(value, int | float) and 0 <= value <= 1):
             raise SiduError(f"the threshold of {name} must be a number from 0 to 1")
-    return {**usual, **{_find_label(model, usual, name): p for name, p in changes.items()}}
+    return {**usual, **{find_label(model, usual, name): p for name, p in changes.items()}}
 
 
-def _find_label(model: str, labels: Collection[str], name: str) -> str:
+def find_label(model: str, labels: Collection[str], name: str) -> str:
+    """The model's own spelling of one of these labels."""
     if name in labels:
         return name
     alike = [label for label in labels if label.casefold() == name.casefold()]

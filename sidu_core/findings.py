@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -56,7 +56,8 @@ def find_passages(
 ) -> list[Finding]:
     """The best passage is the explanation's top sentence, which is what a study scores.
 
-    Any other must earn its label when the model reads it alone.
+    A calibrated passage classifier's is the sentence that it scores highest, which holds the
+    explanation's top word. Any other must earn its label when the model reads it alone.
     """
     import torch
 
@@ -71,6 +72,11 @@ def find_passages(
     def best(label: str, *, keeps_top: bool) -> tuple[tuple[int, int], ...]:
         own = alone[:, classifier.labels.index(label)]
         earns: Flags = own >= prediction.thresholds.get(label, alone.max(axis=1))
+        if scorer.head.calibrations:
+            order = np.argsort(-logits[:, classifier.labels.index(label)], kind="stable")
+            # Among classes, being the likelier one is not enough for a sentence about neither.
+            earns &= logits[:, classifier.labels.index(label)] >= 0
+            return _chosen(places, order[:_CANDIDATES].tolist(), earns, keeps_top)
         return _best(explain(label), places[earns], keeps_top)
 
     findings = []
@@ -86,12 +92,12 @@ def find_passages(
 
 
 def made_quotable(
-    finding: Finding, explanations: Mapping[str, Explanation], quoting: Quoting
+    finding: Finding, explain: Callable[[str], Explanation], quoting: Quoting
 ) -> Finding:
     """The stored sentences as passages. If the best is a contents line, the next best stands in."""
     supporting = list(finding.supporting)
     if supporting and not quoting.passage(*supporting[0]):
-        sentences, scores = explanations[finding.label].view("sentence")
+        sentences, scores = explain(finding.label).view("sentence")
         ranked = ((a, b) for a, b in sentences[top_k(scores, len(scores))].tolist())
         supporting[:1] = islice((x for x in ranked if quoting.passage(*x)), 1)
     passages = {
@@ -115,7 +121,12 @@ def _best(
     explanation: Explanation, earning: Ranges, keeps_top: bool
 ) -> tuple[tuple[int, int], ...]:
     sentences, scores = explanation.view("sentence")
-    earns = touched(sentences, earning)
     top = top_k(scores, _CANDIDATES).tolist()
+    return _chosen(sentences, top, touched(sentences, earning), keeps_top)
+
+
+def _chosen(
+    sentences: Ranges, top: Sequence[int], earns: Flags, keeps_top: bool
+) -> tuple[tuple[int, int], ...]:
     kept = [index for rank, index in enumerate(top) if earns[index] or (keeps_top and rank == 0)]
     return tuple((start, end) for start, end in sentences[kept[:_PASSAGES]].tolist())

@@ -11,7 +11,6 @@ from pydantic import Field
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Record
 from sidu_core.models.progress import Progress, Report
-from sidu_core.models.window_cache import digest
 from sidu_core.text.freezing import OffsetMap, freeze
 from sidu_core.text.ranges import Ranges
 
@@ -130,7 +129,8 @@ class WhatIf:
             return label not in without(places).predicted
 
         # There the sentences' odds add up, so no set does more than the strongest of its size.
-        adds_up = self._original.document.by_sentence and self._original.head.multi_label
+        head = self._original.head
+        adds_up = self._original.document.by_sentence and head.multi_label and not head.has_rivals
         most = min(MOST_STRUCK, len(ranked) - 1)
         found = smallest_set(most, works, adds_up)
         if adds_up and not all(_keeps_the_rest(trial, whole) for trial in trials.values()):
@@ -205,4 +205,4 @@ def _keeps_the_rest(trial: Outcome, whole: Outcome) -> bool:
 
 
 def _contents(scorer: Scorer) -> list[bytes]:
-    return [digest(scorer.document.tokens.ids[window]) for window in scorer.document.windows]
+    return list(map(scorer.document.key, scorer.document.windows))

@@ -15,6 +15,7 @@ from sidu_core.networks.batch import Batch, BatchBuilder, Masking, Row
 from sidu_core.networks.layer_steps import LayerSteps
 from sidu_core.networks.network import Network
 from sidu_core.networks.precision import computing_in
+from sidu_core.networks.word_head import DocumentWords
 from sidu_core.text.ranges import Floats, Indices
 
 # Given a batch and which rows it holds, gives tensors with an entry for each.
@@ -29,11 +30,15 @@ _SHARE_OF_FREE_MEMORY = 0.5
 
 
 class BatchRunner:
-    def __init__(self, network: Network, ids: Indices, progress: Progress) -> None:
+    def __init__(
+        self, network: Network, ids: Indices, progress: Progress, words: DocumentWords | None = None
+    ) -> None:
         self._network = network
         self.progress = progress
         self._device = network.device
-        self._builder = BatchBuilder(ids, network.frame, self._device, drops=network.drops_tokens)
+        self._builder = BatchBuilder(
+            ids, network.frame, self._device, drops=network.drops_tokens, words=words
+        )
         self._ceilings = dict.fromkeys((False, True), _MOST_TOKENS[self._device.type])
         # A GPU's backward passes share one thread, which a pause would hold for every job.
         self.steps = LayerSteps(self._pass_layer if self._device.type == "cpu" else None)

@@ -12,13 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from sidu_core.errors import SiduError, describe_invalid
 from sidu_core.networks.sentence_pooling import SentencePooling
 
-FORMAT = 1
+FORMAT = 2  # a passage classifier's since it has word features; other kinds are still written as 1
+CUES = ("examples", "counter_examples", "keywords", "sections")
 CARD_FILE = "sidu_model.json"
 SOURCES_FILE = "learnt_from.json"
 HEAD_FILE = "head.safetensors"
 ENCODER_FOLDER = "encoder"
 
-Kind: TypeAlias = Literal["described", "passages", "finetune"]
+Kind: TypeAlias = Literal["described", "taught", "passages", "finetune"]
 Split: TypeAlias = Literal["train", "val", "test"]
 _DIGEST_LENGTH = 12
 
@@ -30,9 +31,29 @@ class Record(BaseModel):
 RecordT = TypeVar("RecordT", bound=Record)
 
 
+class Calibration(Record):
+    """Turns a label's logits for all passages of a document into the document's log-odds."""
+
+    sharpness: float = Field(default=1.0, gt=0)  # logits are pooled at this multiple of their size
+    slope: float = Field(default=1.0, gt=0)
+    offset: float = 0.0
+    length: float = 0.0  # per unit of the logarithm of the number of passages
+    is_measured: bool = False  # against people's answers; otherwise it is only a first guess
+
+
 class ModelLabel(Record):
     name: str
     description: str = ""
+    examples: str = ""  # this and the other cues have one entry per line
+    counter_examples: str = ""
+    keywords: str = ""
+    sections: str = ""
+    group: str | None = None
+    answers: int = 0  # people's, that a taught model learnt from
+    hints: int = 0  # an entailment model's judgements, which are model-labelled
+    stage: str = ""  # of a taught label, such as "improving"
+    basis: str = ""  # a digest of all that it was taught from
+    calibration: Calibration | None = None
     members: tuple[str, ...] = ()  # the project's labels that this topic merges
 
 
@@ -75,7 +96,7 @@ class CurvePoint(Record):
 
 
 class Card(Record):
-    format: int = FORMAT
+    format: int = 1
     kind: Kind
     created_at: datetime
     base: str
@@ -112,6 +133,11 @@ class LearntFrom(Record):
         return sum(span_digest(text_hash, *span) in learnt for span in spans)
 
 
+def entries(lines: str) -> list[str]:
+    """Those of a description or a cue, which has one on each line."""
+    return [line.strip() for line in lines.splitlines() if line.strip()]
+
+
 def text_digest(text_hash: str) -> str:
     return text_hash[: 2 * _DIGEST_LENGTH]
 
@@ -132,7 +158,7 @@ def read_learnt_from(folder: Path) -> LearntFrom:
 def _read(path: Path, shape: type[RecordT]) -> RecordT | None:
     try:
         content = json.loads(path.read_bytes())
-        if isinstance(content, dict) and content.get("format", FORMAT) != FORMAT:
+        if isinstance(content, dict) and content.get("format", 1) not in range(1, FORMAT + 1):
             raise SiduError(f"the model in {path.parent} is from a newer release; upgrade first")
         return shape.model_validate(content)
     except (FileNotFoundError, NotADirectoryError):

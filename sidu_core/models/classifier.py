@@ -46,10 +46,11 @@ def open_scorer(
     if cuts and not document.by_sentence:
         document = replace(document, cuts=tuple(cuts))
     pooling = settings.pooling_for(by_sentence=document.by_sentence, multi_label=model.multi_label)
+    calibrations = model.calibrations if pooling == "logsumexp" else ()  # they hold for no other
     return Scorer(
         model.network,
         model.cache,
-        Head(len(model.labels), model.multi_label, pooling),
+        Head(len(model.labels), model.multi_label, pooling, calibrations, model.groups),
         document,
         progress or Progress(),
         wants_half=settings.precision == "float16",

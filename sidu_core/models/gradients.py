@@ -9,9 +9,10 @@ from torch import Tensor
 
 from sidu_core.models.batching import BatchRunner
 from sidu_core.models.head import Head
-from sidu_core.networks.batch import Batch, Row, upload
+from sidu_core.networks.batch import Batch, Row
 from sidu_core.networks.network import Network
 from sidu_core.networks.precision import computing_in
+from sidu_core.networks.uploading import upload
 from sidu_core.text.ranges import Floats, Indices
 
 _HALF_SCALE = 64.0  # keeps small gradients above half precision's smallest number
@@ -40,7 +41,7 @@ class Part:
     @property
     def runs_per_point(self) -> int:
         """Pooled windows run twice: all for the pooling's gradient, then each for its own."""
-        return 1 if len(self.windows) == 1 else 2
+        return 1 if len(self.windows) == 1 and not self.head.calibrations else 2
 
     def points_at_once(self) -> int:
         longest = max(window.stop - window.start for window in self.windows)
@@ -55,7 +56,7 @@ class Part:
         rows = self._rows(gates)
         slopes = np.zeros(gates.shape)
         weights, sizes = None, np.full(len(rows), self.share)
-        if len(self.windows) > 1:
+        if self.runs_per_point > 1:
             logits = self._window_logits(rows).requires_grad_()
             with torch.enable_grad():
                 weights = torch.autograd.grad(self._pooled(logits).sum(), logits)[0].flatten(0, 1)

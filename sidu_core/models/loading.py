@@ -7,19 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
 from sidu_core.errors import SiduError, first_line
 from sidu_core.models import sources
-from sidu_core.models.card import HEAD_FILE, Card, read_card
+from sidu_core.models.card import HEAD_FILE, Calibration, Card, entries, read_card
 from sidu_core.models.devices import choose_device, free_bytes, is_out_of_memory
+from sidu_core.models.head_file import read_head
 from sidu_core.models.model import Model
 from sidu_core.networks.classifier_network import ClassifierNetwork
 from sidu_core.networks.passage_network import PassageHead, PassageNetwork
 from sidu_core.networks.sentence_pooling import SentencePooling
 from sidu_core.networks.tokens import TextEncoder
+from sidu_core.networks.word_head import WordHead
 
 _TRIAL_TEXT = "The first part of this trial run is good, and the second one is not so good at all."
 
@@ -128,11 +129,23 @@ def _passage_classifier(name: str, folder: Path, card: Card, device: torch.devic
             f"{encoder_folder}; put the original encoder into its subfolder 'encoder'"
         )
     encoder, network = load_encoder(card.encoder.name, encoder_folder, card.encoder.pooling, device)
-    head = network.head = PassageHead(**load_file(folder / HEAD_FILE, str(device)))
+    head = read_head(folder)
     labels = [label.name for label in card.labels]
     if (*head.weight.shape, *head.bias.shape) != (len(labels), network.feature_count, len(labels)):
         raise SiduError(f"model {name} has a {HEAD_FILE} that does not fit its labels and encoder")
-    weights = sources.fingerprint(folder)
+    network.head = PassageHead(*(torch.tensor(x, device=device) for x in (head.weight, head.bias)))
+    if head.term_weight is not None and head.rarity is not None:
+        sections = [entries(label.sections) for label in card.labels]
+        network.word_head = WordHead(head.term_weight, head.rarity, sections)
+    calibrations = [label.calibration or Calibration() for label in card.labels]
     return Model(
-        name, weights, encoder, network, labels, card.thresholds, multi_label=card.multi_label
+        name,
+        sources.fingerprint(folder),
+        encoder,
+        network,
+        labels,
+        card.thresholds,
+        multi_label=card.multi_label,
+        calibrations=calibrations if any(label.calibration for label in card.labels) else (),
+        groups=[label.group for label in card.labels],
     )

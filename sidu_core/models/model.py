@@ -2,12 +2,14 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from sidu_core.errors import SiduError
 from sidu_core.explanation import check_thresholds
+from sidu_core.models.card import Calibration
 from sidu_core.models.reading import ReadDocument, read
 from sidu_core.models.settings import Settings
-from sidu_core.models.window_cache import WindowCache, digest
+from sidu_core.models.window_cache import WindowCache
 from sidu_core.networks.network import Network
 from sidu_core.networks.tokens import TextEncoder
 
@@ -25,7 +27,11 @@ class Model:
         thresholds: Mapping[str, float],
         *,
         multi_label: bool,
+        calibrations: Sequence[Calibration] = (),
+        groups: Sequence[str | None] = (),
     ) -> None:
+        self.calibrations = tuple(calibrations)
+        self.groups = tuple(groups)
         self.name = name
         self.weights = weights
         self.labels = tuple(labels)
@@ -47,7 +53,7 @@ class Model:
         """A copy with just this text's prediction cached, so no earlier work shortens a time."""
         document, fresh = self.read(text, settings), copy.copy(self)
         fresh.cache = WindowCache()
-        for key in (digest(document.tokens.ids[window]) for window in document.windows):
+        for key in map(document.key, document.windows):
             if seen := self.cache.inspections.get(key):
                 fresh.cache.inspections.put(key, seen, seen.size)
         return fresh
@@ -56,5 +62,6 @@ class Model:
         asked = (text, settings.reading, settings.reading_options)
         if self._latest is None or self._latest[0] != asked:
             capacity, by_sentence = self.network.capacity, self.network.reads_passages
-            self._latest = asked, read(text, self.encoder, settings, capacity, by_sentence)
+            document = read(text, self.encoder, settings, capacity, by_sentence)
+            self._latest = asked, replace(document, word_head=self.network.word_head)
         return self._latest[1]

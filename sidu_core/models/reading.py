@@ -1,5 +1,6 @@
 """Cut a document into the windows that a model reads, and note the text that is left out."""
 
+import hashlib
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from sidu_core.models.selection import select
 from sidu_core.models.settings import Settings
 from sidu_core.models.windows import cut_into_windows
 from sidu_core.networks.tokens import TextEncoder, Tokens
+from sidu_core.networks.word_head import DocumentWords, WordHead
 from sidu_core.text.cleaning import clean
 from sidu_core.text.ranges import Flags, Ranges, as_ranges, runs
 from sidu_core.text.segments import sentences, words
@@ -30,6 +32,19 @@ class ReadDocument:
     unread: Ranges
     by_sentence: bool
     cuts: tuple[int, ...] = ()  # offsets at which a window must begin
+    word_head: WordHead | None = None
+
+    @cached_property
+    def hashed_words(self) -> DocumentWords | None:
+        if self.word_head is None:
+            return None
+        word_of_token = self.features("word").of_token
+        return self.word_head.read(self.text, self.window_ranges, self.tokens.ranges, word_of_token)
+
+    def key(self, window: slice) -> bytes:
+        """Stands for all that the model reads in a window, wherever and in whichever text it is."""
+        words = self.hashed_words.content(window) if self.hashed_words else b""
+        return hashlib.blake2b(self.tokens.ids[window].tobytes() + words, digest_size=16).digest()
 
     @cached_property
     def windows(self) -> list[slice]:

@@ -17,7 +17,7 @@ from sidu_core.models.gradients import Part
 from sidu_core.models.head import Head
 from sidu_core.models.progress import Progress
 from sidu_core.models.reading import ReadDocument
-from sidu_core.models.window_cache import Inspection, WindowCache, digest
+from sidu_core.models.window_cache import Inspection, WindowCache
 from sidu_core.networks.batch import Batch, Masking, Row
 from sidu_core.networks.network import Network
 from sidu_core.text.ranges import Flags, Floats, Indices
@@ -49,7 +49,7 @@ class Scorer:
         self._network = network
         self._cache = cache
         self._wants_half = wants_half
-        self._runner = BatchRunner(network, document.tokens.ids, progress)
+        self._runner = BatchRunner(network, document.tokens.ids, progress, document.hashed_words)
         # Not `cached_property`: in Python 3.11 a job that paused inside one would lock others out.
         self._unmasked: list[Inspection] | None = None
         self._half_error: float | None = None
@@ -152,7 +152,7 @@ class Scorer:
         found: dict[bytes, Floats] = {}
         rows: dict[bytes, Row] = {}
         for window, own in zip(windows, masks, strict=True):
-            content = digest(self.document.tokens.ids[window])
+            content = self.document.key(window)
             prefix = content + f"{masking} {half}".encode()
             for mask, bits in zip(own, np.packbits(own, axis=1), strict=True):
                 keys.append(key := content if mask.all() else prefix + bits.tobytes())
@@ -171,7 +171,7 @@ class Scorer:
         return by_window.swapaxes(0, 1)
 
     def _inspect(self, stretches: Sequence[slice], *, half: bool) -> list[Inspection]:
-        keys = [digest(self.document.tokens.ids[s]) + b"half" * half for s in stretches]
+        keys = [self.document.key(s) + b"half" * half for s in stretches]
         found = {key: seen for key in keys if (seen := self._cache.inspections.get(key))}
         rows = {key: Row(s) for key, s in zip(keys, stretches, strict=True) if key not in found}
         new_tokens = sum(map(len, rows.values()))

@@ -1,6 +1,5 @@
 """Cache a model's output for each window, for all masks, labels and explainers."""
 
-import hashlib
 from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -8,7 +7,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sidu_core.text.ranges import Floats, Indices
+from sidu_core.text.ranges import Floats
 
 ValueT = TypeVar("ValueT")
 
@@ -56,7 +55,3 @@ class WindowCache:
     def __init__(self) -> None:
         self.logits: Recent[Floats] = Recent()
         self.inspections: Recent[Inspection] = Recent()
-
-
-def digest(ids: Indices) -> bytes:
-    return hashlib.blake2b(ids.tobytes(), digest_size=16).digest()

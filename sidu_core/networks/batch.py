@@ -1,15 +1,16 @@
 """Turn windows and their masks into a model's input, on the device."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from sidu_core.networks.tokens import Frame
+from sidu_core.networks.uploading import upload
+from sidu_core.networks.word_head import DocumentWords, WordBatch
 from sidu_core.text.ranges import Flags, Floats, Indices
 
 # Fading moves each word embedding from the padding token's (0) to its own (1).
@@ -37,6 +38,14 @@ class Batch:
     attends_all: bool  # known on the host, so that asking needs no wait for the device
     gates: Tensor | None = None
     fades: bool = False
+    words: WordBatch | None = None  # for a head that reads them
+
+    def presence(self, width: int) -> Tensor:
+        """How much of each token is kept, at its place before any was left out."""
+        if self.gates is not None:
+            return self.gates
+        kept = self.attended.float()
+        return kept.new_zeros(len(kept), width).scatter(1, self.positions, kept)
 
     def mean(self, states: Tensor) -> Tensor:
         counted = self.attended[..., None]
@@ -50,18 +59,19 @@ class Batch:
         return padding + gates * (embeddings - padding) if self.fades else gates * embeddings
 
 
-def upload(array: NDArray[Any], device: torch.device) -> Tensor:
-    """From ordinary memory, a copy to a GPU would wait for all the work before it."""
-    tensor = torch.from_numpy(np.ascontiguousarray(array))
-    if device.type == "cuda":
-        return tensor.pin_memory().to(device, non_blocking=True)
-    return tensor.to(device)
-
-
 class BatchBuilder:
     """The document's ids stay on the device. A batch sends only its windows' bounds and flags."""
 
-    def __init__(self, ids: Indices, frame: Frame, device: torch.device, *, drops: bool) -> None:
+    def __init__(
+        self,
+        ids: Indices,
+        frame: Frame,
+        device: torch.device,
+        *,
+        drops: bool,
+        words: DocumentWords | None = None,
+    ) -> None:
+        self._words = words
         self._frame = frame
         self._device = device
         self._drops = drops
@@ -76,6 +86,14 @@ class BatchBuilder:
         return len(row) + len(self._frame)
 
     def build(self, rows: Sequence[Row], masking: Masking) -> Batch:
+        batch = self._tokens(rows, masking)
+        if self._words is None:
+            return batch
+        windows, width = [row.window for row in rows], max(map(len, rows)) + len(self._frame)
+        words = self._words.batch(windows, width, len(self._frame.prefix), self._device)
+        return replace(batch, words=words)
+
+    def _tokens(self, rows: Sequence[Row], masking: Masking) -> Batch:
         bounds = upload(np.array([(row.window.start, len(row)) for row in rows]), self._device)
         starts, lengths = bounds[:, :1], bounds[:, 1:]
         longest, before = max(map(len, rows)) + len(self._frame), len(self._frame.prefix)

@@ -11,6 +11,7 @@ from sidu_core.networks.direct import first_position
 from sidu_core.networks.layer_steps import CHECKPOINT_ABOVE_TOKENS, LayerSteps
 from sidu_core.networks.tokens import Frame
 from sidu_core.networks.transformers_pass import TransformersPass
+from sidu_core.networks.word_head import WordHead
 
 _UNDECLARED_LENGTH = 512
 
@@ -28,6 +29,7 @@ class Network(ABC):
     pads_exactly: bool
     has_token_head: bool
     reads_passages = False  # it knows single sentences only
+    word_head: WordHead | None = None
 
     def __init__(self, model: Any, frame: Frame, declared_length: int) -> None:
         model.eval().requires_grad_(False)

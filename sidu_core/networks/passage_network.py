@@ -63,7 +63,7 @@ class PassageNetwork(Network):
         return self._joined(batch, self._summaries(batch, self._states(batch, steps)))
 
     def logits(self, batch: Batch, steps: LayerSteps) -> Tensor:
-        return _apply(self.features(batch, steps), *self.head)
+        return self._logits(batch, self.features(batch, steps))
 
     def inspect(self, batch: Batch, steps: LayerSteps) -> Inspected:
         """Under mean pooling the tokens' logits average to the sentence's, but for a constant."""
@@ -75,8 +75,17 @@ class PassageNetwork(Network):
             for layer, summary, weight in zip(states, summaries, weights, strict=True)
         ]
         cosines = torch.cosine_similarity(states[-1], summaries[-1][:, None], dim=-1)
-        logits = _apply(self._joined(batch, summaries), *self.head)
+        if batch.words:  # times the number of tokens, since the others are averaged
+            by_token = batch.words.token_shares(batch.attended.float())
+            shares.append(by_token * batch.attended.sum(dim=1)[:, None, None])
+        logits = self._logits(batch, self._joined(batch, summaries))
         return Inspected(logits, cosines, torch.stack(shares).sum(dim=0), torch.ones_like(cosines))
+
+    def _logits(self, batch: Batch, features: Tensor) -> Tensor:
+        logits = _apply(features, *self.head)
+        if batch.words is None:
+            return logits
+        return logits + batch.words.logits(batch.presence(batch.words.word_of_token.shape[1]))
 
     def _states(self, batch: Batch, steps: LayerSteps) -> list[Tensor]:
         layers = (self._direct or self._transformers).hidden_states(batch, steps)

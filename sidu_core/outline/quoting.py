@@ -25,10 +25,10 @@ _LETTER = re.compile(r"[^\W\d_]")
 class Quoting:
     def __init__(self, text: str, structure: Structure) -> None:
         self._text = text
-        self._outline = outline_of(text, structure)
+        self.outline = outline_of(text, structure)
         self._sentences: list[Place] = [(start, end) for start, end in sentences(text).tolist()]
         self._headings = [
-            (one.start, one.heading_end) for one in self._outline.sections if not is_item(one)
+            (one.start, one.heading_end) for one in self.outline.sections if not is_item(one)
         ]
 
     def passage(self, start: int, end: int) -> Place | None:
@@ -54,7 +54,7 @@ class Quoting:
 
     def lead_ins(self, start: int) -> list[Place]:
         """The words that introduce each list in which this place lies, the outermost first."""
-        holder = self._outline.section_at(start)
+        holder = self.outline.section_at(start)
         lineage = holder.lineage if holder else []
         firsts = [x.series.members[0].start for x in lineage if x.series and _is_in_a_list(x)]
         indexes = {self._index_at(first - 1) for first in [*firsts, *self._first_bullet(start)]}
@@ -67,7 +67,7 @@ class Quoting:
         if self._has_full_stop(place) or index + 1 == len(self._sentences):
             return False
         written, following = self._text[slice(*place)], self._sentences[index + 1][0]
-        after = self._outline.section_at(following)
+        after = self.outline.section_at(following)
         if after and after.start > place[0] and not _is_in_a_list(after):
             return False
         if written.endswith(":"):
@@ -102,7 +102,7 @@ class Quoting:
         return not _LETTER.search(self._text, self._headings[index][1], end)
 
     def _is_in_contents(self, place: Place) -> bool:
-        return is_within(self._outline.contents, place[0]) or bool(
+        return is_within(self.outline.contents, place[0]) or bool(
             POINTS_TO_A_PAGE.search(self._text[slice(*place)])
             and not self._has_full_stop(place)
             and place[1] - place[0] < _LONGEST_PASSAGE / 4

@@ -66,3 +66,11 @@ def project(ranges: Ranges, scores: Floats, units: Ranges, *, additive: bool) ->
     counts = np.bincount(target, minlength=len(units))
     joined = totals if additive else totals / np.maximum(counts, 1)
     return np.where(counts > 0, joined, np.nan)
+
+
+def shares_half(units: Ranges, start: int, end: int) -> Flags:
+    """Which units share half of themselves with a span, or half of the span."""
+    starts, ends = units.T
+    shared = np.minimum(ends, end) - np.maximum(starts, start)
+    found: Flags = 2 * shared >= np.minimum(ends - starts, end - start)
+    return found

@@ -75,7 +75,7 @@ def prepare(raw: Dataset, seed: int) -> Dataset:
         why = "".join(f" {note}" for note in notes)
         raise SiduError(
             f"too few examples: training needs at least {FEWEST_DOCUMENTS} labelled documents, "
-            f"and {raw.project} has {len(examples)}. Describing the labels needs none.{why}"
+            f"and {raw.project} has {len(examples)}. Teaching needs none.{why}"
         )
     if unknown := sorted({e.split for e in examples if e.split and not own_split(e.split)}):
         notes.append(f"Splits that count as none, since they are unknown: {', '.join(unknown)}.")

@@ -1,22 +1,26 @@
-"""Make a classifier from its labels' names and descriptions alone."""
+"""Make a classifier from its labels' names and descriptions, without any documents."""
 
-import re
 from collections.abc import Sequence
 
-import torch
-from torch import Tensor
-from torch.nn.functional import normalize, pad
+import numpy as np
+from scipy.sparse import csr_array
 
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Card, LearntFrom, ModelLabel
-from sidu_core.networks.passage_network import LAYERS_READ, PassageHead
+from sidu_core.models.head_file import HeadWeights
+from sidu_core.teaching.pool import Vector
+from sidu_core.teaching.start import phrases_of, sense_of, start_terms
 from sidu_core.text.files import naming
+from sidu_core.text.terms import BUCKETS, count_terms, rarity_of
 from sidu_core.training.embeddings import SentenceEncoder
+from sidu_core.training.passage_saving import save_passage_classifier
 from sidu_core.training.run import Run
 
 # Similarity runs from 0 for unrelated sentences to 1 for the description itself.
 _SLOPE = 30.0
-_EVEN_ODDS_AT = 0.45
+_WORDS = 1.0  # the weight of the cosine of their words
+_EVEN_ODDS_AT = 0.55
+_ASSUMED_PASSAGES = 200
 # Encoders differ in how alike they find unrelated sentences; these show where that level lies.
 _UNRELATED = (
     "The meeting was moved to a room on the second floor.",
@@ -30,41 +34,41 @@ _UNRELATED = (
 )
 
 
-def label_directions(encoder: SentenceEncoder, labels: Sequence[ModelLabel]) -> Tensor:
-    """Weights under which a sentence's logit is its cosine with a label's name and description.
-
-    Each line of a description counts alone, so it may list several examples.
-    """
+def label_directions(encoder: SentenceEncoder, labels: Sequence[ModelLabel]) -> Vector:
+    """Weights under which a sentence's logit is its cosine with a label's name and description."""
     rows = []
     for label in labels:
-        name = re.sub(r"_+", " ", label.name).strip() or label.name
-        lines = [f"{name}: {line}" for line in label.description.splitlines() if line.strip()]
         with naming(f"label {label.name}"):
-            named, *described = (_sense(encoder.meaning(text)) for text in (name, *lines))
-        rows.append(named + torch.stack(described).mean(dim=0) if described else named)
-    return normalize(torch.stack(rows))
+            rows.append(sense_of(label, {x: encoder.meaning(x) for x in phrases_of(label)}))
+    return np.stack(rows)
 
 
 def describe(run: Run) -> Card:
-    dataset = run.dataset
-    if len(dataset.labels) < (1 if dataset.multi_label else 2):
+    dataset, labels = run.dataset, run.dataset.labels
+    if len(labels) < (1 if dataset.multi_label else 2):
         raise SiduError("describe at least one label, or two if they exclude each other")
     run.destination.check()
     run.report("Loading the encoder")
     encoder = SentenceEncoder(run.base, run.device)
-    directions = label_directions(encoder, dataset.labels)
-    unrelated = torch.stack(list(map(encoder.meaning, _UNRELATED)))
-    floor = (unrelated @ directions.T).mean(dim=0).clamp(max=0.99)
+    directions = label_directions(encoder, labels)
+    unrelated = np.stack(list(map(encoder.meaning, _UNRELATED)))
+    floor = (unrelated @ directions.T).mean(axis=0).clip(max=0.99)
     slopes = _SLOPE / (1 - floor)
-    head = PassageHead(slopes[:, None] * directions, -slopes * floor - _SLOPE * _EVEN_ODDS_AT)
-    card = run.card("described", 0.5 if dataset.multi_label else None, encoder=encoder.record)
+    rarity = _assumed_rarity()
+    groups = [[label] for label in labels] if dataset.multi_label else [labels]
+    terms = np.concatenate([start_terms(group, rarity, rarity) for group in groups])
+    head = HeadWeights(
+        slopes[:, None] * directions,
+        -slopes * floor - _SLOPE * _EVEN_ODDS_AT,
+        csr_array(_SLOPE * _WORDS * terms),
+        rarity,
+    )
+    card = run.card("described", 0.5 if dataset.multi_label else None)
     run.report("Saving")
-    with run.destination.new_folder(card, LearntFrom()) as folder:
-        encoder.save_with(head, folder)
-    return card
+    return save_passage_classifier(run.destination, card, LearntFrom(), head, run.base)
 
 
-def _sense(features: Tensor) -> Tensor:
-    """The encoder's own sentence embedding, with zeros for the other features."""
-    width = (len(features) - 1) // LAYERS_READ
-    return pad(features[-1 - width : -1], (len(features) - 1 - width, 1))
+def _assumed_rarity() -> Vector:
+    """Without documents, the words of the unrelated sentences stand for the common ones."""
+    uses = np.bincount(count_terms(_UNRELATED).indices, minlength=BUCKETS)
+    return rarity_of(uses * _ASSUMED_PASSAGES // len(_UNRELATED), _ASSUMED_PASSAGES)

@@ -1,16 +1,13 @@
 """Estimate how long training will take, before anything has been timed. Loads no torch."""
 
-import hashlib
 import json
 import os
-from functools import lru_cache
 from pathlib import Path
 
 from sidu_core.models import sources
-from sidu_core.models.card import FORMAT
 from sidu_core.models.settings import PARAGRAPH_READINGS, Settings
-from sidu_core.text.segments import SPLITTER_VERSION
 from sidu_core.training.dataset import Dataset, Example
+from sidu_core.training.embedding_files import EmbeddingCache
 from sidu_core.training.presets import FineTuning
 
 _TOKENS_PER_WORD = 1.3
@@ -24,20 +21,11 @@ _MINI_LM = _BERT_BASE | {"hidden_size": 384, "num_hidden_layers": 6}
 _DISTILBERT_NAMES = {"n_layers": "num_hidden_layers", "dim": "hidden_size"}
 
 
-def embeddings_folder(cache: Path, encoder: Path) -> Path:
-    """Named after all that a sentence's features depend on."""
-    return cache / _identity(encoder, sources.stamp(str(encoder)))
-
-
-def embeddings_file(folder: Path, text_hash: str) -> Path:
-    return folder / f"{text_hash}.safetensors"
-
-
 def passage_seconds(dataset: Dataset, base: str, cache: Path, *, on_cpu: bool) -> float:
     new = list(dataset.examples)
     if sources.is_at_hand(base) and (encoder := sources.local_folder(base)):
-        folder = embeddings_folder(cache, encoder)
-        new = [one for one in new if not embeddings_file(folder, one.text_hash).exists()]
+        encoded = EmbeddingCache.of(cache, encoder)
+        new = [one for one in new if not encoded.has(one.text_hash)]
     reading = _TOKENS_PER_WORD * sum(one.word_count for one in new)
     head = sum(one.word_count for one in dataset.examples) / _HEAD_WORDS_PER_SECOND
     return _SETUP_SECONDS + head + reading * _seconds_per_token(_sizes(base, _MINI_LM), on_cpu)
@@ -59,13 +47,6 @@ def fine_tuning_seconds(
     per_epoch = passes * tokens(dataset.part("train")) + tokens(dataset.part("val"))
     total = per_epoch * options.epochs * len(options.learning_rates) + tokens(dataset.part("test"))
     return _SETUP_SECONDS + total * _seconds_per_token(sizes, on_cpu)
-
-
-@lru_cache(maxsize=8)
-def _identity(encoder: Path, _stamp: str) -> str:
-    pooling = sources.sentence_pooling(encoder)
-    parts = (sources.fingerprint(encoder), pooling, SPLITTER_VERSION, FORMAT)
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
 def _sizes(base: str, guess: dict[str, int]) -> dict[str, int]:

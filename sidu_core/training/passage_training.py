@@ -13,14 +13,21 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Card, CurvePoint, Split
+from sidu_core.models.head_file import HeadWeights
 from sidu_core.networks.passage_network import PassageHead
-from sidu_core.text.ranges import Flags, Floats, Ranges
-from sidu_core.training.dataset import Dataset, Example
+from sidu_core.teaching.calibrating import log_odds
+from sidu_core.text.ranges import Flags, Floats, Indices, Ranges, shares_half
+from sidu_core.text.terms import find_terms
+from sidu_core.training.calibrating import fit_calibration
+from sidu_core.training.dataset import SPLITS, Dataset, Example
 from sidu_core.training.describing import label_directions
-from sidu_core.training.embeddings import EmbeddingCache, Passages, SentenceEncoder
+from sidu_core.training.embedding_files import EmbeddingCache, Passages
+from sidu_core.training.embeddings import SentenceEncoder
 from sidu_core.training.evaluation import choose_threshold, decide, evaluate
+from sidu_core.training.passage_saving import save_passage_classifier
 from sidu_core.training.run import Run, naming_document
 from sidu_core.training.status import thinned
+from sidu_core.training.term_training import DocumentTerms, TermWeights
 
 _EPOCHS = 10
 _FEWEST_STEPS = 100
@@ -35,6 +42,7 @@ _SENTENCE_LOSS_WEIGHT = 0.1
 @dataclass(frozen=True)
 class _Document:
     features: Tensor
+    terms: DocumentTerms
     truth: Tensor
     evidence: Tensor  # (sentences, labels); all false if spans are not used
 
@@ -42,8 +50,9 @@ class _Document:
 class _Head(torch.nn.Module):
     """Learns a change to the start, on centred and scaled features, and folds all into one."""
 
-    def __init__(self, start: Tensor, documents: Sequence[_Document]) -> None:
+    def __init__(self, start: Tensor, terms: TermWeights, documents: Sequence[_Document]) -> None:
         super().__init__()
+        self.terms = terms
         count = sum(len(document.features) for document in documents)
         self._centre = sum(d.features.float().sum(dim=0) for d in documents) / count
         spread = sum((d.features - self._centre)[:, :-1].norm(dim=1).sum() for d in documents)
@@ -63,7 +72,10 @@ class _Head(torch.nn.Module):
     def forward(self, documents: Sequence[_Document]) -> list[Tensor]:
         """Each document's logits, (sentences, labels)."""
         head = self.folded()
-        return [linear(document.features.float(), *head) for document in documents]
+        return [
+            linear(one.features.float(), *head) + torch.from_numpy(self.terms.logits(one.terms))
+            for one in documents
+        ]
 
     @torch.no_grad()
     def pooled(self, documents: Sequence[_Document]) -> Tensor:
@@ -78,45 +90,60 @@ def train_passages(run: Run, cache_folder: Path, *, with_spans: bool) -> Card:
     run.destination.check()
     report("Loading the encoder")
     encoder = SentenceEncoder(run.base, run.device)
-    encoded = _encode(run, encoder, EmbeddingCache(cache_folder, encoder))
+    encoded = _encode(run, encoder, EmbeddingCache.of(cache_folder, encoder.folder))
+    report("Counting words")
+    counts = {
+        text_hash: find_terms(run.read_text(text_hash), passages.ranges).by_passage()
+        for text_hash, passages in encoded.items()
+    }
+    terms = TermWeights([counts[x.text_hash] for x in dataset.part("train")], len(dataset.labels))
 
     def documents(split: Split) -> list[_Document]:
-        examples = dataset.part(split)
         return [
-            _document(dataset, example, encoded[example.text_hash], with_spans)
-            for example in examples
+            _document(
+                dataset,
+                one,
+                encoded[one.text_hash],
+                terms.of_document(counts.pop(one.text_hash)),
+                with_spans,
+            )
+            for one in dataset.part(split)
         ]
 
-    start = _START_SLOPE * label_directions(encoder, dataset.labels)
+    start = _START_SLOPE * torch.from_numpy(label_directions(encoder, dataset.labels))
     start[:, -1] = -_START_BREVITY_PENALTY
-    validation = documents("val")
-    head = _fit(run, start, documents("train"), validation)
+    train, validation, test = map(documents, SPLITS)
+    head = _fit(run, _Head(start, terms, train), train, validation)
+    term_weight = terms.prune()
 
     report("Evaluating")
-    threshold = choose_threshold(dataset, _logits(head, validation))
-    predicted = decide(_logits(head, documents("test")), threshold)
+    truth = dataset.truth(dataset.part("val"))
+    calibration = fit_calibration(
+        *_pooled(head, validation), truth, multi_label=dataset.multi_label
+    )
+    threshold = choose_threshold(dataset, log_odds(calibration, *_pooled(head, validation)))
+    predicted = decide(log_odds(calibration, *_pooled(head, test)), threshold)
     card = run.card(
         "passages",
         threshold,
-        encoder=encoder.record,
+        labels=tuple(x.model_copy(update={"calibration": calibration}) for x in dataset.labels),
         evaluation=evaluate(dataset, run.read_text, predicted),
         spans=spans,
         settings={"spans": with_spans, "seed": run.seed},
         curve=report.curve,
     )
     report("Saving")
-    with run.destination.new_folder(card, dataset.learnt_from(with_spans=with_spans)) as folder:
-        encoder.save_with(head.folded(), folder)
-    return card
+    weight, bias = (part.detach().numpy() for part in head.folded())
+    weights = HeadWeights(weight, bias, term_weight, terms.rarity)
+    learnt_from = dataset.learnt_from(with_spans=with_spans)
+    return save_passage_classifier(run.destination, card, learnt_from, weights, run.base)
 
 
 def evidence_flags(sentences: Ranges, example: Example, labels: Sequence[str]) -> Flags:
     """A sentence is evidence if it shares half of itself, or half of a span, with that span."""
     flags = np.zeros((len(sentences), len(labels)), dtype=bool)
-    starts, ends = sentences.T
     for start, end, label in example.spans:
-        shared = np.minimum(ends, end) - np.maximum(starts, start)
-        flags[:, labels.index(label)] |= 2 * shared >= np.minimum(ends - starts, end - start)
+        flags[:, labels.index(label)] |= shares_half(sentences, start, end)
     return flags
 
 
@@ -141,16 +168,16 @@ def _encode(run: Run, encoder: SentenceEncoder, cache: EmbeddingCache) -> dict[s
 
 
 def _document(
-    dataset: Dataset, example: Example, passages: Passages, with_spans: bool
+    dataset: Dataset, example: Example, passages: Passages, terms: DocumentTerms, with_spans: bool
 ) -> _Document:
     evidence = evidence_flags(passages.ranges, example, dataset.label_names) & with_spans
     truth = torch.from_numpy(dataset.truth([example])[0]).float()
-    return _Document(passages.features, truth, torch.from_numpy(evidence))
+    return _Document(torch.from_numpy(passages.features), terms, truth, torch.from_numpy(evidence))
 
 
-def _fit(run: Run, start: Tensor, train: list[_Document], validation: list[_Document]) -> _Head:
+def _fit(run: Run, head: _Head, train: list[_Document], validation: list[_Document]) -> _Head:
     """On the CPU, whatever the device: the head is small."""
-    head, multi_label = _Head(start, train), run.dataset.multi_label
+    multi_label = run.dataset.multi_label
     with_spans = any(document.evidence.any() for document in train)
     steps_per_epoch = math.ceil(len(train) / _DOCUMENTS_PER_STEP)
     epochs = max(_EPOCHS, math.ceil(_FEWEST_STEPS / steps_per_epoch))
@@ -171,12 +198,17 @@ def _fit(run: Run, start: Tensor, train: list[_Document], validation: list[_Docu
             if with_spans:
                 loss = loss + torch.stack(list(map(_span_loss, logits, some))).mean()
             optimiser.zero_grad()
+            for own in logits:
+                own.retain_grad()
             loss.backward()
+            for document, own in zip(some, logits, strict=True):
+                assert own.grad is not None
+                head.terms.step(document.terms, own.grad.numpy(), 1 - step / steps)
             optimiser.step()
             schedule.step()
         for split, some in (("train", train[: 2 * len(validation)]), ("val", validation)):
             seen = float(_label_loss(head.pooled(some), some, multi_label))
-            per_decision = seen / len(start) if multi_label else seen
+            per_decision = seen / len(head.offset) if multi_label else seen
             points.append(
                 CurvePoint(
                     learning_rate=_LEARNING_RATE, epoch=epoch + 1, split=split, loss=per_decision
@@ -209,5 +241,6 @@ def _span_loss(logits: Tensor, document: _Document) -> Tensor:
     return misplaced + _SENTENCE_LOSS_WEIGHT * one_by_one
 
 
-def _logits(head: _Head, documents: Sequence[_Document]) -> Floats:
-    return head.pooled(documents).double().numpy()
+def _pooled(head: _Head, documents: Sequence[_Document]) -> tuple[Floats, Indices]:
+    """The documents' logits, and how many sentences each has."""
+    return head.pooled(documents).double().numpy(), np.array([len(x.features) for x in documents])

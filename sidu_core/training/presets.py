@@ -12,9 +12,14 @@ from sidu_core.models.settings import Settings, check_settings
 
 ENCODERS = {
     "English": "sentence-transformers/all-MiniLM-L6-v2",
-    "German and other languages": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "German and other languages": "ibm-granite/granite-embedding-107m-multilingual",
 }
 DEFAULT_ENCODER = ENCODERS["English"]
+MULTILINGUAL_ENCODERS = (  # the second is for a machine that has it, and cannot fetch the first
+    ENCODERS["German and other languages"],
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+)
+ENTAILMENT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 
 class FineTuning(Options):

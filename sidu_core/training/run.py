@@ -33,7 +33,6 @@ class Run:
             kind=kind,
             created_at=datetime.now(UTC).replace(microsecond=0),
             base=public_name(self.base),
-            labels=dataset.labels,
             multi_label=dataset.multi_label,
             thresholds={} if threshold is None else dict.fromkeys(dataset.label_names, threshold),
             project=dataset.project or None,
@@ -43,7 +42,7 @@ class Run:
             split=dataset.split,
             command=self.command,
             seconds=round(self.report.seconds, 1),
-            **{"notes": dataset.notes} | fields,
+            **{"labels": dataset.labels, "notes": dataset.notes} | fields,
         )
 
 

@@ -1,0 +1,1 @@
+"""Learn a passage classifier from descriptions and from answers. Only entailment loads torch."""

@@ -1,0 +1,75 @@
+"""Keep encoded texts in files, a folder for each encoder. Loads no torch."""
+
+import hashlib
+import os
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from sidu_core.models import sources
+from sidu_core.text.ranges import Ranges
+from sidu_core.text.segments import SPLITTER_VERSION
+from sidu_core.training.saving import writing
+
+_FEATURES_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Passages:
+    features: NDArray[np.float16]  # in half precision, to save room
+    ranges: Ranges
+
+    def packed(self) -> bytes:
+        return save({"features": self.features, "ranges": self.ranges})
+
+    @classmethod
+    def unpacked(cls, content: bytes) -> "Passages":
+        stored = load(content)
+        return cls(stored["features"], stored["ranges"])
+
+
+@dataclass(frozen=True)
+class EmbeddingCache:
+    """A file for each text. Any of them may be deleted at any time."""
+
+    folder: Path
+
+    @classmethod
+    def of(cls, caches: Path, encoder: Path) -> "EmbeddingCache":
+        """Its folder is named after all that a sentence's features depend on."""
+        return cls(caches / _identity(encoder, sources.stamp(str(encoder))))
+
+    def has(self, text_hash: str) -> bool:
+        return self._file(text_hash).exists()
+
+    def get(self, text_hash: str) -> Passages | None:
+        try:
+            return Passages.unpacked(self._file(text_hash).read_bytes())
+        except (OSError, SafetensorError, KeyError):
+            return None
+
+    def put(self, text_hash: str, passages: Passages) -> None:
+        unfinished = self.folder / f".{os.getpid()}-{threading.get_ident()}"
+        with writing("the sentence embeddings", self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                unfinished.write_bytes(passages.packed())
+                unfinished.replace(self._file(text_hash))
+            finally:
+                unfinished.unlink(missing_ok=True)
+
+    def _file(self, text_hash: str) -> Path:
+        return self.folder / f"{text_hash}.safetensors"
+
+
+@lru_cache(maxsize=8)
+def _identity(encoder: Path, _stamp: str) -> str:
+    pooling = sources.sentence_pooling(encoder)
+    parts = (sources.fingerprint(encoder), pooling, SPLITTER_VERSION, _FEATURES_VERSION)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
