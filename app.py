@@ -14,6 +14,7 @@ from sidu_workbench.web.routes import own_routes
 # For the menu alone: each page checks the right for the project that it shows.
 PAGES = {
     "brief": ("Brief", Right.OPEN),
+    "teach": ("Teach", Right.REVIEW),
     "compare": ("Compare", Right.OPEN),
     "annotate": ("Annotate", Right.ANNOTATE),
     "review": ("Review", Right.REVIEW),

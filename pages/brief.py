@@ -10,6 +10,7 @@ from sidu_workbench.inference.model_choice import ModelChoice
 from sidu_workbench.inference.ui import model_picker, worker_status
 from sidu_workbench.job_kinds import JOB_KINDS
 from sidu_workbench.phrases import count
+from sidu_workbench.teaching.ui.keeping_current import keep_current
 from sidu_workbench.ui import notices, view
 from sidu_workbench.ui.document_picker import choose_document, choose_project_of_link
 from sidu_workbench.workspace.location import app_store
@@ -29,4 +30,5 @@ with heading:
     title = titles_of(app_store(), [document.id]).get(document.id, "")
     notices.heading(document.name, count(document.word_count, "word"), title)
 view.mirror_in_url("doc", "model")
-show_brief(opened, model, heading)
+if keep_current(opened.project, model.name, document.id):
+    show_brief(opened, model, heading)

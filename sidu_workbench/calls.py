@@ -1,6 +1,8 @@
 """The table of every call that JavaScript can make, by the last part of its address."""
 
 from sidu_workbench.briefs import calls as brief_calls
+from sidu_workbench.teaching import calls as teaching_calls
+from sidu_workbench.teaching import status_calls
 from sidu_workbench.viewer import annotation_calls, heatmap_calls, metric_calls, page_calls
 from sidu_workbench.web.calls import Call
 
@@ -18,4 +20,7 @@ CALLS = {
     "metrics": Call(metric_calls.measure),
     "verdict": Call(brief_calls.verdict),
     "what_if": Call(brief_calls.what_if),
+    "teach_question": Call(teaching_calls.question),
+    "teach_search": Call(teaching_calls.search),
+    "teach_status": Call(status_calls.status),
 }

@@ -13,9 +13,11 @@ from sidu_workbench.briefs.cli import report
 from sidu_workbench.documents.cli import cite, export, import_, text
 from sidu_workbench.inference.cli import explain
 from sidu_workbench.models.cli import train
+from sidu_workbench.screening.cli import screen
 from sidu_workbench.settings.account_cli import account
 from sidu_workbench.settings.cli import backup, copy, doctor, restore
 from sidu_workbench.studies.cli import study
+from sidu_workbench.teaching.cli import teach
 from sidu_workbench.terminal.flags import Workspace
 from sidu_workbench.web.cli import serve
 
@@ -45,7 +47,7 @@ def worker(
     run_worker(store, supervised_as or uuid.uuid4().hex, JOB_KINDS, supervised=bool(supervised_as))
 
 
-for command in (text, cite, explain, report, train, study, doctor):
+for command in (text, cite, explain, report, teach, screen, train, study, doctor):
     app.command()(command)
 
 

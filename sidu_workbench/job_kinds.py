@@ -6,6 +6,7 @@ from sidu_workbench.inside_sidu.jobs import MASK_TRACE
 from sidu_workbench.jobs.kinds import JobKinds
 from sidu_workbench.models.jobs import EVALUATION, TRAINING
 from sidu_workbench.studies.jobs import STUDY_STEP, SURVEY
+from sidu_workbench.teaching.jobs import MEANINGS, READING, UPDATING
 
 JOB_KINDS = JobKinds(
     PREDICTION,
@@ -18,4 +19,7 @@ JOB_KINDS = JobKinds(
     EVALUATION,
     STUDY_STEP,
     SURVEY,
+    READING,
+    UPDATING,
+    MEANINGS,
 )

@@ -35,13 +35,19 @@ def assemble_brief(
 ) -> Brief:
     """A brief with the model's caveats, but nothing from a project yet."""
     quoting = Quoting(text, structure)
+    made = folders.made(model)
+    labels = made.card.labels if made else ()
     return Brief(
+        card=made.card if made else None,
+        meanings={label.name: label.description for label in labels if label.description},
         name=name,
         text=text,
         structure=structure,
         model=shown_name(model),
         prediction=analysis.prediction,
-        findings=[made_quotable(x, analysis.explanations, quoting) for x in analysis.findings],
+        findings=[
+            made_quotable(x, analysis.explanations.__getitem__, quoting) for x in analysis.findings
+        ],
         explanations=analysis.explanations,
         caveats=brief_caveats(folders, model, text_hash(text)),
     )
@@ -91,11 +97,14 @@ def with_project(
         if label_id in (label.id for label in labels)
     }
     evidence = Evidence.among(layers, matches) if document_id else Evidence()
+    meanings = {name: own[0].description for name, own in matches.items() if len(own) == 1}
+    if brief.card and brief.card.kind in ("described", "taught"):
+        meanings = {}  # the model's are what it looked for, even where it had none
     return replace(
         brief,
-        trust=trust_lines(store, project, brief.prediction),
+        trust=trust_lines(store, project, brief.prediction, brief.card),
         evidence=evidence,
-        meanings={name: own[0].description for name, own in matches.items() if len(own) == 1},
+        meanings=meanings | dict(brief.meanings),
         verdicts=verdicts,
     )
 

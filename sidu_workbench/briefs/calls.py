@@ -13,13 +13,13 @@ from annotations.spans.verdicts import Passage, judge
 from annotations.store import Store
 from sidu_core.errors import SiduError
 from sidu_core.what_if import Edit, Outcome, Removal
-from sidu_workbench.briefs.content import StoredFindings
 from sidu_workbench.briefs.jobs import BRIEF, BriefRequest
 from sidu_workbench.briefs.plans import plan_what_if
 from sidu_workbench.inference.label_matching import project_labels
 from sidu_workbench.jobs.queue import job_queue
 from sidu_workbench.viewer.heatmap_calls import AboutModelOutput
 from sidu_workbench.web.calls import Answer
+from sidu_workbench.workspace.model_versions import version_name
 
 _WAIT_SECONDS = 1.5
 _LOOK_SECONDS = 0.02
@@ -38,8 +38,8 @@ class _AboutBrief(AboutModelOutput):
 
 class VerdictCall(_AboutBrief):
     label: str
-    start: int
-    end: int
+    start: int = Field(ge=0, lt=2**31)
+    end: int = Field(ge=0, lt=2**31)
     is_valid: bool | None
 
 
@@ -62,7 +62,7 @@ class WhatIfPending(Answer):
 
 
 def verdict(store: Store, user: User, call: VerdictCall) -> str:
-    """Save a reviewer's verdict on a label or a passage, and give the reviewer's name."""
+    """Save a reviewer's verdict on a label or on any passage, and give the reviewer's name."""
     access = call.access(store, user)
     user.require(Right.REVIEW, access.project_id)
     request = call.request(store, access)
@@ -70,13 +70,12 @@ def verdict(store: Store, user: User, call: VerdictCall) -> str:
     assert prediction
     project = get_project(store, access.project_id)
     matches = project_labels(store, project, request.model.name, list(prediction.probabilities))
-    findings = StoredFindings.model_validate(load_record(store, call.brief)).findings
-    quoted = {(0, 0), *(place for one in findings for place in (*one.supporting, *one.opposing))}
-    if not matches.get(call.label) or (call.start, call.end) not in quoted:
-        raise SiduError("this is not one of the brief's labels or passages; reload the page")
+    if not matches.get(call.label):
+        raise SiduError("this is not one of the brief's labels; reload the page")
     label_ids = tuple(label.id for label in matches[call.label])
     passage = Passage(access.document_id, call.start, call.end, label_ids)
-    judge(store.acting_as(user.author.name), passage, call.is_valid)
+    version = version_name(request.model.name, prediction.weights)
+    judge(store.acting_as(user.author.name), passage, call.is_valid, model=version)
     return user.author.name
 
 

@@ -8,12 +8,13 @@ from annotations.projects.people import GOLD, MODEL_SUGGESTED
 from annotations.spans.layers import LayerState
 from sidu_core.explanation import Explanation, Prediction
 from sidu_core.findings import Finding
-from sidu_core.models.card import Record
+from sidu_core.models.card import Card, Record
 from sidu_core.outline.document_title import title_of
 from sidu_core.outline.outline import outline_of
 from sidu_core.outline.quoting import Quoting
 from sidu_core.text.ranges import Ranges, as_ranges
 from sidu_core.text.structure import Structure
+from sidu_workbench.inference.confidence import Standing, standing_of
 from sidu_workbench.inference.label_matching import Matches
 
 NO_PROJECT = "No project was consulted, so how often its passages are right is not known here."
@@ -75,16 +76,27 @@ class Brief:
     prediction: Prediction
     findings: Sequence[Finding]
     explanations: Mapping[str, Explanation]  # passage evidence, by label
+    card: Card | None = None  # of a model that was made with this program
     caveats: Sequence[str] = ()
     trust: Sequence[str] = (NO_PROJECT,)  # a line, and what qualifies it
     evidence: Evidence = field(default_factory=Evidence)
-    meanings: Mapping[str, str] = field(default_factory=dict)  # the project's, by label
+    meanings: Mapping[str, str] = field(default_factory=dict)  # descriptions, by label
     # By label, start and end; a label's own is at 0, 0. Each with who gave it.
     verdicts: Mapping[tuple[str, int, int], tuple[bool, str]] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
         return title_of(self.text, self.structure)
+
+    def standing(self, label: str) -> Standing:
+        return standing_of(self.card, label)
+
+    def confirmed(self, label: str) -> list[tuple[int, int]]:
+        """The passages that someone has accepted for a label."""
+        own = (
+            (place, is_valid) for (x, *place), (is_valid, _) in self.verdicts.items() if x == label
+        )
+        return sorted((start, end) for (start, end), is_valid in own if is_valid and end)
 
     @cached_property
     def quoting(self) -> Quoting:

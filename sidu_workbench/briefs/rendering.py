@@ -13,15 +13,11 @@ from sidu_core.painting import Painter
 from sidu_core.text.display_rows import context_of
 from sidu_core.text.ranges import as_ranges
 from sidu_workbench.briefs.content import Brief
-from sidu_workbench.phrases import count, percent
+from sidu_workbench.inference.confidence import in_words, score
+from sidu_workbench.phrases import capitalised, count, percent
 
 _CONTEXT = 110
-_CONFIDENCE = (
-    (0.95, "very confident"),
-    (0.8, "confident"),
-    (0.6, "fairly confident"),
-    (0, "unsure"),
-)
+_TOO_CLOSE = 0.6  # an unchecked class below this is no answer
 
 
 @dataclass(frozen=True)
@@ -32,6 +28,7 @@ class Controls:
     me: str
     can_try: bool = False
     judgeable: Collection[str] = ()  # labels
+    teach_url: str = ""  # empty for someone who may not teach
     has_pages: bool = False  # of a PDF, which a citation then opens
 
 
@@ -49,13 +46,14 @@ class Quote:
 @dataclass(frozen=True)
 class Card:
     label: str
-    probability: float
+    is_found: bool
     confidence: str
     agreement: tuple[str, str] | None = None  # its kind, and a sentence
     supporting: list[Quote] = field(default_factory=list)
     rival: str | None = None
     opposing: list[Quote] = field(default_factory=list)
     marked: Quote | None = None  # by the experts, where the model points elsewhere
+    added: list[Quote] = field(default_factory=list)  # confirmed, but none of the model's passages
 
 
 @cache
@@ -80,7 +78,7 @@ def render_brief(brief: Brief, controls: Controls | None = None) -> Markup:
     missed = [
         _card(brief, Finding(label=label, supporting=()))
         for label in brief.prediction.probabilities
-        if label in evidence.applying and label not in shown
+        if label not in shown and (label in evidence.applying or _confirmers(brief, label))
     ]
     html = (
         templates()
@@ -88,6 +86,10 @@ def render_brief(brief: Brief, controls: Controls | None = None) -> Markup:
         .render(
             brief=brief,
             controls=controls,
+            headline=_headline(brief),
+            unchecked=[
+                x for x in brief.prediction.probabilities if brief.standing(x) == "unchecked"
+            ],
             found=[card for card in cards if card.label in predicted],
             close=[card for card in cards if card.label in close],
             asked=[card for card in cards if card.label not in {*predicted, *close}],
@@ -97,24 +99,57 @@ def render_brief(brief: Brief, controls: Controls | None = None) -> Markup:
     return Markup(html)
 
 
-def confidence_in_words(probability: float) -> str:
-    return next(words for least, words in _CONFIDENCE if probability >= least)
+def _headline(brief: Brief) -> str:
+    chances, found = brief.prediction.probabilities, brief.prediction.predicted
+    are_unchecked = all(brief.standing(label) == "unchecked" for label in found)
+    if not brief.prediction.multi_label:
+        if not are_unchecked:
+            return f"The model’s answer is {found[0]}."
+        is_close = chances[found[0]] < _TOO_CLOSE
+        return "The model cannot tell." if is_close else f"The model leans towards {found[0]}."
+    labels = count(len(chances), "label")
+    if not found:
+        return f"Nothing found for the model’s {labels}."
+    if are_unchecked:
+        return f"The model has a possible match for {len(found)} of its {labels}."
+    return f"The model finds {len(found)} of its {labels}."
+
+
+def _confirmers(brief: Brief, label: str) -> list[str]:
+    given = (verdict for (own, *_), verdict in brief.verdicts.items() if own == label)
+    return list(dict.fromkeys(name for is_valid, name in given if is_valid))
+
+
+def _confidence(brief: Brief, label: str) -> str:
+    prediction, standing = brief.prediction, brief.standing(label)
+    probability = prediction.probabilities[label]
+    is_rejected = not brief.verdicts.get((label, 0, 0), (True, ""))[0]
+    if standing == "unchecked" and not is_rejected and (names := _confirmers(brief, label)):
+        return f"confirmed by {' and '.join(names)}"
+    if label in prediction.predicted:
+        return in_words(brief.card, label, probability)
+    if standing == "unchecked":
+        return "not found"
+    figure = percent if standing == "measured" else score
+    needs = f"; it needs {figure(prediction.thresholds[label])}" if prediction.multi_label else ""
+    return f"not found ({'' if standing == 'measured' else 'score '}{figure(probability)}{needs})"
 
 
 def _card(brief: Brief, finding: Finding) -> Card:
     label, prediction = finding.label, brief.prediction
-    probability, spans = prediction.probabilities[label], brief.evidence.spans.get(label)
+    spans = brief.evidence.spans.get(label)
     agreement = _agreement(brief, finding)
     is_elsewhere = spans is not None and (agreement is None or agreement[0] == "differs")
     return Card(
         label,
-        probability,
-        confidence_in_words(probability) if label in prediction.predicted else "not found",
+        label in prediction.predicted,
+        capitalised(_confidence(brief, label)),
         agreement,
         _quotes(brief, label, finding.supporting),
         finding.rival,
         _quotes(brief, finding.rival, finding.opposing) if finding.rival else [],
         _quote(brief, label, *spans[0].tolist()) if spans is not None and is_elsewhere else None,
+        [_quote(brief, label, *x) for x in brief.confirmed(label) if x not in finding.supporting],
     )
 
 

@@ -8,30 +8,42 @@ from annotations.store import Store
 from sidu_core.explainers.passage import PASSAGE
 from sidu_core.explanation import Prediction
 from sidu_core.metrics.significance import FEWEST_DOCUMENTS
+from sidu_core.models.card import Card
 from sidu_workbench.phrases import capitalised, count
 from sidu_workbench.studies.design import Study, list_studies
 from sidu_workbench.studies.summary import Row
 from sidu_workbench.studies.summary_tables import count_of
 from sidu_workbench.studies.table_cache import recent_tables
+from sidu_workbench.workspace.model_versions import version_name
 
-_METRIC = "sentence_prox_top1"
 _OTHER_THRESHOLDS = "It used other thresholds than this brief, so it found other labels."
 
 
-def trust_lines(store: Store, project: ProjectInfo, prediction: Prediction) -> list[str]:
+def trust_lines(
+    store: Store, project: ProjectInfo, prediction: Prediction, card: Card | None = None
+) -> list[str]:
     """Only a study of these weights, read as a brief reads, says anything about this brief."""
+    # A calibrated model's brief quotes the top word's sentence, and any other's the top sentence.
+    is_calibrated = card is not None and any(label.calibration for label in card.labels)
+    metric = "prox_top1" if is_calibrated else "sentence_prox_top1"
     is_studied, of_other_weights = False, None
     for study in list_studies(store, project.id):
         for index, arm in enumerate(study.design.arms):
             is_studied |= (is_same := arm.weights == prediction.weights)
-            if not is_same and arm.model.name == prediction.model:
+            if not is_same and arm.model.name in (
+                prediction.model,
+                version_name(prediction.model, arm.weights),
+            ):
                 of_other_weights = of_other_weights or study
             if is_same and arm.reading == "auto" and PASSAGE.name in study.design.methods:
                 summary = recent_tables(store, study)[0].summary
                 row = next(x for x in summary.rows if (x.arm, x.method) == (index, PASSAGE.name))
                 if row.pairs:
                     learnt = summary.learnt_from[index]
-                    lines = [*_findings(study, row), *_limits(store, project, study, row, learnt)]
+                    lines = [
+                        *_findings(study, row, metric),
+                        *_limits(store, project, study, row, learnt),
+                    ]
                     is_alike = arm.thresholds == prediction.thresholds
                     return lines if is_alike else [*lines, _OTHER_THRESHOLDS]
     lacking = (
@@ -45,14 +57,14 @@ def trust_lines(store: Store, project: ProjectInfo, prediction: Prediction) -> l
     return lines
 
 
-def _findings(study: Study, row: Row) -> list[str]:
+def _findings(study: Study, row: Row, metric: str) -> list[str]:
     if not row.correct_pairs:
         had = count(row.pairs, "label")
         return [f"In {study.title}, the model predicted none of the {had} that had evidence."]
     whose = "model-labelled" if study.sample.model_labelled else "expert"
-    chance, documents = row.estimates[f"{_METRIC}_chance"].total, row.estimates[_METRIC].documents
+    chance, documents = row.estimates[f"{metric}_chance"].total, row.estimates[metric].documents
     return [
-        f"The top passage was near {whose} evidence in {count_of(row, _METRIC):,} of "
+        f"The top passage was near {whose} evidence in {count_of(row, metric):,} of "
         f"{count(row.correct_pairs, 'case')}; chance is {chance:,.{int(chance < 10)}f}.",
         f"From {study.title}, on {count(documents, 'document')}. Near is within "
         f"{study.design.scoring.w} characters. A case is a label that the model got right, "

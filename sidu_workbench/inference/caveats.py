@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from sidu_core.models.card import Card
+from sidu_workbench.inference.confidence import standing_of
 from sidu_workbench.phrases import count
 from sidu_workbench.workspace.model_folders import ModelFolders
 
@@ -34,7 +36,7 @@ def model_caveats(
     made = folders.made(name)
     if made is None:
         return []
-    found = [NOT_CALIBRATED] if made.card.kind == "described" else []
+    found = []
     role = made.learnt_from.role_of(text_hash)
     if role == "train":
         learnt = made.learnt_from.count_spans(text_hash, rationales)
@@ -47,7 +49,18 @@ def model_caveats(
     return found
 
 
-NOT_CALIBRATED = (
-    "This model was made from descriptions, without training. Its probabilities are not "
-    "calibrated: read them as a ranking."
-)
+def about_unchecked(card: Card | None) -> list[str]:
+    """A warning for whoever sees a described or taught model's bare probabilities."""
+    labels = card.labels if card else ()
+    names = [label.name for label in labels if standing_of(card, label.name) == "unchecked"]
+    if not names:
+        return []
+    which = (
+        "Its probabilities"
+        if len(names) == len(labels)
+        else f"The probabilities of {', '.join(names)}"
+    )
+    return [
+        "This model has not been taught enough yet. "
+        f"{which} are not calibrated: read them as a ranking."
+    ]

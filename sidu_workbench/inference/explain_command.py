@@ -20,7 +20,7 @@ from sidu_core.outline.outline import outline_of
 from sidu_core.readers.blocks import Document
 from sidu_core.text.files import naming
 from sidu_core.text.structure import Structure
-from sidu_workbench.inference.caveats import NOT_CALIBRATED
+from sidu_workbench.inference.caveats import about_unchecked
 from sidu_workbench.terminal.messages import progress_bar, warning_about
 from sidu_workbench.workspace.model_folders import ModelFolders
 
@@ -64,8 +64,9 @@ def explain_files(
     as_json: bool,
 ) -> None:
     classifier = load()
-    if (made := folders.made(model)) and made.card.kind == "described":
-        warning_about(model)(NOT_CALIBRATED)
+    made = folders.made(model)
+    for caveat in about_unchecked(made.card if made else None):
+        warning_about(model)(caveat)
     for file, document in documents:
         text = document.text
         with naming(file), progress_bar(f"Reading {file.name}") as progress:

@@ -1,30 +1,21 @@
 """Carry out `sidu train`, and print its progress and the evaluation."""
 
 import hashlib
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from sidu_core.errors import SiduError
 from sidu_core.models.card import Card
 from sidu_core.training.dataset import Dataset
-from sidu_core.training.status import Status
 from sidu_workbench.inference import caveats
 from sidu_workbench.models.evaluation_tables import about_dataset, about_labels, evaluation_tables
 from sidu_workbench.models.orders import ModelOrder, carry_out, labels_alone, parse_descriptions
-from sidu_workbench.phrases import duration
 from sidu_workbench.result_tables import as_text
 from sidu_workbench.studies.model_changes import about_users
-from sidu_workbench.terminal.messages import say
+from sidu_workbench.terminal.messages import say, watching_stages
 from sidu_workbench.terminal.named_project import open_project
 from sidu_workbench.workspace.location import open_model_folders, open_store
 from sidu_workbench.workspace.model_folders import ModelFolders
-
-_SECONDS_BETWEEN_LINES = 60.0
 
 
 def model_folder(workspace: Path | None, out: Path | None, name: str | None) -> Path:
@@ -69,7 +60,7 @@ def train_model(
     # Named after the destination, so that the same command finds its checkpoints again.
     key = hashlib.sha256(str(order.folder).encode()).hexdigest()[:16]
     try:
-        with _watching() as watch:
+        with watching_stages() as watch:
             card = carry_out(
                 store, order, dataset, ModelFolders(store.folder).work_folder(key), watch
             )
@@ -86,34 +77,10 @@ def _announce(dataset: Dataset) -> None:
     say(*dataset.notes)
 
 
-@contextmanager
-def _watching() -> Iterator[Callable[[Status], None]]:
-    """A bar on a terminal, and otherwise a line now and then."""
-    console, next_line = Console(stderr=True), time.monotonic() + _SECONDS_BETWEEN_LINES
-    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("", total=1.0)
-
-        def watch(status: Status) -> None:
-            nonlocal next_line
-            losses = [point.loss for point in status.curve if point.split == "train"]
-            words = status.stage + (f", loss {losses[-1]:.3f}" if losses else "")
-            if status.seconds_left is not None:
-                words += f", about {duration(status.seconds_left)} left"
-            bar.update(task, completed=status.share, description=words)
-            if not console.is_terminal and time.monotonic() > next_line:
-                say(f"{words} ({status.share:.0%})")
-                next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
-
-        yield watch
-
-
 def _summary(card: Card, folder: Path) -> str:
     labels = about_labels(len(card.labels), card.multi_label)
     opening = f"Saved {folder}, with {labels}."
     if card.evaluation is None:
-        return f"{opening}\n{caveats.NOT_CALIBRATED}"
+        return "\n".join([opening, *caveats.about_unchecked(card)])
     shown = map(as_text, evaluation_tables(card.evaluation))
     return "\n".join([opening, "", *shown]).rstrip()

@@ -1,9 +1,5 @@
-"""The samples that a first start offers.
+"""The samples that a first start offers."""
 
-Two have a described model under `models/`, which `python -m sidu_workbench.samples` makes again.
-"""
-
-import shutil
 import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,11 +12,13 @@ from annotations.exchange.importing.importer import ImportReport, import_sources
 from annotations.exchange.records import DocumentRecord, Remarks, Source, SpanRecord
 from annotations.projects.people import Author
 from annotations.projects.projects import LabelSpec
+from annotations.projects.schemes import SCHEMES
 from annotations.store import Store
 from sidu_core.models.card import Record, read_card
 from sidu_core.models.sources import BUILT_IN
 from sidu_core.text.freezing import freeze
-from sidu_core.training.saving import writing
+from sidu_workbench.teaching import plans
+from sidu_workbench.teaching.course import Course, course_of, free_model_name, save_course
 from sidu_workbench.workspace.model_folders import ModelFolders, usual_model_setting
 
 _FOLDER = Path(__file__).parent
@@ -37,18 +35,15 @@ class Sample(Record):
     title: str
     about: str
     project: str
-    model: str
-    encoder: str | None = None  # of a model that is described by the labels
+    model: str | None = None  # a built-in one; without any, the project's own is taught
+    template: str | None = None  # a scheme, of which it has the free labels
     group: str | None = None
     labels: dict[str, str] = Field(default={})  # and descriptions; without any, `contracts`'
     documents: tuple[SampleDocument, ...]
 
-    @property
-    def model_source(self) -> str:
-        return self.model if self.model in BUILT_IN else str(_FOLDER / "models" / self.model)
-
     def records(self, _remarks: Remarks) -> Iterator[DocumentRecord]:
         scheme = tuple(LabelSpec(name, self.group, about) for name, about in self.labels.items())
+        scheme += tuple(x for x in SCHEMES[self.template] if not x.group) if self.template else ()
         for document in self.documents:
             name, text = document.name, freeze(document.text.strip())
             spans = [
@@ -70,17 +65,17 @@ def samples() -> dict[str, Sample]:
     }
 
 
-def import_sample(store: Store, sample: Sample) -> ImportReport:
-    """Its model becomes one of the workspace's, where it can be changed or deleted."""
+def import_sample(store: Store, sample: Sample) -> tuple[ImportReport, str]:
+    """Gives the name of its model too. A worker makes a taught one, as for any other project."""
     report = import_sources(store, sample.project, "a sample", [sample.records])
-    folders = ModelFolders(store.folder)
-    if sample.model not in (*BUILT_IN, *folders.names()):
-        with writing("the sample's model", folder := folders.folder_for(sample.model)):
-            shutil.copytree(
-                sample.model_source, folder, copy_function=shutil.copyfile, dirs_exist_ok=True
-            )
-    store.save_setting(usual_model_setting(report.project.id), sample.model)
-    return report
+    project, model = report.project, sample.model
+    if model is None:
+        name = free_model_name(ModelFolders(store.folder), project)
+        save_course(store, project, course := course_of(store, project.id) or Course(model=name))
+        plans.start(store, plans.plan_update(store, project.id), retries=True)
+        model = course.model
+    store.save_setting(usual_model_setting(project.id), model)
+    return report, model
 
 
 def with_contract_labels(source: Source) -> Source:

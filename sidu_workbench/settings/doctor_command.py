@@ -7,8 +7,7 @@ from pathlib import Path
 from sidu_core.errors import SiduError
 from sidu_core.models import diagnosis, sources
 from sidu_core.readers.pdf import ocr
-from sidu_core.training.presets import ENCODERS, PRESETS
-from sidu_workbench.samples import samples
+from sidu_core.training.presets import ENCODERS, ENTAILMENT_MODEL, PRESETS
 from sidu_workbench.workspace.location import open_model_folders
 
 _LIBRARIES = ("torch", "transformers", "captum", "shap", "lime", "gudhi", "streamlit")
@@ -16,12 +15,12 @@ _LIBRARIES = ("torch", "transformers", "captum", "shap", "lime", "gudhi", "strea
 
 def download_models() -> None:
     """All that the samples, the built-in models and the Models page's defaults need."""
-    for name in dict.fromkeys([*sources.BUILT_IN, *(x.model_source for x in samples().values())]):
+    for name in sources.BUILT_IN:
         sources.locate(name)
     quick, *papers = PRESETS.values()
-    for name in (*ENCODERS.values(), quick.base):
+    for name in (*ENCODERS.values(), ENTAILMENT_MODEL, quick.base):
         sources.locate_base(name)
-    _line("Offline", "the samples, the built-in models, describing and training are ready")
+    _line("Offline", "the samples, the built-in models, teaching and training are ready")
     if missing := [preset.base for preset in papers if not sources.is_at_hand(preset.base)]:
         _line("Offline", f"only the papers' fine-tuning presets fetch more: {', '.join(missing)}")
 

@@ -3,12 +3,13 @@
 import { call } from "./api.js";
 import { CitedPages } from "./cited_pages.js";
 import { element } from "./dom.js";
+import { MissedPassage } from "./missed_passage.js";
 import { WhatIf } from "./what_if.js";
 
 let current = null;
 
 export function render({ data, parentElement, setTriggerValue }) {
-  const identity = JSON.stringify([data.workspace, data.document, data.brief, data.me]);
+  const identity = JSON.stringify([data.workspace, data.document, data.brief, data.me, data.judgeable]);
   if (current?.identity !== identity) {
     current?.close();
     current = new Brief(identity, data);
@@ -24,7 +25,8 @@ class Brief {
     Object.assign(this, { identity, data });
     this.pages = data.original && new CitedPages(this);
     this.whatIf = data.canTry && new WhatIf(this);
-    this.node = element(".sidu-briefing", { onclick: (event) => this.#act(event) }, this.cards, this.whatIf?.node, this.pages?.node);
+    const missed = data.judgeable.length > 0 && new MissedPassage(this).node;
+    this.node = element(".sidu-briefing", { onclick: (event) => this.#act(event) }, element("", {}, this.cards, missed), this.whatIf?.node, this.pages?.node);
   }
 
   update(data, parent, trigger) {
@@ -60,6 +62,7 @@ class Brief {
     const card = () => [...this.cards.querySelectorAll("article")].find(({ dataset }) => dataset.label === label);
     ({
       show: () => (card().scrollIntoView({ block: "center" }), card().focus({ preventScroll: true })),
+      teach: () => this.trigger("teach", label),
       heatmap: () => this.trigger("heatmap", label),
       page: () => this.pages.show(range, `${label} · ${control.textContent}`),
       accept: () => this.#judge(control, label, range, true),
@@ -78,7 +81,7 @@ class Brief {
     [status.dataset.saving, status.textContent, status.className] = ["true", "Saving…", ""];
     try {
       const name = await this.call("verdict", { label, ...range, is_valid: verdict });
-      status.textContent = verdict === null ? "" : `${verdict ? "✓ Accepted" : "✗ Rejected"} by ${name}`;
+      status.textContent = verdict === null ? "" : `${verdict ? (range.end ? "✓ Confirmed" : "✓ Accepted") : "✗ Rejected"} by ${name}`;
       for (const button of buttons) button.setAttribute("aria-pressed", String(button === control && verdict !== null));
       this.trigger("judged", Date.now()); // it may have displaced another label's
     } catch (error) {

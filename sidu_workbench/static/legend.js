@@ -65,7 +65,7 @@ export class Legend {
     const spans = this.viewer.spans.filter(({ start, end }) => start <= offset && offset < end);
     fill(this.tooltip,
       element("table", {}, element("tr.sidu-hint", {}, ["", "score", "of peak"].map((title) => element("td", {}, title))), scores),
-      spans.map((span) => element("p", {}, `${this.viewer.labelName(span.label)} by ${span.author}`)));
+      spans.map((span) => element("p", {}, `${this.viewer.labelName(span.label)} ${span.model && span.provenance ? span.provenance : `by ${span.author}`}`)));
     const { offsetWidth: width, offsetHeight: height } = this.tooltip;
     const top = clientY + 20 + height > innerHeight ? clientY - 14 - height : clientY + 20;
     Object.assign(this.tooltip.style, { left: `${Math.min(clientX + 12, innerWidth - width - 8)}px`, top: `${top}px` });

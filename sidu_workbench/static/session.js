@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { outboxOf } from "./outbox.js";
+import { answerOutbox } from "./teach_answers.js";
 
 const CHECK_MS = 5000;
 const YEAR_SECONDS = 365 * 24 * 3600;
@@ -21,6 +22,7 @@ export function render({ data }) {
   const name = encodeURIComponent(data.me);
   if (!data.signedIn) document.cookie = `${data.cookie}=${name}; path=/; max-age=${YEAR_SECONDS}; samesite=strict`;
   outboxOf(data);
+  answerOutbox(data);
   if (session?.signedIn && session.me !== data.me) location.reload();
   session = data;
 }
@@ -33,6 +35,6 @@ setInterval(() => session?.signedIn && call(session.token, "me", {}).catch(() =>
 addEventListener("sidu-signed-out", () => {
   const outbox = session && outboxOf(session);
   if (!outbox || outbox.mayLeave || (outbox.inMemoryOnly && outbox.drafts.length)) return;
-  outbox.mayLeave = true;
+  outbox.mayLeave = answerOutbox(session).mayLeave = true;
   location.assign(`${session.signIn}?${new URLSearchParams({ next: location.pathname + location.search })}`);
 });

@@ -81,7 +81,7 @@ export class WhatIf {
     }
     for (const card of this.brief.cards.querySelectorAll("article")) {
       const { label } = card.dataset;
-      card.querySelector("output").textContent = outcome && this.#moves(outcome).includes(label) ? `what if: ${percent(outcome.probabilities[label])}` : "";
+      card.querySelector("output").textContent = outcome && this.#moves(outcome).includes(label) ? `what if: ${this.#figure(label, outcome.probabilities)}` : "";
     }
     if (!this.#text) return;
     const andThen = (act) => () => (this.node.firstChild.focus({ preventScroll: true }), act());
@@ -182,6 +182,10 @@ export class WhatIf {
     return this.#text;
   }
 
+  #figure(label, probabilities) {
+    return this.brief.data.measured.includes(label) ? percent(probabilities[label]) : probabilities[label].toFixed(2);
+  }
+
   /** The labels whose decision changes, and then those that move noticeably. */
   #moves({ probabilities, predicted }) {
     const before = this.brief.data;
@@ -198,7 +202,7 @@ export class WhatIf {
       moves.length
         ? element("table", {}, moves.map((label) => element("tr", {},
           element("th", { scope: "row" }, label),
-          element("td", {}, `${percent(before[label])} → about ${percent(probabilities[label])}`))))
+          element("td", {}, `${this.#figure(label, before)} → about ${this.#figure(label, probabilities)}`))))
         : element("p", {}, "So far, no probability moves by two points or more."));
   }
 
@@ -215,8 +219,9 @@ export class WhatIf {
       moves.length
         ? element("table", {}, moves.slice(0, MOST_MOVES).map((label) => element("tr", {},
           element("th", { scope: "row" }, label, fate(label) && element("b", {}, `:${fate(label)} found`)),
-          element("td", {}, `${percent(before.probabilities[label])} → ${percent(probabilities[label])}`))))
+          element("td", {}, `${this.#figure(label, before.probabilities)} → ${this.#figure(label, probabilities)}`))))
         : element("p", {}, "No probability moves by two points or more."),
+      moves.some((label) => !before.measured.includes(label)) && element("p.sidu-fine", {}, "A figure without % is the model's own score, which is not calibrated."),
       moves.length > MOST_MOVES && element("p.sidu-fine", {}, `${moves.length - MOST_MOVES} more move less.`),
       element("p.sidu-fine", {}, changed ? `The model read ${changed} of ${windows} ${piece} anew.` : `The other ${windows} ${piece} are unchanged, and needed no new reading.`));
     this.draw();

@@ -26,6 +26,7 @@ from sidu_workbench.jobs.planned_job import PlannedJob
 from sidu_workbench.studies.cases import Case
 from sidu_workbench.studies.design import RANDOM, Arm, Design, Sample, Scoring, Study, find_study
 from sidu_workbench.workspace.model_folders import ModelFolders
+from sidu_workbench.workspace.model_versions import keep_version
 
 _DOCUMENTS_PER_WRITE = 200
 _DOCUMENTS_FOR_AN_ESTIMATE = 60
@@ -186,6 +187,8 @@ def create_study(
     name: str = "",
 ) -> Study:
     """Copies the gold, so that edits from now on do not change what it scores."""
+    if earlier is None:
+        design = design.model_copy(update={"arms": tuple(_lasting(store, x) for x in design.arms)})
     among = {own.id for _, own, _ in study_rows.documents(store, earlier.id)} if earlier else None
     selection = _Selection(store, project, design, among)
     study_id = study_rows.create_draft(store, project.id, design.model_dump(mode="json"), name)
@@ -212,6 +215,18 @@ def create_study(
     study = find_study(store, study_id)
     assert study
     return study
+
+
+def _lasting(store: Store, arm: Arm) -> Arm:
+    """A taught model goes on learning, so a study gets a copy of it as it is now."""
+    name = keep_version(store, arm.model.name, arm.weights)
+    if name == arm.model.name:
+        return arm
+    model, files = (
+        arm.model.model_copy(update={"name": name}),
+        ModelFolders(store.folder).source(name),
+    )
+    return arm.model_copy(update={"model": model, "stamp": stamp(files)})
 
 
 def score_again(store: Store, project: ProjectInfo, earlier: Study, scoring: Scoring) -> Study:

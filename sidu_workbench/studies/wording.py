@@ -25,7 +25,9 @@ EVIDENCE_MEANS: dict[Evidence | None, str] = {
     "punished for finding unmarked evidence: its score outside the evidence (ATA irr) is too "
     "high, and its precision too low.",
 }
-MODEL_LABELLED = "The gold includes model-labelled spans, which are not people's judgements."
+MODEL_LABELLED = (
+    "The gold includes spans that a model made or suggested, which are not people's own finds."
+)
 
 
 def about_forecast(plan: Forecast) -> str:

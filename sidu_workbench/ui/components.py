@@ -28,7 +28,7 @@ export default function (component) {
 @cache
 def style_sheet() -> str:
     static = files("sidu_workbench") / "static"
-    names = ("app.css", "viewer.css", "brief.css", "pages.css")
+    names = ("app.css", "viewer.css", "brief.css", "pages.css", "teach.css")
     return "".join((static / name).read_text("utf-8") for name in names) + painting.STYLE
 
 

@@ -1,11 +1,10 @@
 """Identify the page's user, and give pages a store that holds the user to their rights."""
 
-import getpass
 from urllib.parse import unquote
 
 import streamlit as st
 
-from annotations.projects.people import Author, person_name
+from annotations.projects.people import Author, login_name, person_name
 from annotations.projects.rights import Right, SignedOutError, User
 from annotations.store import Store
 from sidu_core.errors import SiduError
@@ -32,7 +31,7 @@ def current() -> User:
         return signed_in
     if "annotator" not in st.session_state:
         remembered = unquote(str(st.context.cookies.get(NAME_COOKIE, "")))
-        st.session_state["annotator"] = _valid_name(remembered) or _login_name()
+        st.session_state["annotator"] = _valid_name(remembered) or login_name()
     return User.alone(Author(st.session_state["annotator"]))
 
 
@@ -70,10 +69,3 @@ def _valid_name(name: str) -> str | None:
         return person_name(name)
     except SiduError:
         return None
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError):
-        return "Annotator"

@@ -19,6 +19,7 @@ def adopt_url(page: str) -> None:
     """Follow a link, a refresh or the back button. Within a page the URL only lags behind."""
     if st.session_state.get("view_page") != page:
         st.session_state["view_page"] = page
+        st.session_state["page_visit"] = st.session_state.get("page_visit", 0) + 1
         if "doc" in st.query_params:
             open_document(st.query_params["doc"])
         _values().update(st.query_params.to_dict())

@@ -41,6 +41,10 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
     if label := st.session_state.pop("heatmap_of", None):
         _open_heatmap(label)
     store, project, document = app_store(), opened.project, opened.document
+    if name := st.session_state.pop("teaching_of", None):
+        view.put("taught", next((x.id for x in project.labels if x.name == name), None))
+        view.put("teach", None)
+        st.switch_page("pages/teach.py")
     on_cpu = worker_status.runs_on_cpu()
     predicting = plan_prediction(
         app_model_folders(), document.text_hash, model, document.word_count, on_cpu=on_cpu
@@ -71,6 +75,9 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
         user.me().name,
         user.may(Right.EXPLAIN, project.id),
         [name for name, own in matches.items() if own and user.may(Right.REVIEW, project.id)],
+        teach_url=f"teach?{urlencode({'project': project.id, 'model': model.name})}"
+        if user.may(Right.REVIEW, project.id)
+        else "",
         has_pages=original is not None,
     )
     brief = load(store)
@@ -83,6 +90,8 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
         "authors": list(brief.evidence.authors),
         "canTry": controls.can_try,
         "probabilities": dict(prediction.probabilities),
+        "measured": [x for x in prediction.probabilities if brief.standing(x) == "measured"],
+        "judgeable": list(controls.judgeable),
         "predicted": list(prediction.predicted),
         "bySentence": bool(prediction.strongest),
     }
@@ -91,6 +100,7 @@ def show_brief(opened: OpenDocument, model: ModelChoice, actions: DeltaGenerator
         "brief",
         data,
         heatmap=partial(st.session_state.__setitem__, "heatmap_of"),
+        teach=partial(st.session_state.__setitem__, "teaching_of"),
         judged=lambda _: None,
     )
     if user.may(Right.REVIEW, project.id) and not {*prediction.predicted} <= {*controls.judgeable}:

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from annotations.projects import documents
 from annotations.projects.documents import DocumentInfo
+from annotations.projects.people import MODEL_SUFFIX, MODEL_SUGGESTED, Author
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from annotations.projects.titles import titles_of
@@ -129,23 +130,26 @@ def _change_filter(name: str, value: object) -> None:
 def _row(
     project: ProjectInfo, document: DocumentInfo, layers: list[LayerState]
 ) -> dict[str, object]:
-    by_people = {i for layer in layers if not layer.author.is_model for i in layer.label_ids}
-    by_anyone = {i for layer in layers for i in layer.label_ids}
+    # A later one takes an earlier one's place, so that a person's own label carries no remark.
+    ranked = sorted(layers, key=lambda x: (not x.author.is_model, x.author == MODEL_SUGGESTED))
+    remarks = {i: _remark(layer.author) for layer in ranked for i in layer.label_ids}
     return {
         "id": document.id,
         "name": document.name,
         "split": document.split or "",
         "words": document.word_count,
-        "labels": [
-            label.name if label.id in by_people else f"{label.name} (model-labelled)"
-            for label in project.labels
-            if label.id in by_anyone
-        ],
+        "labels": [x.name + remarks[x.id] for x in project.labels if x.id in remarks],
         "spans": sum(len(layer.spans) for layer in layers),
         "authors": [
             str(x.author) + _NOT_DONE.get(x.state, "") for x in layers if x.state != WITHDRAWN
         ],
     }
+
+
+def _remark(author: Author) -> str:
+    if author == MODEL_SUGGESTED:
+        return " (confirmed)"
+    return MODEL_SUFFIX if author.is_model else ""
 
 
 def _actions(query: Query, layers: list[LayerState]) -> list[str]:

@@ -29,9 +29,8 @@ def offer_samples(place: str) -> None:
             title = f"Open {sample.title[0].lower()}{sample.title[1:]}".replace(" a ", " the ", 1)
             if st.button(title, f"sample-{name}-{place}", type="primary"):
                 with showing_errors("Nothing was imported"):
-                    _open_brief(
-                        import_sample(user.store_for(Right.ADMINISTER), sample), sample.model
-                    )
+                    report, model = import_sample(user.store_for(Right.ADMINISTER), sample)
+                    _open_brief(report, model)
     st.caption(ABOUT_SAMPLES)
 
 

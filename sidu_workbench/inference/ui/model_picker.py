@@ -10,7 +10,7 @@ import streamlit as st
 from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from sidu_core.models.sources import BUILT_IN
-from sidu_workbench.inference.caveats import NOT_CALIBRATED, model_caveats
+from sidu_workbench.inference.caveats import about_unchecked, model_caveats
 from sidu_workbench.ui import user, view
 from sidu_workbench.ui.notices import notice
 from sidu_workbench.workspace.location import app_model_folders, app_store, server_store
@@ -103,8 +103,11 @@ def remember_model(project: ProjectInfo, name: str) -> None:
 def show_caveats(
     name: str, text_hash: str, rationales: Iterable[tuple[int, int]], lead: str = ""
 ) -> None:
+    made = app_model_folders().made(name)
+    for caveat in about_unchecked(made.card if made else None):
+        notice("info", lead + caveat)
     for caveat in model_caveats(app_model_folders(), name, text_hash, rationales):
-        notice("info" if caveat == NOT_CALIBRATED else "warning", lead + caveat)
+        notice("warning", lead + caveat)
 
 
 def _usual_model(project: ProjectInfo | None) -> str:

@@ -22,7 +22,6 @@ from sidu_workbench.models.evaluating import ProjectEvaluation
 from sidu_workbench.models.jobs import EvaluationRequest
 from sidu_workbench.models.ui import model_job_list
 from sidu_workbench.models.ui.loss_plot import show_loss_plot
-from sidu_workbench.models.ui.model_forms import describe_again
 from sidu_workbench.phrases import capitalised, count, duration
 from sidu_workbench.result_tables import Cell, Table
 from sidu_workbench.studies.model_changes import about_users
@@ -43,6 +42,7 @@ from sidu_workbench.workspace.model_sharing import delete_model
 _TEST_SHARE = 0.1
 _KINDS = {
     "described": "Described labels, without training",
+    "taught": "Taught by descriptions and answers",
     "passages": "Passage classifier",
     "finetune": "Fine-tuned transformer",
 }
@@ -59,8 +59,10 @@ def show_model(project: ProjectInfo | None) -> None:
         if cause := app_model_folders().why_missing(name):
             notice("warning", f"{capitalised(cause)}. Choose another one.")
             return
-        if made and made.card.kind == "described":
-            st.button("Change the descriptions", on_click=describe_again, args=(project, made.card))
+        is_teachable = project and made and made.card.kind in ("described", "taught")
+        if is_teachable and st.button("Change the descriptions"):
+            view.put("teach", "labels")
+            st.switch_page("pages/teach.py")
         if project:
             _buttons(project, name, _own_reading(made))
         if name in app_model_folders().names():
@@ -151,16 +153,17 @@ def _project_evaluation(project: ProjectInfo, name: str) -> None:
 def _show_card(made: Made) -> None:
     card = made.card
     st.subheader("How it was made")
-    if card.kind == "described":
-        notice("info", caveats.NOT_CALIBRATED)
+    for caveat in caveats.about_unchecked(card):
+        notice("info", caveat)
     facts_list(_described(card) | {"Folder": str(made.folder)})
     st.code(card.command, "bash")
     if card.evaluation:
         st.subheader("On its own test documents")
         _show_evaluation(card.evaluation)
     else:
-        rows: list[list[Cell]] = [[label.name, label.description] for label in card.labels]
-        show_table(Table("What it looks for", ["Label", "Description"], rows))
+        rows: list[list[Cell]] = [[x.name, x.description, x.answers, x.hints] for x in card.labels]
+        columns = ["Label", "Description", "People's answers", "Model-labelled hints"]
+        show_table(Table("What it looks for", columns, rows))
     if card.curve:
         show_loss_plot(card.curve, "card")
 
@@ -173,6 +176,8 @@ def _described(card: Card) -> dict[str, str]:
             f"{count(card.documents['train'], 'document')} of {card.project}{spans}; "
             f"{card.documents['val']:,} more were for validation"
         )
+    elif card.kind == "taught":
+        learnt = f"What people have said in {card.project}"
     threshold = {f", from a probability of {p:g}" for p in card.thresholds.values()}
     topics = (f"{x.name}: {', '.join(x.members)}" for x in card.labels if x.members)
     return {

@@ -1,27 +1,26 @@
-"""Order a model: describe its labels, or train it on a project."""
+"""Order a model: describe its labels for Teach, or train it on a project."""
 
-from collections.abc import Sequence
 from itertools import count as counting
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import streamlit as st
 
-from annotations.projects.projects import LabelInfo, ProjectInfo
+from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from sidu_core.api import DEFAULT_SEED
 from sidu_core.errors import SiduError
-from sidu_core.models.card import Card, ModelLabel
 from sidu_core.models.settings import MAX_SEED
 from sidu_core.training.dataset import Dataset
-from sidu_core.training.presets import DEFAULT_ENCODER, ENCODERS
+from sidu_core.training.presets import ENCODERS
 from sidu_workbench.inference.ui import worker_status
 from sidu_workbench.models import evaluation_tables, model_jobs
-from sidu_workbench.models.orders import ModelOrder, labels_alone, parse_descriptions
+from sidu_workbench.models.orders import ModelOrder
 from sidu_workbench.models.ui import model_job_list
 from sidu_workbench.models.ui.fine_tuning_form import choose_fine_tuning
 from sidu_workbench.models.ui.selection_form import choose_selection
 from sidu_workbench.phrases import capitalised, duration
 from sidu_workbench.studies.model_changes import about_users
+from sidu_workbench.teaching.ui.label_forms import describe_labels
 from sidu_workbench.ui import user, view
 from sidu_workbench.ui.notices import notice, showing_errors
 from sidu_workbench.workspace.location import app_model_folders, app_store
@@ -39,52 +38,19 @@ _KINDS: dict[Literal["passages", "finetune"], tuple[str, str]] = {
     ),
 }
 _WIDTH_OF_A_NAME = 640
-_EXAMPLE = (
-    "Warranty: The supplier guarantees that the goods are free of defects.\n"
-    "Termination: Either party may end the agreement by giving notice."
-)
-
-
-class _Draft(NamedTuple):
-    """What was last ordered, so that a failure or a second thought needs no retyping."""
-
-    lines: str
-    exclusive: bool
-    base: str
-
-
-def describe_again(project: ProjectInfo | None, card: Card) -> None:
-    draft = _Draft(_as_lines(card.labels), not card.multi_label, card.base)
-    st.session_state[_draft_key(project)] = draft
-    view.put("task", "describe")
 
 
 def describe_form(project: ProjectInfo | None) -> None:
-    st.write(
-        "Name each label, and add a sentence that says what it means or shows an example. "
-        "That gives a working classifier in seconds, whose probabilities are not calibrated."
+    """The labels are the project's, and Teach makes their model."""
+    if project is None:
+        notice("info", "Labels belong to a project. Add one on Documents.")
+        return
+    st.page_link(
+        "pages/teach.py",
+        label="Go to Teach, which makes their model",
+        icon=":material/arrow_forward:",
     )
-    labels = project.labels if project else ()
-    groups = {label.group for label in labels}
-    usual = _Draft(_as_lines(labels), len(groups) == 1 and None not in groups, DEFAULT_ENCODER)
-    draft = st.session_state.get(_draft_key(project), usual)
-    lines = st.text_area(
-        "Labels, one per line, as Name: sentence",
-        draft.lines,
-        placeholder=_EXAMPLE,
-        height=220,
-        help="Repeat a name on another line to give it more examples.",
-    )
-    exclusive = st.checkbox("Exactly one of them applies to each document", draft.exclusive)
-    with st.container(horizontal=True):
-        base, place = _choose_encoder(draft.base), _choose_name(project, "described")
-    if st.button("Make the classifier", type="primary"):
-        st.session_state[_draft_key(project)] = _Draft(lines, exclusive, base)
-        with showing_errors("Nothing was made"):
-            dataset = labels_alone(
-                parse_descriptions(lines.splitlines()), multi_label=not exclusive
-            )
-            _start(_order(place, kind="described", base=base), dataset)
+    describe_labels(project)
 
 
 def train_form(project: ProjectInfo | None) -> None:
@@ -126,23 +92,11 @@ def train_form(project: ProjectInfo | None) -> None:
             _start(order, dataset)
 
 
-def _draft_key(project: ProjectInfo | None) -> str:
-    return f"descriptions-{project and project.id}"
-
-
-def _as_lines(labels: Sequence[LabelInfo | ModelLabel]) -> str:
-    return "\n".join(
-        f"{label.name.replace(':', ' ')}: {line}"
-        for label in labels
-        for line in label.description.splitlines() or [""]
-    )
-
-
-def _choose_encoder(usual: str = DEFAULT_ENCODER) -> str:
+def _choose_encoder() -> str:
     languages = {name: language for language, name in ENCODERS.items()}
     chosen: str = st.selectbox(
         "Sentence encoder",
-        list(dict.fromkeys([usual, *languages])),
+        list(languages),
         format_func=lambda name: (
             f"{languages[name]}: {name.rpartition('/')[2]}" if name in languages else name
         ),

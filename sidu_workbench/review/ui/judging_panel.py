@@ -21,6 +21,7 @@ from sidu_workbench.ui import user, view
 from sidu_workbench.ui.notices import announcing_errors, entry, notice
 from sidu_workbench.viewer.ui.original_pages import show_citation
 from sidu_workbench.workspace.location import app_store
+from sidu_workbench.workspace.model_versions import version_name
 
 _CONTEXT = 400  # characters on either side
 
@@ -63,7 +64,8 @@ def show_judging(project: ProjectInfo) -> None:
         (x for x in waiting if x not in put_off), next((x for x in put_off if x in waiting), None)
     )
     if turn:
-        _ask(project, turn)
+        versions = (version_name(arm.model.name, arm.weights) for arm in study.design.arms)
+        _ask(project, turn, ", ".join(dict.fromkeys(versions)))
     else:
         notice("success", "No passage is left to judge. The figures are under Beyond the papers.")
         st.page_link("pages/studies.py", label="Go to Studies", icon=":material/arrow_forward:")
@@ -76,7 +78,7 @@ def _passages(_study: Study, key: str) -> list[tuple[int, Passage]]:
     return to_judge(app_store(), _study)
 
 
-def _ask(project: ProjectInfo, passage: Passage) -> None:
+def _ask(project: ProjectInfo, passage: Passage, models: str) -> None:
     store, (start, end) = app_store(), (passage.start, passage.end)
     document = get_document(store, passage.document_id)
     assert document, "a purge changes the study, and with it the list"
@@ -102,14 +104,14 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
                 f"yes {key}",
                 shortcut="Y",
                 on_click=_judge,
-                args=(project, valid, True),
+                args=(project, valid, True, models),
             )
             st.button(
                 "Not valid",
                 f"no {key}",
                 shortcut="N",
                 on_click=_judge,
-                args=(project, passage, False),
+                args=(project, passage, False, models),
             )
             st.button("Later", f"later {key}", shortcut="L", on_click=_put_off, args=(passage,))
         marked = f"<mark>{escape(text[start:end])}</mark>"
@@ -120,10 +122,10 @@ def _ask(project: ProjectInfo, passage: Passage) -> None:
             entry("", "", project.guidelines)
 
 
-def _judge(project: ProjectInfo, passage: Passage, is_valid: bool) -> None:
+def _judge(project: ProjectInfo, passage: Passage, is_valid: bool, models: str) -> None:
     store = user.store_for(Right.REVIEW, project.id)
     with announcing_errors("The verdict was not saved"):
-        judge(store, passage, is_valid)
+        judge(store, passage, is_valid, model=models)
         st.session_state.setdefault(f"judged-{project.id}", []).append(passage)
 
 

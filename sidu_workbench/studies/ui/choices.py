@@ -52,7 +52,7 @@ def choose_gold(project: ProjectInfo, usual: GoldChoice, prefix: str) -> GoldCho
             any(author.is_model for author in known)
             and (chosen in _RULES or authors[chosen] == GOLD)
             and tick(
-                "Count model-labelled spans",
+                "Count model-labelled and confirmed spans",
                 f"{prefix}model_labelled",
                 usual.model_labelled,
                 "Spans that a model made are no people's judgements. Every result will say so.",

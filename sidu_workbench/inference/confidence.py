@@ -1,0 +1,43 @@
+"""Say how sure a model is of a label. A confidence is shown only where it was measured."""
+
+from typing import Literal, TypeAlias
+
+from sidu_core.models.card import Card
+from sidu_workbench.phrases import percent
+
+# `unchecked` is a label that teaching can check. `uncalibrated` is a trained model's bare score.
+Standing: TypeAlias = Literal["measured", "unchecked", "uncalibrated"]
+
+UNCHECKED = "possible match, not yet checked"
+_CONFIDENCE = (
+    (0.95, "very confident"),
+    (0.85, "confident"),
+    (0.65, "fairly confident"),
+    (0, "unsure"),
+)
+
+
+def standing_of(card: Card | None, label: str) -> Standing:
+    """`card` is None for a model that was made elsewhere."""
+    own = next((x for x in card.labels if x.name == label), None) if card else None
+    if own and own.calibration and own.calibration.is_measured:
+        return "measured"
+    return "unchecked" if card and card.kind in ("described", "taught") else "uncalibrated"
+
+
+def in_words(card: Card | None, label: str, probability: float) -> str:
+    """For a label that the model predicts."""
+    standing = standing_of(card, label)
+    if standing == "measured":
+        words = next(words for least, words in _CONFIDENCE if probability >= least)
+        return f"{words} ({percent(probability)})"
+    return (
+        UNCHECKED
+        if standing == "unchecked"
+        else f"found (score {score(probability)}, not calibrated)"
+    )
+
+
+def score(probability: float) -> str:
+    """Without a percent sign, which would pass it off as a chance of being right."""
+    return f"{min(max(probability, 0.01), 0.99):.2f}"

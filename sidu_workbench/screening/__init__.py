@@ -1,0 +1,1 @@
+"""Screen: run a model over all of a project's documents."""

@@ -1,0 +1,1 @@
+"""Teach: an expert makes a model for their own labels by answering yes or no."""

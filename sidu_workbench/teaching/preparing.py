@@ -1,0 +1,136 @@
+"""Encode a project's texts and its labels' phrases for teaching, in a worker or in a command."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from annotations.projects.documents import get_text
+from annotations.projects.projects import get_project
+from annotations.store import Store, StoreUnavailableError
+from annotations.teaching.said import lessons_of
+from sidu_core.errors import SiduError
+from sidu_core.models import sources
+from sidu_core.teaching.start import phrases_of
+from sidu_core.text.files import naming
+from sidu_core.training.embedding_files import EmbeddingCache
+from sidu_core.training.status import Reporter
+from sidu_workbench.phrases import count
+from sidu_workbench.teaching.classroom import distinct_texts
+from sidu_workbench.teaching.course import (
+    Preparation,
+    as_model_label,
+    course_of,
+    preparation_of,
+    save_preparation,
+)
+from sidu_workbench.teaching.encoded import Encoded
+from sidu_workbench.teaching.encoder_choice import choose_encoder
+from sidu_workbench.workspace.model_folders import ModelFolders
+
+if TYPE_CHECKING:
+    from sidu_core.training.embeddings import SentenceEncoder
+
+
+def load_encoder(base: str, device: str) -> SentenceEncoder:
+    from sidu_core.training.embeddings import SentenceEncoder
+
+    return SentenceEncoder(base, device)
+
+
+class Preparer:
+    """Loads the encoder only if something is left for it to do."""
+
+    def __init__(
+        self,
+        store: Store,
+        project_id: int,
+        device: str,
+        report: Reporter,
+        fetch: Callable[[str], None],
+        load: Callable[[str, str], SentenceEncoder] = load_encoder,
+    ) -> None:
+        """`fetch` downloads a pretrained model that is missing."""
+        self.store, self.device, self.report, self.fetch = store, device, report, fetch
+        self._load = load
+        self.project = get_project(store, project_id)
+        course = course_of(store, project_id)
+        assert course, "teaching has begun before any of its work is asked for"
+        self.course, self.labels = course, course.labels(self.project)
+        self.documents = distinct_texts(store, project_id)
+        if not self.documents or not self.labels:
+            lacking = "labels" if self.documents else "documents"
+            raise SiduError(f"{self.project.name} has no {lacking} to teach with yet")
+        self.preparation = self._prepare()
+        self.encoded = Encoded(store, self.preparation.cache)
+
+    @cached_property
+    def encoder(self) -> SentenceEncoder:
+        self.report("Loading the encoder")
+        return self._load(self.preparation.base, self.device)
+
+    def note(self, **changes: object) -> None:
+        """Into the stored preparation, which another job may have added to meanwhile."""
+        stored = preparation_of(self.store, self.project.id, self.course) or self.preparation
+        if stored.cache == self.preparation.cache:
+            self.preparation = stored.model_copy(update=changes)
+            save_preparation(self.store, self.project.id, self.preparation)
+
+    def encode_labels(self) -> None:
+        for label in self.labels:
+            with naming(f"label {label.name}"):
+                self.encode_phrases(phrases_of(as_model_label(label)))
+
+    def encode_phrases(self, phrases: Sequence[str]) -> None:
+        if self.encoded.meanings(phrases) is None:
+            self.encoded.keep_meanings(phrases, list(map(self.encoder.meaning, phrases)))
+
+    def unread(self) -> list[str]:
+        """Those about which people have said something come first, and then the shortest."""
+        lacking = self.encoded.lacking([*self.documents])
+        lacking = [x for x in lacking if x not in self.preparation.unreadable]
+        labels = self.labels if lacking else ()
+        known = {x for label in labels for x in lessons_of(self.store, self.project, label).texts}
+        return sorted(lacking, key=lambda x: (x not in known, self.documents[x].word_count))
+
+    def encode_texts(self, text_hashes: Sequence[str]) -> None:
+        stage = f"Reading {count(len(text_hashes), 'new document')}"
+        sizes = [self.documents[text_hash].word_count + 1 for text_hash in text_hashes]
+        done, total = 0, sum(sizes)
+
+        def report(before: int, words: int, share: float) -> None:
+            self.report(stage, (before + words * share) / total)
+
+        for text_hash, words in zip(text_hashes, sizes, strict=True):
+            encoder = self.encoder
+            try:
+                text = get_text(self.store, text_hash)
+                passages = encoder.passages(text, partial(report, done, words))
+            except StoreUnavailableError:
+                raise
+            except SiduError as error:
+                self.note(unreadable=self.preparation.unreadable | {text_hash: str(error)})
+            else:
+                self.encoded.keep_passages(text_hash, passages)
+            done += words
+
+    def _prepare(self) -> Preparation:
+        store, folders = self.store, ModelFolders(self.store.folder)
+        earlier = preparation_of(store, self.project.id, self.course)
+        if self.course.base:
+            base = self.course.base
+        elif earlier and earlier.texts == len(self.documents):
+            base = earlier.base
+        else:  # new documents may be in another language
+            base = choose_encoder(store, [*self.documents], self.labels, self.fetch)
+        self.fetch(base)
+        cache = EmbeddingCache.of(folders.embeddings, sources.locate_base(base)).folder.name
+        about = {"chosen_base": self.course.base, "base": base, "texts": len(self.documents)}
+        if earlier and earlier.cache == cache:
+            found = earlier.model_copy(update=about)
+        else:
+            found = Preparation.model_validate(about | {"cache": cache})
+        if found != earlier:
+            save_preparation(store, self.project.id, found)
+        return found

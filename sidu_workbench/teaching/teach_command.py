@@ -1,0 +1,108 @@
+"""Carry out `sidu teach`: store answers, bring the model up to date, and print questions."""
+
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from annotations.exchange.formats.common.json_lines import json_line
+from annotations.projects.people import login_name, person_name
+from annotations.projects.projects import LabelInfo, ProjectInfo
+from annotations.spans.verdicts import Passage, Verdict, Verdicts, judge_all
+from annotations.store import Store
+from sidu_core.models import sources
+from sidu_core.models.card import Card
+from sidu_core.teaching.asking import questions
+from sidu_core.training.status import Reporter
+from sidu_workbench.inference.caveats import about_unchecked
+from sidu_workbench.phrases import count
+from sidu_workbench.teaching.answer_files import GivenAnswer, find_label
+from sidu_workbench.teaching.course import Course, course_of, save_course, version_taught
+from sidu_workbench.teaching.hinting import add_hints
+from sidu_workbench.teaching.jobs import classroom_of
+from sidu_workbench.teaching.preparing import Preparer
+from sidu_workbench.teaching.updating import update_model
+from sidu_workbench.terminal.messages import say, watching_stages
+from sidu_workbench.workspace.model_folders import ModelFolders
+
+
+def choose_course(
+    store: Store,
+    project: ProjectInfo,
+    name: str,
+    label_names: Sequence[str],
+    base: str | None,
+    hint_seconds: int | None,
+) -> list[LabelInfo]:
+    """Saves the choices, and gives the labels to ask about. `--label` takes none from a model."""
+    named = [find_label(project, label) for label in dict.fromkeys(label_names)]
+    name, earlier = ModelFolders(store.folder).folder_for(name).name, course_of(store, project.id)
+    label_ids = {label.id for label in named}
+    if earlier is None or earlier.model != name:
+        earlier = Course(model=name)
+    elif named:
+        label_ids = {*label_ids, *earlier.label_ids} if earlier.label_ids else set()
+    changes: dict[str, object] = {"label_ids": tuple(sorted(label_ids))}
+    if base:
+        sources.locate_base(base)
+        changes["base"] = str(Path(base).expanduser().resolve()) if sources.is_path(base) else base
+    if hint_seconds is not None:
+        changes["hint_seconds"] = hint_seconds
+    save_course(store, project, course := earlier.model_copy(update=changes))
+    return named or course.labels(project)
+
+
+def teach(
+    store: Store,
+    project: ProjectInfo,
+    asked: Sequence[LabelInfo],
+    answers: Sequence[GivenAnswer],
+    by: str | None,
+    questions_each: int,
+    device: str,
+) -> None:
+    judge = person_name(by or login_name())
+    _store(store.acting_as(judge), project, answers)
+    with watching_stages() as watch:
+        preparer = Preparer(store, project.id, device, Reporter(watch), _fetch)
+        preparer.encode_labels()
+        preparer.encode_texts(preparer.unread())
+        classroom = classroom_of(preparer)
+        add_hints(preparer, classroom)
+        card = update_model(preparer, classroom)
+    _summarise(preparer, card)
+    for label in asked:
+        learner = classroom.learner(project, label, preparer.labels)
+        assert learner
+        found = list(islice(questions(learner, classroom.quotable), questions_each))
+        if len(found) < questions_each:
+            say(f"{label.name}: only {count(len(found), 'passage')} left to ask about.")
+        for (text_hash, start, end), _guess in found:
+            seat = classroom.seats[text_hash]
+            place = {"start": start, "end": end, "quote": seat.text[start:end]}
+            print(json_line({"document": seat.document.name, "label": label.name} | place))
+
+
+def _fetch(name: str) -> None:
+    sources.locate_base(name)
+
+
+def _store(store: Store, project: ProjectInfo, answers: Sequence[GivenAnswer]) -> None:
+    """An answer that is stored already stays as it is, so a file may grow from call to call."""
+    known, version = Verdicts(store, project.id), version_taught(store, project.id)
+    latest = {Passage(x.document.id, x.start, x.end, (x.label.id,)): x.is_valid for x in answers}
+    new = [Verdict(x, valid, version) for x, valid in latest.items() if known.of(x) != valid]
+    judge_all(store, new)
+    if answers:
+        say(f"Stored {count(len(new), 'new answer')} by {store.actor}.")
+
+
+def _summarise(preparer: Preparer, card: Card) -> None:
+    preparation = preparer.preparation
+    for text_hash, cause in preparation.unreadable.items():
+        if document := preparer.documents.get(text_hash):
+            say(f"{document.name} was left out: {cause}.")
+    answers = count(sum(label.answers for label in card.labels), "answer")
+    labels = count(len(card.labels), "label")
+    say(f"{preparer.course.model} has {labels}, on {card.base}, and has learnt from {answers}.")
+    say(*(f"{x.name}: {count(x.answers, 'answer')}, {x.stage}." for x in card.labels if x.answers))
+    say(*filter(None, [preparation.hint_note]), *about_unchecked(card))
