@@ -217,7 +217,7 @@ def print_curve(title: str, curve: dict[int, list[Decision]]) -> None:
 
 
 def print_constants(curves: dict[str, dict[int, list[Decision]]]) -> None:
-    """Each corpus counts alike. Leaving one out shows how far the constants carry."""
+    """CUAD counts twice, as the only large pool. Leaving a corpus out shows how far they carry."""
 
     def table(curve):
         rows = [x for answers in (10, 20, 40) for x in curve[answers]]
@@ -235,7 +235,10 @@ def print_constants(curves: dict[str, dict[int, list[Decision]]]) -> None:
         return minimize(loss, np.ones(tables[0][1].shape[1])).x
 
     tables = {name: table(curve) for name, curve in curves.items()}
-    print("\nThe score's weight, and the circumstances':", fitted([*tables.values()]).round(2))
+    print(
+        "\nThe score's weight, and the circumstances':",
+        fitted([*tables.values(), *([tables["cuad"]] if "cuad" in tables else [])]).round(2),
+    )
     for name, (fixed, features, truth) in tables.items():
         others = [x for other, x in tables.items() if other[:4] != name[:4]]
         later = slice(len(truth) // 3, None)

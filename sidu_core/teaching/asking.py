@@ -11,6 +11,8 @@ from sidu_core.teaching.lessons import Place
 from sidu_core.text.ranges import touched
 
 _PER_QUESTION_IN_ITS_TEXT = 1.0  # logits
+# A new text is worth a question only if its best passage reaches this, or nearly the best of all.
+_LEAST_PROMISE, _PROMISE_GAP = -2.5, 1.0
 
 
 class Question(NamedTuple):
@@ -40,13 +42,16 @@ def questions(
 
     for place in (*(answer.place for answer in lessons.answers), *lessons.elsewhere, *avoided):
         note(place)
+    # Boilerplate recurs, and one no to it is enough.
+    refused = np.isin(pool.wordings, pool.wordings[learner.said == 0])
+    scores[refused] = -np.inf
     for turn in count(len(lessons.answers) + len(avoided)):
         while True:
             best = pool.best_of_each(scores)
-            is_left = np.isfinite(scores[best])
-            if not is_left.any():
+            if not np.isfinite(scores[best]).any():
                 return
-            if turn % 2 and (fresh := best[is_left & (asked == 0)]).size:
+            is_promising = scores[best] >= min(_LEAST_PROMISE, scores.max() - _PROMISE_GAP)
+            if turn % 2 and (fresh := best[is_promising & (asked == 0)]).size:
                 passage = fresh[np.abs(scores[fresh]).argmin()]
             else:
                 passage = best[(scores[best] - _PER_QUESTION_IN_ITS_TEXT * asked).argmax()]

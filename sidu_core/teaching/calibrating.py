@@ -20,10 +20,11 @@ SHARPNESS = 4.0  # of the pooling: the best passage decides, and not the sum of 
 FEWEST_ANSWERS, FEWEST_YES = 20, 3  # from which the probabilities were measured
 _FEWEST_KNOWN_TEXTS = 20
 _START_SLOPE, _START_EVEN_ODDS = 8.8, 0.55  # by a text's height above the mean passage
+_SEEMING_ABSENT = 3.0  # log-odds
 _MISS = 0.45  # the chance that a text's first question misses evidence that it has
 _SHIFTS, _SHIFT_SPREAD = np.linspace(-8, 8, 65), 2.0  # of the start's log-odds, and their prior
 _HALF_TRUSTED_AT = 10  # answers
-SCORE_WEIGHT, CIRCUMSTANCE_WEIGHTS = 1.13, np.array([0.9, 3.3, 0.2])  # of the learnt part
+SCORE_WEIGHT, CIRCUMSTANCE_WEIGHTS = 1.1, np.array([0.9, 3.1, 0.2])  # of the learnt part
 _MOST_COVERAGE = 0.75  # that was simulated
 _FOLDS = 3
 _CORRECTION_SPREADS = np.array([0.5, 1.5])  # of its slope around 1, and its offset around 0
@@ -48,6 +49,7 @@ def evidence_of(learner: Learner) -> Evidence:
     start = learner.start
     heights = pooled(learner, start.learnt.scores) / start.slope + start.height
     at_start = _START_SLOPE * (heights - _START_EVEN_ODDS)
+    at_start -= _SEEMING_ABSENT * learner.lessons.seems_absent
     if learner.current is start.learnt:
         slope, offset = _START_SLOPE / start.slope, _START_SLOPE * (start.height - _START_EVEN_ODDS)
         frequency = float(expit(at_start).mean())

@@ -15,11 +15,12 @@ from sidu_core.text.ranges import Flags, Floats, Indices
 ANSWERS_THAT_REPLACE_HINTS = 20
 _BACKGROUND, _BACKGROUND_WEIGHT = 300, 0.2  # random passages, which stand in for a no
 _HINT_WEIGHT = 0.2
-_UNPLACED_WEIGHT = 0.5  # of the best passage in a text that has the label, but no marked evidence
+_UNPLACED_WEIGHT = 0.5
 _PASSAGES_OF_A_LACKING_TEXT = 3
 _GUESSED, _GUESSED_WEIGHT = 10, 0.3
 _RUNNERS_UP, _RUNNER_UP_WEIGHT, _RUNNER_UP_BELOW = 4, 0.3, -1.0
 _NEIGHBOURS = 2
+_FREEDOM_WITHOUT_A_YES, _YESES_FOR_FULL_FREEDOM = 0.05, 8
 _LEAST_FREEDOM, _WRONG_FOR_FULL_FREEDOM, _TEXTS_OF_GOOD_FAITH = 0.03, 0.3, 5
 
 
@@ -66,16 +67,20 @@ class Learner:
         first, lessons = self.start.learnt, self.lessons
         if not (lessons.texts or lessons.hints):
             return first
-        learnt = self._fit(self._told(first))
-        # Which passages a document's label is about depends on the weights, so look again.
-        return self._fit(self._told(learnt, first)) if lessons.applies or lessons.lacks else learnt
+        # Which passages a document's label is about depends on the weights. So marked passages
+        # teach first, where there are any, and then the documents are looked at again.
+        told = self._told(first)
+        learnt = self._fit(told if self.has_yes.any() else told + self._unplaced(first))
+        if not (lessons.applies or lessons.lacks):
+            return learnt
+        return self._fit(self._told(learnt, first) + self._unplaced(learnt))
 
     @cached_property
     def final(self) -> Learnt:
         """For the model. It also learns from what it is sure of in the texts nobody answered."""
         if self.current is self.start.learnt or (self.freedom == 1 and not self.has_yes.any()):
             return self.current
-        told = self._told(self.current, self.start.learnt)
+        told = self._told(self.current, self.start.learnt) + self._unplaced(self.current)
         return self._fit(told + self._guessed() + self._runners_up(), self.freedom)
 
     def texts_among(self, hashes: Iterable[str]) -> Flags:
@@ -91,20 +96,26 @@ class Learner:
         size = min(_BACKGROUND, len(pool))
         background = np.random.default_rng(0).choice(len(pool), size, replace=False)
         examples += Examples.of(background, 0, _BACKGROUND_WEIGHT)
+        # Fitted freely to nothing but noes, it would turn its back on the description.
+        yeses = float(examples.weights @ examples.targets)
+        freedom = min(freedom, _FREEDOM_WITHOUT_A_YES + yeses / _YESES_FOR_FULL_FREEDOM)
         weights = fit(pool, start.learnt.weights, examples, freedom)
         return Learnt(weights, pool.scores(weights) + OUTSIDE_ITS_SECTIONS * ~start.allowed)
 
-    def _told(self, latest: Learnt, *earlier: Learnt) -> Examples:
+    def _told(self, *stages: Learnt) -> Examples:
         answered = np.flatnonzero(~np.isnan(self.said))
         examples = Examples.of(answered, self.said[answered], 1.0)
-        unplaced = self.texts_among(self.lessons.applies) & ~self.has_yes
-        best = self.pool.best_of_each(self.unanswered(latest.scores))
-        examples += Examples.of(best[unplaced], 1, _UNPLACED_WEIGHT)
         lacking = np.flatnonzero(self.texts_among(self.lessons.lacks))
-        for learnt in (latest, *earlier):
+        for learnt in stages:
             strongest = self._strongest(learnt.scores, lacking, _PASSAGES_OF_A_LACKING_TEXT)
             examples += Examples.of(strongest, 0, 1.0)
         return examples + self._hinted()
+
+    def _unplaced(self, learnt: Learnt) -> Examples:
+        """The best passage of each text that has the label, but no marked evidence."""
+        texts = self.texts_among(self.lessons.applies) & ~self.has_yes
+        best = self.pool.best_of_each(self.unanswered(learnt.scores))
+        return Examples.of(best[texts], 1, _UNPLACED_WEIGHT)
 
     def _hinted(self) -> Examples:
         """Hints fade as answers come, so that the model ends up with people's idea of the label."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+_FEWEST_TELLING_HINTS = 12
+
 
 class Place(NamedTuple):
     text_hash: str
@@ -34,6 +36,13 @@ class Lessons:
     # Texts that someone labelled as a whole. Unlike answers, the model did not choose them.
     labelled: frozenset[str] = frozenset()
     hints: tuple[Hint, ...] = ()
+    is_statement: bool = True  # the hints are about one; no passage ever entails a question
+
+    @property
+    def seems_absent(self) -> bool:
+        """Whether the entailment model has refused all of the label's best passages."""
+        is_telling = self.is_statement and len(self.hints) >= _FEWEST_TELLING_HINTS
+        return is_telling and all(hint.probability < 0.5 for hint in self.hints)
 
     @property
     def yes_count(self) -> int:

@@ -16,6 +16,8 @@ from sidu_core.text.terms import BUCKETS, find_terms, rarity_of, term_lengths
 
 Vector: TypeAlias = NDArray[np.float32]
 
+# Whole numbers, so that a sum does not depend on its order.
+_RANDOM_BY_BUCKET = np.random.default_rng(0).integers(2**36, size=BUCKETS).astype(np.float64)
 _helpers = ThreadPoolExecutor(2)  # scoring waits for memory, and NumPy lets go of Python meanwhile
 
 
@@ -38,6 +40,12 @@ class EncodedText:
         """The buckets that occur, and in how many passages each does."""
         uses = np.bincount(self.counts.indices)
         return (buckets := np.flatnonzero(uses)), uses[buckets]
+
+    @cached_property
+    def wordings(self) -> Floats:
+        """A number for each passage, which only passages of the same words share."""
+        found: Floats = self.counts @ _RANDOM_BY_BUCKET
+        return found
 
     @cached_property
     def feature_sum(self) -> Floats:
@@ -88,6 +96,7 @@ class Pool:
         for buckets, uses in (text.bucket_uses for text in texts):
             self.bucket_uses[buckets] += uses
         self.rarity = rarity_of(self.bucket_uses, len(self)) if rarity is None else rarity
+        self.wordings: Floats = np.concatenate([text.wordings for text in texts])
         self._lengths = np.concatenate([term_lengths(text.counts, self.rarity) for text in texts])
 
     def __len__(self) -> int:

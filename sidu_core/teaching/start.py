@@ -14,7 +14,7 @@ from sidu_core.models.card import ModelLabel, entries
 from sidu_core.outline.named_sections import OUTSIDE_ITS_SECTIONS
 from sidu_core.teaching.pool import Learnt, Pool, Vector, Weights
 from sidu_core.text.ranges import Flags
-from sidu_core.text.terms import BUCKETS, NEGATED, WORDS, count_terms
+from sidu_core.text.terms import BUCKETS, NEGATED, SOFTNESS, WORDS, count_terms
 
 Meanings: TypeAlias = Mapping[str, Vector]  # the encoder's features of each phrase
 
@@ -125,9 +125,9 @@ def _wording(phrases: Sequence[str], worth: Vector, rarity: Vector, negation: fl
     is_used[count_terms(phrases).indices] = True
     terms = worth * is_used
     terms[NEGATED] = 0
-    length = max(float(np.linalg.norm(terms)), 1e-6)
+    length = max(float(np.linalg.norm(terms)), SOFTNESS**0.5)
     sign = np.where(is_used[NEGATED], 1, -1) * is_used[WORDS]
-    terms[NEGATED] = negation * _TERMS_OF_A_WORD * sign * rarity[WORDS] ** 2 / rarity[NEGATED]
+    terms[NEGATED] = negation * _TERMS_OF_A_WORD * sign * worth[WORDS] ** 2 / rarity[NEGATED]
     return terms / length
 
 

@@ -7,7 +7,7 @@ import { counted } from "./teach_wording.js";
 /** @import { Passage } from "./teach_passage.js" */
 /** @import { TextRange } from "./text.js" */
 
-/** @typedef {{isReady: boolean, passages: Passage[], total: number | null, nextOffset: number | null}} Found */
+/** @typedef {{isReady: boolean, passages: Passage[], total: number | null, nextOffset: number | null, unread: number}} Found */
 /** @typedef {{by: string, query?: string, like?: TextRange & {document: number}}} Query */
 
 /**
@@ -93,6 +93,7 @@ export class Search {
       const noun = query.by === "answers" ? "answer" : "passage";
       this.#about.textContent =
         total === null ? "The most alike come first." : `${counted(total, noun)}.`;
+      if (found.unread) this.#about.append(` Not read yet: ${counted(found.unread, "document")}.`);
       this.#hits.append(...passages.map((passage) => this.#hit(passage)));
       fill(this.#more, nextOffset !== null && button("More", () => this.run(query, nextOffset)));
     } catch (error) {

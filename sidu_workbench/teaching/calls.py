@@ -93,6 +93,7 @@ class Found(Answer):
     passages: list[ShownPassage] = Field(default=[])
     total: int | None = None  # where a search has an end
     next_offset: int | None = None
+    unread: int = 0  # texts that it could not look at yet
 
 
 def question(store: Store, user: User, call: QuestionCall) -> Found:
@@ -136,6 +137,7 @@ def search(store: Store, user: User, call: SearchCall) -> Found:
         passages=_shown(store, user, sitting, list(dict.fromkeys(places))),
         total=total if call.by in ("words", "answers") else None,
         next_offset=page.stop if page.stop < total else None,
+        unread=max(0, _readable(sitting) - len(classroom.seats)),
     )
 
 

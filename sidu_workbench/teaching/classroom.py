@@ -100,8 +100,9 @@ class Classroom:
 
 def all_lessons(store: Store, project: ProjectInfo, label: LabelInfo) -> Lessons:
     """People's, with the entailment model's hints."""
-    hints = read_hints(store, project.id, statement_of(label))
-    return replace(lessons_of(store, project, label), hints=hints)
+    hints = read_hints(store, project.id, statement := statement_of(label))
+    is_statement = bool(label.description) and "?" not in statement
+    return replace(lessons_of(store, project, label), hints=hints, is_statement=is_statement)
 
 
 def distinct_texts(store: Store, project_id: int) -> dict[str, DocumentInfo]:

@@ -10,6 +10,7 @@ from sidu_core.teaching.lessons import Place
 from sidu_workbench.teaching.classroom import Classroom, gather
 
 _CLASSROOMS_KEPT = 2  # one of 400 contracts takes a gigabyte
+_FIRST_SECONDS = 2.0
 _QUESTION_HELD_SECONDS = 120
 
 
@@ -32,6 +33,7 @@ class Sittings:
         known = self._classrooms.get(key)
         if known and not seconds:
             return gather(store, documents, cache_name, known, 0)
+        seconds = seconds if known else _FIRST_SECONDS
         with self._gathering:
             found = gather(store, documents, cache_name, self._classrooms.get(key), seconds)
             others = [item for item in self._classrooms.items() if item[0] != key]

@@ -15,6 +15,7 @@ from sidu_workbench.teaching.course import version_taught
 from sidu_workbench.teaching.updating import is_out_of_date
 from sidu_workbench.web.calls import Answer
 from sidu_workbench.workspace.model_folders import ModelFolders
+from sidu_workbench.workspace.model_sharing import sync_models
 
 _GATHERING_SECONDS = 1.0
 _progress_of = lru_cache(maxsize=1)(progress_of)
@@ -63,6 +64,7 @@ class Status(Answer):
 def status(store: Store, user: User, call: StatusCall) -> Status:
     sitting = call.sitting(store, user, _GATHERING_SECONDS)
     project, course, preparation = sitting.project, sitting.course, sitting.preparation
+    sync_models(store)  # another host's worker may have saved it
     is_saved = not is_out_of_date(store, project, course, preparation)
     reading, updating = plans.plan_reading(store, project.id), plans.plan_update(store, project.id)
     due = []

@@ -63,6 +63,7 @@ def update_model(preparer: Preparer, classroom: Classroom) -> Card:
     folders, state = ModelFolders(store.folder), project_state(store, project, course)
     lessons = [all_lessons(store, project, label) for label in preparer.labels]
     with (saving := FileLock(store.folder / "teaching.lock")):
+        check_name(folders, project, course.model)
         made = folders.made(course.model) if course.model in folders.names() else None
         saved = list(_saved_rows(made.card, read_head(made.folder))) if made else []
     rows = list(_rows(preparer, classroom, lessons, saved))
@@ -83,7 +84,7 @@ def update_model(preparer: Preparer, classroom: Classroom) -> Card:
 
 
 def _saved_rows(card: Card, head: HeadWeights) -> Iterator[_Row]:
-    if card.kind == "taught" and head.term_weight is not None:
+    if head.term_weight is not None:
         parts = zip(head.weight, head.term_weight.toarray(), head.bias.tolist(), strict=True)
         yield from map(_Row, card.labels, (Weights(*part) for part in parts))
 

@@ -12,7 +12,14 @@ from tempfile import TemporaryDirectory
 from annotations.projects.names import clean_name
 from sidu_core.errors import DownloadError, SiduError
 from sidu_core.models import sources
-from sidu_core.models.card import CARD_FILE, Card, LearntFrom, read_card, read_learnt_from
+from sidu_core.models.card import (
+    CARD_FILE,
+    HEAD_FILE,
+    Card,
+    LearntFrom,
+    read_card,
+    read_learnt_from,
+)
 from sidu_core.training.saving import writing
 
 _LONGEST_NAME = 60
@@ -96,7 +103,7 @@ class ModelFolders:
         """The hash that a prediction would carry now. None if the model's files are not here."""
         source = self.source(name)
         folder = None if self.why_missing(name) else sources.local_folder(source)
-        if folder is None or not sources.weight_bytes(folder):
+        if folder is None or not (sources.weight_bytes(folder) or (folder / HEAD_FILE).is_file()):
             return None
         return _fingerprint(folder, sources.stamp(source))
 

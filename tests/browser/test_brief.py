@@ -29,7 +29,7 @@ def test_an_expert_drops_in_a_contract_questions_it_and_takes_a_report(
     expect(card).to_contain_text("must be insured")
 
     best.get_by_role("button", name="Accept this passage").click()
-    expect(best).to_contain_text("Accepted by Ana")
+    expect(best).to_contain_text("Confirmed by Ana")
     press(page, "Reject the label Governing Law")
     expect(page.get_by_text("Rejected by Ana")).to_be_visible()
     expect(page.locator(".sidu-found-labels")).to_contain_text("Governing Law ✗ rejected")
@@ -53,7 +53,7 @@ def test_an_expert_drops_in_a_contract_questions_it_and_takes_a_report(
     assert get_text(store, get_document(store, 1).text_hash) == text
 
     page.reload()
-    expect(best).to_contain_text("Accepted by Ana")
+    expect(best).to_contain_text("Confirmed by Ana")
     with page.expect_download() as download:
         page.get_by_role("link", name="Report").click()
     report = page.context.new_page()

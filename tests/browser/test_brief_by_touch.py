@@ -47,7 +47,7 @@ def test_verdicts_and_what_if_work_by_touch(screen, shared_server, store, projec
     expect(screen.get_by_role("link", name="Report")).to_be_in_viewport(ratio=1)
 
     best.get_by_role("button", name="Accept this passage").tap()
-    expect(best).to_contain_text("Accepted by Ana")
+    expect(best).to_contain_text("Confirmed by Ana")
     screen.get_by_role("button", name="Reject the label").tap()
     expect(screen.get_by_text("Rejected by Ana")).to_be_visible()
     assert (False, "Ana") in verdicts_on(store, document).values()

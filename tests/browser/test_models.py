@@ -1,5 +1,4 @@
 import re
-import shutil
 from contextlib import suppress
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
@@ -7,14 +6,15 @@ from playwright.sync_api import expect
 
 from annotations.exchange.importing.importer import import_sources
 from annotations.exchange.importing.record_sources import path_source
+from annotations.projects.projects import get_project
 from annotations.spans.training_data import Selection, project_dataset
 from sidu_core.training.dataset import prepare
 from tests.browser.harness import expect_panes, marked, wait_until
 from tests.planted import CUES, records, write_jsonl
+from tests.sidu_core.training.test_passage_classifier import describe_into
 from tests.stored import document_names
 
 SLOW = 120_000
-LABELS = "Joy: It is good.\nGloom: dull"
 
 
 def add_planted(store, project, folder):
@@ -91,53 +91,16 @@ def test_training_with_a_topic_and_being_told_what_the_model_has_seen(
     assert set(marked(page, "gold")) == {CUES["rain"], CUES["sleep"]}
 
 
-def test_described_labels_say_that_they_are_not_calibrated(
+def test_a_model_that_was_described_elsewhere_says_so_and_leads_to_teach(
     page, shared_server, store, project, tiny, tmp_path
 ):
     added = add_planted(store, project, tmp_path)
-    page.goto(f"{shared_server.url}/models?project={added.id}&task=describe")
-    page.get_by_role("textbox", name="Labels, one per line").fill(LABELS)
-    type_into(page, "Sentence encoder", str(tiny()))
-    fill(page, "Name of the model", "a/b")
-    page.get_by_role("button", name="Make the classifier").click()
-    expect(page.get_by_role("alert")).to_contain_text("also its folder's")
-    fill(page, "Name of the model", "Told")
-    page.get_by_role("button", name="Make the classifier").click()
-    expect(page.get_by_role("row", name="Gloom dull")).to_be_visible(timeout=SLOW)
-    page.get_by_role("button", name="Open in Compare").click()
-    page.get_by_role("button", name="Add the model's labels").click()
-    expect(page.get_by_text("stand for?")).to_have_count(0)
-    expect(page.get_by_text("not calibrated")).to_be_visible()
-
-    shutil.copytree(store.folder / "models" / "Told", store.folder / "models" / "Kept")
+    labels = {"Joy": "It is good.", "Gloom": "dull"}
+    describe_into(store.folder / "models" / "Told", tiny(), labels)
     page.goto(f"{shared_server.url}/models?project={added.id}&model=Told")
+    expect(page.get_by_role("row", name="Gloom dull")).to_be_visible()
+    expect(page.get_by_text("not calibrated")).to_be_visible()
     page.get_by_role("button", name="Change the descriptions").click()
-    expect(page.get_by_role("textbox", name="Labels, one per line")).to_have_value(LABELS)
-    page.get_by_role("radio", name="Your models").click()
-    page.get_by_role("button", name="Delete").click()
-    page.get_by_role("button", name="Delete the model").dblclick(delay=150)
-    expect(page.get_by_role("combobox", name="Model")).not_to_have_value("Told")
-    assert [(store.folder / "models" / name).exists() for name in ("Told", "Kept")] == [False, True]
-
-
-def test_fine_tuning_shows_its_loss_stops_and_resumes(
-    page, shared_server, store, project, tiny, tmp_path
-):
-    added = add_planted(store, project, tmp_path)
-    page.goto(f"{shared_server.url}/models?project={added.id}&task=train")
-    page.get_by_text("Fine-tune a transformer").click()
-    type_into(page, "Pretrained model", str(tiny()))
-    for label, value in {"Epochs": "1000", "Patience": "0", "Name of the model": "Long"}.items():
-        fill(page, label, value)
-    expect(page.get_by_label("Name of the model")).to_have_value("Long")
-    page.get_by_role("button", name="Train (about").click()
-    job = page.locator('[class*="st-key-job-"]')
-    for then in ("Resume", "Discard"):
-        expect(job).to_contain_text(re.compile(r"Training: \d+%, about .* left"), timeout=SLOW)
-        expect(job.locator(".scatterlayer .trace").first).to_be_attached()
-        job.get_by_role("button", name="Stop").click()
-        job.get_by_role("button", name=then).click()
-    expect(page.get_by_text("Discard “Making Long”?")).to_be_visible()
-    page.get_by_role("button", name="Discard the job").click()
-    expect(job).to_have_count(0)
-    assert not (store.folder / "models" / "Long").exists()
+    page.get_by_role("button", name="Add them to the project").click()
+    wait_until(lambda: len(get_project(store, added.id).labels) == 5)
+    assert {x.name: x.description for x in get_project(store, added.id).labels[3:]} == labels

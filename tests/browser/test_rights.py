@@ -18,7 +18,18 @@ from tests.stored import names
 from tests.team import PASSWORD, Team, operation
 
 EVERYONE = ("Ada", "Pia", "Rae", "Ben", "Ana", "Gus", "Out")  # Ben has submitted, and Ana has not
-PAGES = ("", "brief", "inside", "compare", "annotate", "review", "studies", "models", "settings")
+PAGES = (
+    "",
+    "brief",
+    "teach",
+    "inside",
+    "compare",
+    "annotate",
+    "review",
+    "studies",
+    "models",
+    "settings",
+)
 WEBSOCKET = {
     "connection": "upgrade",
     "upgrade": "websocket",
@@ -50,6 +61,7 @@ def test_every_call_under_every_role(team_server, project, tiny):
         "scaling": "positive",
     }
     members, sighted = "Ada Pia Rae Ben Ana Gus", "Ada Pia Rae Ben Gus"
+    untaught = {"project": team.id, "label": team.labels["NEG"]}
     allowed = {
         "me": ({}, " ".join(EVERYONE)),
         "document": ({}, members),
@@ -66,6 +78,9 @@ def test_every_call_under_every_role(team_server, project, tiny):
             "Ada Pia Rae",
         ),
         "what_if": ({"brief": "gone"}, "Ada Pia Rae Ben"),
+        "teach_question": (untaught | {"tab": ""}, "Ada Pia Rae"),
+        "teach_search": (untaught | {"by": "answers"}, "Ada Pia Rae"),
+        "teach_status": (untaught, "Ada Pia Rae"),
     }
     assert {*allowed, "save"} == set(CALLS)
     clients = {name: Client(team_server, store, name) for name in EVERYONE}
@@ -75,7 +90,7 @@ def test_every_call_under_every_role(team_server, project, tiny):
     for call, (body, who) in allowed.items():
         answers = {name: x.call(call, document=first, **body)[0] for name, x in clients.items()}
         is_lacking = "page" in call or "pdf" in call or "brief" in body  # it has neither
-        fine = 400 if is_lacking else 200
+        fine = 400 if is_lacking or "teach" in call else 200
         assert answers == {name: fine if name in who else 403 for name in EVERYONE}, call
     for call in CALLS:
         assert [x.call(call, document=first)[0] for x in (signed_out, posing)] == [401, 401]
@@ -87,6 +102,12 @@ def test_every_call_under_every_role(team_server, project, tiny):
         (lambda: team.span(first, "plot", gold=True), "Ada Pia Rae"),
         (lambda: operation("work", first, state="submitted", gold=True), "Ada Pia Rae"),
         (lambda: operation("work", first, state="open"), "Ada Pia Rae Ana"),
+        (
+            lambda: operation(
+                "verdict", first, valid=True, label=team.labels["NEG"], start=2, end=6
+            ),
+            "Ada Pia Rae",
+        ),
     ):
         outcomes = {name: x.call("save", operations=[make()])[1][0] for name, x in clients.items()}
         assert [name for name, x in outcomes.items() if x["status"] == "saved"] == who.split()

@@ -40,5 +40,5 @@ def test_a_contents_line_gives_way_and_a_heading_joins_its_sentence():
     places = [(text.rindex(line), text.rindex(line) + len(line)) for line in lines]
     heatmap = SimpleNamespace(view=lambda _: (np.array(places), np.array([0, 9, 1, 2, 8, 7.0])))
     stored = Finding(label="Law", supporting=[places[1], places[5], places[3]])
-    shown = made_quotable(stored, {"Law": heatmap}, Quoting(text, Structure()))
+    shown = made_quotable(stored, lambda _label: heatmap, Quoting(text, Structure()))
     assert [text[a:b] for a, b in shown.supporting] == ["2. Law\n\nOhio's.", "They are due."]

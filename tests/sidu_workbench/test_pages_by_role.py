@@ -105,6 +105,7 @@ def test_every_page_opens_for_its_roles_alone(scene):
         "documents": "guest",
         **dict.fromkeys(("brief", "compare", "inside"), "guest"),
         "annotate": "annotator",
+        **{f"teach teach={x}": "reviewer" for x in ("answer", "labels", "options")},
         **{
             f"review part={x}": "reviewer"
             for x in ("queue", "agreement", "adjudicate", "judge", "history")
@@ -122,6 +123,7 @@ def test_every_page_opens_for_its_roles_alone(scene):
     assert {path.stem for path in PAGES.glob("[!_]*.py")} == {
         "documents",
         "brief",
+        "teach",
         "inside",
         "compare",
         "annotate",
@@ -137,6 +139,7 @@ def test_reading_writes_nothing_and_a_guest_starts_no_job(scene):
     for address in (
         "documents",
         "annotate",
+        "teach",
         "review part=adjudicate",
         "review part=judge",
         "studies",
@@ -181,6 +184,8 @@ ACTIONS = [
         change("checkbox", "Annotators may take documents that still lack one", False),
         "reviewer",
     ),
+    ("teach", click("Start teaching"), "reviewer"),
+    ("teach", click("Add", A_new_label="New"), "reviewer"),
     ("review", click("Assign"), "reviewer"),
     ("review part=adjudicate doc=2", click("Withdraw"), "reviewer"),
     ("review part=adjudicate doc=2", click("Reopen"), "reviewer"),

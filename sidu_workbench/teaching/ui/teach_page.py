@@ -34,15 +34,19 @@ def show_labels(project: ProjectInfo) -> None:
         made = folders.made(model) if model in folders.names() else None
         if made and made.card.kind in ("described", "taught") and made.card.project != project.name:
             offer_labels_of(project, model, made.card)
+        with st.container():  # so that the forms below keep their place when this appears
+            _next_step(project)
         describe_labels(project)
-        course = course_of(app_store(), project.id)
-        if not count_words(app_store(), project.id):
-            notice("info", "Teaching needs documents, and this project has none yet.")
-            st.page_link(
-                "pages/documents.py", label="Add documents", icon=":material/arrow_forward:"
-            )
-        elif project.labels and not (course and course.labels(project)):
-            course_form(project, None)
+
+
+def _next_step(project: ProjectInfo) -> None:
+    course = course_of(app_store(), project.id)
+    if not count_words(app_store(), project.id):
+        notice("info", "Teaching needs documents, and this project has none yet.")
+        st.page_link("pages/documents.py", label="Add documents", icon=":material/arrow_forward:")
+    elif project.labels and not (course and course.labels(project)):
+        notice("info", "When the labels below are described, the model can start asking you.")
+        course_form(project, None)
 
 
 def show_options(project: ProjectInfo) -> None:

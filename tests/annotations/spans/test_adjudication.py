@@ -110,7 +110,7 @@ def test_a_valid_passage_is_model_suggested_and_never_mixed_in_unannounced(team,
         assert Verdicts(store, team.id).of(passage) is verdict
         assert sum(len(x.spans) for x in read_layers(store, first, MODEL_SUGGESTED)) == count
     [span] = read_layers(store, first, MODEL_SUGGESTED)[0].spans
-    assert str(span.provenance) == "model-suggested, and judged valid by Rae"
+    assert str(span.provenance) == "confirmed by Rae"
     assert "The music was loud." not in evidence(team)[0]
     into_gold(team, first, "The music was loud.", {"id": span.revision})
     team.send("Rae", operation("work", first, state="submitted", gold=True))

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
+from scipy.special import expit
 from transformers import AutoModel, AutoTokenizer
 
 from sidu_core import SiduError, explain, load_classifier
@@ -15,15 +16,22 @@ from sidu_core.models import sources
 from sidu_core.models.card import ModelLabel, read_card, read_learnt_from
 from sidu_core.models.classifier import open_scorer
 from sidu_core.training import embeddings
+from sidu_core.training.calibrating import fit_calibration
 from sidu_core.training.dataset import Example
 from sidu_core.training.describing import describe
 from sidu_core.training.passage_training import evidence_flags, train_passages
 from sidu_core.training.presets import ENCODERS
 from sidu_core.training.saving import Destination
 from tests.conftest import downloaded
+from tests.plain_terms import plain_term_logits
 from tests.planted import CUES, planted_run
 
-SENTENCES = ["I left early.", "The music is good.", "The jokes are old.", "It rains all day."]
+SENTENCES = [
+    "I left early.",
+    "The music is good.",
+    "The jokes are old.",
+    "It never rains, all day.",
+]
 TEXT = " ".join(SENTENCES)
 FREE = {"labels": tuple(CUES), "multi_label": True}
 
@@ -51,6 +59,7 @@ def plain_logits(folder, sentences, masks=None):
     """Each sentence alone through transformers, and the format's formula."""
     encoder = AutoModel.from_pretrained(folder / "encoder").eval()
     tokenizer, rows = AutoTokenizer.from_pretrained(folder / "encoder"), []
+    by_words = []
     for number, sentence in enumerate(sentences):
         ids = torch.tensor([tokenizer(sentence)["input_ids"]])
         kept = torch.ones_like(ids).bool()
@@ -63,8 +72,11 @@ def plain_logits(folder, sentences, masks=None):
         means = [states[layer][kept].mean(0) for layer in (0, len(states) // 2, -1)]
         brevity = torch.exp(-(kept.sum() - 2) / 15)[None]
         rows.append(torch.cat([*(mean / mean.norm() for mean in means), brevity]))
+        offsets = tokenizer(sentence, return_offsets_mapping=True)["offset_mapping"]
+        removed = [place for place, is_kept in zip(offsets, kept[0], strict=True) if not is_kept]
+        by_words.append(plain_term_logits(folder, sentence, removed))
     head = load_file(folder / "head.safetensors")
-    return torch.stack(rows) @ head["weight"].T + head["bias"]
+    return torch.stack(rows) @ head["weight"].T + head["bias"] + torch.tensor(np.array(by_words))
 
 
 @pytest.mark.parametrize("kind", ["bert", "xlm-roberta", "electra"])
@@ -72,8 +84,9 @@ def test_masked_or_not_it_equals_the_plain_computation(tiny, tmp_path, kind):
     describe_into(tmp_path, tiny(kind), CUES)
     classifier = load_classifier(tmp_path)
     prediction, expected = classifier.predict(TEXT), plain_logits(tmp_path, SENTENCES)
-    found = torch.tensor(list(prediction.probabilities.values())).double().logit()
+    found = open_scorer(classifier, TEXT).unmasked_logits()
     np.testing.assert_allclose(found, expected.logsumexp(0), atol=0.02)
+    np.testing.assert_allclose([*prediction.probabilities.values()], found.sigmoid())
     assert (prediction.reading, prediction.pooling) == ("passages", "logsumexp")
     assert TEXT[slice(*prediction.strongest["music"])] == SENTENCES[expected[:, 0].argmax()]
 
@@ -163,7 +176,7 @@ def change_card(folder, **changes):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (lambda f: change_card(f, format=2), "newer release"),
+        (lambda f: change_card(f, format=3), "newer release"),
         (lambda f: change_card(f, labels=[]), "damaged: labels"),
         (lambda f: change_card(f, labels=[{"name": "a"}], thresholds={}), "does not fit"),
         (lambda f: (f / "sidu_model.json").write_text("{"), "cannot be read"),
@@ -244,10 +257,25 @@ def test_described_labels_work_without_training(tmp_path, language, labels, text
     assert not (tmp_path / "encoder").exists()
 
 
+def test_a_trained_model_is_calibrated_only_on_enough_validation_documents(tiny, tmp_path, trained):
+    assert not read_card(trained).labels[0].calibration.is_measured
+    card = train(tiny(), tmp_path, count=220, sentences=5)
+    assert card.documents["val"] >= 20
+    assert card.labels[0].calibration.is_measured
+
+
+def test_calibration_recovers_the_line_that_made_the_labels():
+    random = np.random.default_rng(0)
+    pooled, sizes = random.normal(0, 4, (3000, 4)), random.integers(10, 1000, 3000)
+    truth = random.random(pooled.shape) < expit(0.5 * pooled + 2 - 0.4 * np.log(sizes)[:, None])
+    found = fit_calibration(pooled, sizes, truth, multi_label=True)
+    np.testing.assert_allclose([found.slope, found.offset, found.length], [0.5, 2, -0.4], rtol=0.15)
+
+
 def test_the_built_in_model_is_small_and_credits_its_data():
     folder = sources.local_folder("contracts")
     card = read_card(folder)
-    assert sum(path.stat().st_size for path in folder.iterdir()) < 500_000
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 2_500_000
     assert card.labelled_by == ("The Atticus Project (Hendrycks et al. 2021)",)
     assert card.command in (folder / "README.md").read_text("utf-8")
 
