@@ -30,7 +30,7 @@ class _Annotated:
 
 
 def lessons_of(store: Store, project: ProjectInfo, label: LabelInfo) -> Lessons:
-    """A verdict outranks annotations, since a reviewer gave it with the passage before them."""
+    """A verdict outranks annotations, and a later verdict an earlier one."""
     rivals = [x.id for x in project.labels if label.group and x.group == label.group and x != label]
     verdicts = (
         select(Document.text_hash, Judgement.start, Judgement.end, Judgement.label_id)
@@ -44,22 +44,32 @@ def lessons_of(store: Store, project: ProjectInfo, label: LabelInfo) -> Lessons:
         state = _annotation_state(session, project.id)
     by_label = _annotated(store.unguarded, project, state)
     own = by_label[label.id]
-    answers = [Answer(place, True) for place in own.spans]
+    answers = {place: Answer(place, True, is_span=True) for place in own.spans}
     elsewhere = [place for rival in rivals for place in by_label[rival].spans]
     applies, lacks = set(own.applies), set(own.lacks)
     for text_hash, start, end, label_id, is_valid, guess in rows:
+        place = Place(text_hash, start, end)
         if end and label_id == label.id:
-            answers.append(Answer(Place(text_hash, start, end), is_valid, guess))
+            answers.pop(place, None)
+            answers[place] = Answer(place, is_valid, guess)
+            if is_valid and not label.group:  # a class may have evidence in another's document
+                lacks.discard(text_hash)
         elif end and is_valid:
-            elsewhere.append(Place(text_hash, start, end))
+            elsewhere.append(place)
+        elif not end and is_valid and label_id == label.id:
+            applies.add(text_hash)
+            lacks.discard(text_hash)
         elif not end and (is_valid or label_id == label.id):
-            does_apply = is_valid and label_id == label.id
-            (applies if does_apply else lacks).add(text_hash)
-            (lacks if does_apply else applies).discard(text_hash)
-    if not label.group:  # a class may have evidence in a document of another class
-        lacks -= {answer.place.text_hash for answer in answers if answer.is_yes}
+            applies.discard(text_hash)
+            lacks.add(text_hash)
+            if not label.group:
+                overruled = (
+                    x for x in answers.values() if x.is_yes and x.place.text_hash == text_hash
+                )
+                for answer in list(overruled):
+                    del answers[answer.place]
     return Lessons(
-        answers=tuple(answers),
+        answers=tuple(answers.values()),
         elsewhere=tuple(elsewhere),
         applies=frozenset(applies),
         lacks=frozenset(lacks),
@@ -116,9 +126,9 @@ def _annotated(store: Store, project: ProjectInfo, _state: object) -> dict[int, 
             votes = sum(label.id in layer.label_ids for layer in voters)
             if voters:
                 own.labelled.add(text_hash)
-            if (votes and 2 * votes >= len(voters)) or (spans and not classes):
+            if votes and 2 * votes >= len(voters):
                 own.applies.add(text_hash)
-            elif voters:
+            elif voters and (classes or not spans):
                 own.lacks.add(text_hash)
     return found
 

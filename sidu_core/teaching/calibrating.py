@@ -18,7 +18,7 @@ from sidu_core.text.ranges import Flags, Floats, Indices
 
 SHARPNESS = 4.0  # of the pooling: the best passage decides, and not the sum of many weak ones
 FEWEST_ANSWERS, FEWEST_YES = 20, 3  # from which the probabilities were measured
-_FEWEST_KNOWN_TEXTS = 20
+_FEWEST_TEXTS, _FEWEST_KNOWN_TEXTS = 10, 20
 _START_SLOPE, _START_EVEN_ODDS = 8.8, 0.55  # by a text's height above the mean passage
 _SEEMING_ABSENT = 3.0  # log-odds
 _MISS = 0.45  # the chance that a text's first question misses evidence that it has
@@ -81,8 +81,13 @@ def calibrate(learner: Learner, *, classes: int = 0) -> Calibration:
             is_measured=True,
         )
     lessons = learner.lessons
-    is_taught = lessons.count >= FEWEST_ANSWERS and lessons.yes_count >= FEWEST_YES
-    is_measured = is_taught and not learner.start.is_class  # classes were simulated too little
+    # Only what was simulated: free labels, taught by verdicts, on more than a few texts.
+    is_measured = (
+        sum(not answer.is_span for answer in lessons.answers) >= FEWEST_ANSWERS
+        and lessons.yes_count >= FEWEST_YES
+        and len(learner.pool.texts) >= _FEWEST_TEXTS
+        and not learner.start.is_class
+    )
     return _guessed(learner, share).model_copy(update={"is_measured": is_measured})
 
 

@@ -46,6 +46,8 @@ class Learner:
             has_rival = self.texts_among(place.text_hash for place in lessons.elsewhere)
             known |= having | lacking | (self.has_yes ^ has_rival)
             having |= self.has_yes & ~has_rival & ~lacking
+        else:
+            having |= self.has_yes
         return np.flatnonzero(known), having[known]
 
     @cached_property

@@ -18,6 +18,7 @@ class Answer(NamedTuple):
     place: Place
     is_yes: bool
     guess: float | None = None  # the model's log-odds of a yes, before it learnt from this
+    is_span: bool = False
 
 
 class Hint(NamedTuple):

@@ -55,4 +55,6 @@ def analyse(
     findings = find_passages(
         classifier, text, prediction, labels, explain_once, lambda _share: report(1.0)
     )
+    for label in (x for finding in findings for x in (finding.label, finding.rival) if x):
+        explain_once(label)  # for the shading, where the passages were chosen without it
     return Analysis(prediction, findings, explanations)

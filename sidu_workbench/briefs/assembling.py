@@ -35,10 +35,10 @@ def assemble_brief(
 ) -> Brief:
     """A brief with the model's caveats, but nothing from a project yet."""
     quoting = Quoting(text, structure)
-    made = folders.made(model)
-    labels = made.card.labels if made else ()
+    card = folders.card(model)
+    labels = card.labels if card else ()
     return Brief(
-        card=made.card if made else None,
+        card=card,
         meanings={label.name: label.description for label in labels if label.description},
         name=name,
         text=text,

@@ -78,7 +78,11 @@ def render_brief(brief: Brief, controls: Controls | None = None) -> Markup:
     missed = [
         _card(brief, Finding(label=label, supporting=()))
         for label in brief.prediction.probabilities
-        if label not in shown and (label in evidence.applying or _confirmers(brief, label))
+        if label not in shown
+        and (
+            label in evidence.applying
+            or _confirmers(brief, label, by_passages=brief.prediction.multi_label)
+        )
     ]
     html = (
         templates()
@@ -115,8 +119,9 @@ def _headline(brief: Brief) -> str:
     return f"The model finds {len(found)} of its {labels}."
 
 
-def _confirmers(brief: Brief, label: str) -> list[str]:
-    given = (verdict for (own, *_), verdict in brief.verdicts.items() if own == label)
+def _confirmers(brief: Brief, label: str, *, by_passages: bool) -> list[str]:
+    own = ((end, verdict) for (x, _, end), verdict in brief.verdicts.items() if x == label)
+    given = (verdict for end, verdict in own if by_passages or not end)
     return list(dict.fromkeys(name for is_valid, name in given if is_valid))
 
 
@@ -124,7 +129,10 @@ def _confidence(brief: Brief, label: str) -> str:
     prediction, standing = brief.prediction, brief.standing(label)
     probability = prediction.probabilities[label]
     is_rejected = not brief.verdicts.get((label, 0, 0), (True, ""))[0]
-    if standing == "unchecked" and not is_rejected and (names := _confirmers(brief, label)):
+    # A passage can speak for a class that the document does not have.
+    is_class = bool(brief.card and any(x.name == label and x.group for x in brief.card.labels))
+    names = _confirmers(brief, label, by_passages=prediction.multi_label and not is_class)
+    if standing == "unchecked" and names and not is_rejected:
         return f"confirmed by {' and '.join(names)}"
     if label in prediction.predicted:
         return in_words(brief.card, label, probability)

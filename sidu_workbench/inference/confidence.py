@@ -38,6 +38,11 @@ def in_words(card: Card | None, label: str, probability: float) -> str:
     )
 
 
+def figure(card: Card | None, label: str, probability: float) -> str:
+    """For Compare, which shows any trained model's output as the probability that it is."""
+    return score(probability) if standing_of(card, label) == "unchecked" else percent(probability)
+
+
 def score(probability: float) -> str:
     """Without a percent sign, which would pass it off as a chance of being right."""
     return f"{min(max(probability, 0.01), 0.99):.2f}"

@@ -64,8 +64,7 @@ def explain_files(
     as_json: bool,
 ) -> None:
     classifier = load()
-    made = folders.made(model)
-    for caveat in about_unchecked(made.card if made else None):
+    for caveat in about_unchecked(folders.card(model)):
         warning_about(model)(caveat)
     for file, document in documents:
         text = document.text

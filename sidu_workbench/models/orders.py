@@ -1,5 +1,6 @@
 """An order for a model, from the Models page or from `sidu train`, and carrying it out."""
 
+import re
 import shlex
 from collections.abc import Iterable
 from functools import partial
@@ -21,6 +22,8 @@ from sidu_core.training.saving import Destination
 from sidu_core.training.status import Reporter, Watch
 from sidu_workbench.workspace.model_folders import ModelFolders
 from sidu_workbench.workspace.model_sharing import sync_models
+
+_AFTER_THE_NAME = re.compile(r"(?<!\d):|:(?!\d)")  # not the colon in ISO 9001:2015
 
 
 class ModelOrder(Record):
@@ -58,8 +61,8 @@ def parse_descriptions(lines: Iterable[str]) -> tuple[ModelLabel, ...]:
     """`Name: a sentence or an example`. A name that comes again gains another example."""
     described: dict[str, list[str]] = {}
     for line in filter(str.strip, lines):
-        name, _, description = line.partition(":")
-        described.setdefault(clean_name(name, "label"), []).append(description.strip())
+        name, *description = _AFTER_THE_NAME.split(line, maxsplit=1)
+        described.setdefault(clean_name(name, "label"), []).extend(map(str.strip, description))
     if not described:
         raise SiduError("no label is described; write one on each line, as Name: a sentence")
     return tuple(

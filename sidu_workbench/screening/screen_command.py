@@ -40,8 +40,7 @@ def screen_project(
     wanted = (find_label(model, classifier.labels, name) for name in label_names)
     labels = list(dict.fromkeys(wanted)) or list(classifier.labels)
     matches = project_labels(store, project, model, classifier.labels)
-    made = ModelFolders(store.folder).made(model)
-    card = made.card if made else None
+    card = ModelFolders(store.folder).card(model)
     say(*about_unchecked(card))
     documents, failed = all_documents(store, project.id), 0
     if not documents:

@@ -47,6 +47,7 @@ class Teach {
   #tab = newId();
   #asked = 0;
   #awaitsSaving = false;
+  /** Infinite once the model has this tab's answers, so that an open tab changes nobody's brief. */
   #lastAnswer = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #poll;
@@ -117,7 +118,8 @@ class Teach {
    */
   answerHit(passage, range, valid) {
     this.#lastAnswer = Date.now();
-    this.#answers.send(passage, range, valid, this.#status?.version ?? "");
+    if (valid === null) this.#answers.takeBack(passage, range);
+    else this.#answers.answer(passage, range, valid, this.#status?.version ?? "");
     this.#awaitAnother();
   }
 
@@ -198,6 +200,7 @@ class Teach {
     this.#lastAnswer = Date.now();
     this.#asked++;
     this.#awaitsSaving = false;
+    this.#search.clear(); // its results may show the answer that is gone
     this.#show(passage);
   }
 
@@ -284,6 +287,9 @@ class Teach {
     const isIdle = Date.now() - this.#lastAnswer > IDLE_MS;
     /** @type {Status | null} the question says what is wrong, if anything is */
     const status = await this.call("teach_status", { is_idle: isIdle, retries }).catch(() => null);
+    if (isIdle && status?.isSaved && Date.now() - this.#lastAnswer > IDLE_MS) {
+      this.#lastAnswer = Number.POSITIVE_INFINITY;
+    }
     if (status && label === this.#label) this.#drawStatus(status);
     const isQuiet = status?.isSaved && !status.work && status.textsInUse === status.texts;
     clearTimeout(this.#poll);

@@ -55,8 +55,23 @@ export class Answers {
    * @param {string} model the version that asked
    */
   answer(passage, range, valid, model) {
-    this.send(passage, range, valid, model);
-    this.#note({ passage, answered: range });
+    this.#send(passage, range, valid, model);
+    this.#note({ passage, answered: { start: range.start, end: range.end } });
+  }
+
+  /**
+   * @param {Passage} passage
+   * @param {TextRange} range
+   */
+  takeBack(passage, range) {
+    this.#send(passage, range, null, "");
+    this.steps = this.steps.filter(
+      (step) =>
+        step.passage.document !== passage.document ||
+        step.answered?.start !== range.start ||
+        step.answered.end !== range.end,
+    );
+    this.#keep();
   }
 
   /** @param {Passage} passage */
@@ -69,7 +84,7 @@ export class Answers {
   /** Gives the passage, so that it can be asked again. */
   undo() {
     const step = this.steps.pop();
-    if (step?.answered) this.send(step.passage, step.answered, null, "");
+    if (step?.answered) this.#send(step.passage, step.answered, null, "");
     else if (step) this.skipped.pop();
     this.#keep();
     return step?.passage ?? null;
@@ -87,7 +102,7 @@ export class Answers {
    * @param {boolean | null} valid null takes an answer back
    * @param {string} model
    */
-  send({ document, guess, isValid }, { start, end }, valid, model) {
+  #send({ document, guess, isValid }, { start, end }, valid, model) {
     const { me, token } = this.#identity;
     // A guess counts only if the model had not learnt this passage's answer before.
     const about = { model, guess: isValid === null ? guess : null };

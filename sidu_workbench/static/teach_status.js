@@ -85,7 +85,7 @@ export class StatusPanel {
           {},
           isSaved
             ? `The model ${model} has learnt from every answer. `
-            : `The model ${model} takes in the latest answers when you pause. `,
+            : `The model ${model} takes in the latest answers after a pause. `,
           element("a", { href: brief, target: "_self" }, "Read a brief with it"),
         ),
     ];

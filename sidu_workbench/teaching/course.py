@@ -37,7 +37,7 @@ class Preparation(Record):
 
     chosen_base: str  # the course's, at that time
     base: str
-    texts: int  # that the project had when the encoder was chosen
+    chosen_for: str  # a digest of the texts and descriptions whose language decided
     cache: str  # the name of its folder of encoded texts
     unreadable: dict[str, str] = Field(default={})  # the cause, by the text's hash
     hinted: tuple[str, ...] = ()  # the statements that the entailment model has had its turn on
@@ -93,6 +93,12 @@ def preparation_of(store: Store, project_id: int, course: Course) -> Preparation
 
 def save_preparation(store: Store, project_id: int, preparation: Preparation) -> None:
     store.save_setting(f"preparation of project {project_id}", preparation.model_dump_json())
+
+
+def allow_more_hints(store: Store, project_id: int, course: Course) -> None:
+    """The entailment model gets another turn, on what it has not judged yet."""
+    if preparation := preparation_of(store, project_id, course):
+        save_preparation(store, project_id, preparation.model_copy(update={"hinted": ()}))
 
 
 def as_model_label(label: LabelInfo) -> ModelLabel:

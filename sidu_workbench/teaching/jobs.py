@@ -17,6 +17,7 @@ from sidu_workbench.teaching.encoded import MEANINGS_KIND
 from sidu_workbench.teaching.hinting import add_hints, unhinted
 from sidu_workbench.teaching.preparing import Preparer, load_encoder
 from sidu_workbench.teaching.updating import update_model
+from sidu_workbench.workspace.model_folders import ModelFolders
 from sidu_workbench.workspace.purging import drop_stray_embeddings
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def _read(job: RunningJob, request: TeachingRequest) -> JobResult:
     """The long part. Questions can be asked as soon as its first text is encoded."""
     preparer = _preparer(job, request)
     preparer.encode_labels()
-    preparer.encode_texts(preparer.unread())
+    preparer.encode_all_texts()
     drop_stray_embeddings(job.store)  # of what was purged meanwhile
     preparer = _preparer(job, request)  # the labels may have changed since
     preparer.encode_labels()
@@ -81,12 +82,14 @@ def _read(job: RunningJob, request: TeachingRequest) -> JobResult:
 
 
 def _update(job: RunningJob, request: TeachingRequest) -> JobResult:
-    """From the texts that are encoded by now."""
+    """Waits for no more texts than it needs, but never learns from fewer than the last model."""
     preparer = _preparer(job, request)
     preparer.encode_labels()
-    unread = preparer.unread()
-    lacking = _FEWEST_TEXTS_FOR_A_MODEL - (len(preparer.documents) - len(unread))
-    preparer.encode_texts(unread[: max(0, lacking)])
+    card, unread = ModelFolders(job.store.folder).card(preparer.course.model), preparer.unread()
+    before = int(card.settings.get("texts") or 0) if card else 0
+    lacking = max(_FEWEST_TEXTS_FOR_A_MODEL, before) - (len(preparer.documents) - len(unread))
+    with_lessons = len(preparer.with_lessons.intersection(unread)) if unread else 0
+    preparer.encode_texts(unread[: max(with_lessons, lacking)])
     update_model(preparer, classroom_of(preparer))
     return {}, None
 

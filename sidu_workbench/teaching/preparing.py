@@ -12,10 +12,12 @@ from annotations.store import Store, StoreUnavailableError
 from annotations.teaching.said import lessons_of
 from sidu_core.errors import SiduError
 from sidu_core.models import sources
+from sidu_core.models.progress import Report
 from sidu_core.teaching.start import phrases_of
 from sidu_core.text.files import naming
 from sidu_core.training.embedding_files import EmbeddingCache
 from sidu_core.training.status import Reporter
+from sidu_workbench.jobs.planned_job import job_key
 from sidu_workbench.phrases import count
 from sidu_workbench.teaching.classroom import distinct_texts
 from sidu_workbench.teaching.course import (
@@ -86,13 +88,26 @@ class Preparer:
         if self.encoded.meanings(phrases) is None:
             self.encoded.keep_meanings(phrases, list(map(self.encoder.meaning, phrases)))
 
+    @cached_property
+    def with_lessons(self) -> set[str]:
+        """The texts about which people have said something."""
+        return {
+            x for label in self.labels for x in lessons_of(self.store, self.project, label).texts
+        }
+
     def unread(self) -> list[str]:
-        """Those about which people have said something come first, and then the shortest."""
+        """Those with lessons come first, and then the shortest."""
         lacking = self.encoded.lacking([*self.documents])
         lacking = [x for x in lacking if x not in self.preparation.unreadable]
-        labels = self.labels if lacking else ()
-        known = {x for label in labels for x in lessons_of(self.store, self.project, label).texts}
-        return sorted(lacking, key=lambda x: (x not in known, self.documents[x].word_count))
+        return sorted(
+            lacking, key=lambda x: (x not in self.with_lessons, self.documents[x].word_count)
+        )
+
+    def encode_all_texts(self) -> None:
+        """Even those that failed before, since the cause may have passed."""
+        if self.preparation.unreadable:
+            self.note(unreadable={})
+        self.encode_texts(self.unread())
 
     def encode_texts(self, text_hashes: Sequence[str]) -> None:
         stage = f"Reading {count(len(text_hashes), 'new document')}"
@@ -103,30 +118,33 @@ class Preparer:
             self.report(stage, (before + words * share) / total)
 
         for text_hash, words in zip(text_hashes, sizes, strict=True):
-            encoder = self.encoder
-            try:
-                text = get_text(self.store, text_hash)
-                passages = encoder.passages(text, partial(report, done, words))
-            except StoreUnavailableError:
-                raise
-            except SiduError as error:
-                self.note(unreadable=self.preparation.unreadable | {text_hash: str(error)})
-            else:
-                self.encoded.keep_passages(text_hash, passages)
+            if self.encoded.lacking([text_hash]):  # another job may have got to it
+                self._encode(self.encoder, text_hash, partial(report, done, words))
             done += words
+
+    def _encode(self, encoder: SentenceEncoder, text_hash: str, report: Report) -> None:
+        try:
+            passages = encoder.passages(get_text(self.store, text_hash), report)
+        except StoreUnavailableError:
+            raise
+        except SiduError as error:
+            self.note(unreadable=self.preparation.unreadable | {text_hash: str(error)})
+        else:
+            self.encoded.keep_passages(text_hash, passages)
 
     def _prepare(self) -> Preparation:
         store, folders = self.store, ModelFolders(self.store.folder)
         earlier = preparation_of(store, self.project.id, self.course)
+        chosen_for = job_key([*self.documents], [(x.description, x.examples) for x in self.labels])
         if self.course.base:
             base = self.course.base
-        elif earlier and earlier.texts == len(self.documents):
+        elif earlier and earlier.chosen_for == chosen_for:
             base = earlier.base
-        else:  # new documents may be in another language
+        else:  # new documents or descriptions may be in another language
             base = choose_encoder(store, [*self.documents], self.labels, self.fetch)
         self.fetch(base)
         cache = EmbeddingCache.of(folders.embeddings, sources.locate_base(base)).folder.name
-        about = {"chosen_base": self.course.base, "base": base, "texts": len(self.documents)}
+        about = {"chosen_base": self.course.base, "base": base, "chosen_for": chosen_for}
         if earlier and earlier.cache == cache:
             found = earlier.model_copy(update=about)
         else:

@@ -114,9 +114,7 @@ def _work(job: job_rows.JobStatus) -> Work:
 
 def _labels(store: Store, sitting: Sitting, progress: Progress | None) -> list[LabelStatus]:
     """The label that is being taught has its stage as of now, and the others as they were saved."""
-    folders, model = ModelFolders(store.folder), sitting.course.model
-    made = folders.made(model) if model in folders.names() else None
-    card = made.card if made else None
+    card = ModelFolders(store.folder).card(sitting.course.model)
     stages = {label.name: label.stage for label in card.labels} if card else {}
     if progress:
         stages[sitting.label.name] = progress.stage

@@ -1,13 +1,14 @@
 """Carry out `sidu teach`: store answers, bring the model up to date, and print questions."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
 from annotations.exchange.formats.common.json_lines import json_line
 from annotations.projects.people import login_name, person_name
 from annotations.projects.projects import LabelInfo, ProjectInfo
-from annotations.spans.verdicts import Passage, Verdict, Verdicts, judge_all
+from annotations.spans.verdicts import Passage, Verdict, judge_all, verdicts_on
 from annotations.store import Store
 from sidu_core.models import sources
 from sidu_core.models.card import Card
@@ -16,7 +17,13 @@ from sidu_core.training.status import Reporter
 from sidu_workbench.inference.caveats import about_unchecked
 from sidu_workbench.phrases import count
 from sidu_workbench.teaching.answer_files import GivenAnswer, find_label
-from sidu_workbench.teaching.course import Course, course_of, save_course, version_taught
+from sidu_workbench.teaching.course import (
+    Course,
+    allow_more_hints,
+    course_of,
+    save_course,
+    version_taught,
+)
 from sidu_workbench.teaching.hinting import add_hints
 from sidu_workbench.teaching.jobs import classroom_of
 from sidu_workbench.teaching.preparing import Preparer
@@ -48,6 +55,8 @@ def choose_course(
     if hint_seconds is not None:
         changes["hint_seconds"] = hint_seconds
     save_course(store, project, course := earlier.model_copy(update=changes))
+    if hint_seconds is not None:
+        allow_more_hints(store, project.id, course)
     return named or course.labels(project)
 
 
@@ -65,7 +74,7 @@ def teach(
     with watching_stages() as watch:
         preparer = Preparer(store, project.id, device, Reporter(watch), _fetch)
         preparer.encode_labels()
-        preparer.encode_texts(preparer.unread())
+        preparer.encode_all_texts()
         classroom = classroom_of(preparer)
         add_hints(preparer, classroom)
         card = update_model(preparer, classroom)
@@ -87,10 +96,17 @@ def _fetch(name: str) -> None:
 
 
 def _store(store: Store, project: ProjectInfo, answers: Sequence[GivenAnswer]) -> None:
-    """An answer that is stored already stays as it is, so a file may grow from call to call."""
-    known, version = Verdicts(store, project.id), version_taught(store, project.id)
-    latest = {Passage(x.document.id, x.start, x.end, (x.label.id,)): x.is_valid for x in answers}
-    new = [Verdict(x, valid, version) for x, valid in latest.items() if known.of(x) != valid]
+    """A file may grow from call to call, so its old lines must undo nobody's correction."""
+    version, stored = version_taught(store, project.id), cache(partial(verdicts_on, store))
+    latest = {(x.document.id, x.label.id, x.start, x.end): x for x in answers}
+    new = []
+    for (document, label, start, end), given in latest.items():
+        is_valid, by = stored(document).get((label, start, end), (None, store.actor))
+        if is_valid != given.is_valid and by == store.actor:
+            new.append(Verdict(Passage(document, start, end, (label,)), given.is_valid, version))
+        elif is_valid != given.is_valid:
+            place = f"{given.document.name}, {start} to {end}"
+            say(f"{place}: {by} answered otherwise for {given.label.name}, and that answer stays.")
     judge_all(store, new)
     if answers:
         say(f"Stored {count(len(new), 'new answer')} by {store.actor}.")

@@ -133,6 +133,7 @@ def _card(preparer: Preparer, classroom: Classroom, rows: Sequence[_Row]) -> Car
         multi_label=not _is_exclusive(labels),
         thresholds={} if _is_exclusive(labels) else {label.name: 0.5 for label in labels},
         project=project.name,
+        settings={"texts": len(classroom.seats)},
         command=shlex.join(words),
         seconds=round(preparer.report.seconds, 1),
         notes=(f"It has not seen {count(unseen, 'document')} of the project.",) if unseen else (),

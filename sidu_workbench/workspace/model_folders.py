@@ -114,6 +114,11 @@ class ModelFolders:
         except (OSError, ValueError):
             return None
 
+    def card(self, name: str) -> Card | None:
+        """None for a model that was made elsewhere, or is not here."""
+        made = self.made(name)
+        return made.card if made else None
+
     def delete(self, name: str) -> None:
         folder = self.folder_for(name)
         with (

@@ -93,7 +93,8 @@ def test_provisional_figures_are_marked_and_give_way_to_the_imported_texts_answe
     expect(answer).not_to_contain_text("Provisional")
     imported = sentiment.predict(f"{rewritten} {text}").probabilities["NEGATIVE"]
     shown = answer.get_by_role("row", name="NEGATIVE").locator("td").inner_text()
-    assert float(re.findall(r"[\d.]+", shown)[-1]) == pytest.approx(100 * imported, abs=0.6)
+    assert float(re.findall(r"[\d.]+", shown)[-1]) == pytest.approx(imported, abs=0.006)
+    assert "%" not in shown  # nobody has calibrated this model
 
 
 def test_two_models_stand_side_by_side_each_with_its_own_metrics(

@@ -135,6 +135,8 @@ def test_a_search_gives_a_label_its_first_example(page, teach, school, scheme):
     hits.first.get_by_role("button", name="More like this").click()
     expect(page.get_by_text("The most alike come first.")).to_be_visible()
     expect(hits.first.locator("mark")).to_have_text(TRUTH["Second"])
+    page.keyboard.press("u")
+    wait_until(lambda: answers(school) == 1)
 
 
 def test_the_brief_adds_a_missed_passage_and_the_model_learns_from_it(page, shared_server, school):

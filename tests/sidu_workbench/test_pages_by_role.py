@@ -184,8 +184,6 @@ ACTIONS = [
         change("checkbox", "Annotators may take documents that still lack one", False),
         "reviewer",
     ),
-    ("teach", click("Start teaching"), "reviewer"),
-    ("teach", click("Add", A_new_label="New"), "reviewer"),
     ("review", click("Assign"), "reviewer"),
     ("review part=adjudicate doc=2", click("Withdraw"), "reviewer"),
     ("review part=adjudicate doc=2", click("Reopen"), "reviewer"),
@@ -226,8 +224,9 @@ ACTIONS = [
     ),
     ("settings setting=server", click("Back up now"), "server"),
     ("models", click("Evaluate on this project"), "server"),
-    ("models task=describe", click("Make the classifier"), "server"),
     ("models", click("Stop"), "server"),
+    ("teach", click("Add", A_new_label="Newer"), "reviewer"),
+    ("teach", click("Start teaching"), "reviewer"),
 ]
 
 

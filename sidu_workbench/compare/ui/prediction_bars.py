@@ -5,7 +5,9 @@ from html import escape
 import streamlit as st
 
 from sidu_core.explanation import Prediction
-from sidu_workbench.phrases import count, percent
+from sidu_workbench.inference.confidence import figure
+from sidu_workbench.phrases import count
+from sidu_workbench.workspace.location import app_model_folders
 
 _LABELS_SHOWN = 3
 
@@ -38,7 +40,7 @@ def _bar(prediction: Prediction, label: str, is_predicted: bool) -> str:
     predicted = " predicted" if is_predicted else ""
     return (
         f'<span class="sidu-probability{predicted}"{hint}>{escape(label)} '
-        f"<b>{escape(percent(probability))}</b>"
+        f"<b>{escape(figure(app_model_folders().card(prediction.model), label, probability))}</b>"
         f"<i><i style='width:{probability:.1%}'></i>{tick}</i></span>"
     )
 

@@ -10,9 +10,10 @@ from annotations.projects.originals import Layout, layout_of
 from sidu_core.explanation import Prediction
 from sidu_core.outline.outline import outline_of
 from sidu_core.outline.quoting import Place, Quoting
-from sidu_workbench.phrases import count, percent
+from sidu_workbench.inference.confidence import figure
+from sidu_workbench.phrases import count
 from sidu_workbench.ui import view
-from sidu_workbench.workspace.location import app_store
+from sidu_workbench.workspace.location import app_model_folders, app_store
 
 _QUOTE_LENGTH = 280
 _KEY = "findings"
@@ -28,11 +29,12 @@ def show_strongest_sentences(prediction: Prediction, document: DocumentInfo) -> 
     text = get_text(app_store(), document.text_hash)
     layout = layout_of(app_store(), document.id)
     places, quoting = prediction.strongest, Quoting(text, layout.structure)
+    card = app_model_folders().card(prediction.model)
     with popover, st.container(width=680):
         for number, label in enumerate(sorted(prediction.predicted, key=places.__getitem__)):
             passage = quoting.passage(*places[label])
             facts = [
-                escape(percent(prediction.probabilities[label])),
+                escape(figure(card, label, prediction.probabilities[label])),
                 _citation(text, layout, *passage or places[label]),
             ]
             finding, button = st.columns([7, 1], vertical_alignment="center")

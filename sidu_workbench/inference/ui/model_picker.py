@@ -103,8 +103,7 @@ def remember_model(project: ProjectInfo, name: str) -> None:
 def show_caveats(
     name: str, text_hash: str, rationales: Iterable[tuple[int, int]], lead: str = ""
 ) -> None:
-    made = app_model_folders().made(name)
-    for caveat in about_unchecked(made.card if made else None):
+    for caveat in about_unchecked(app_model_folders().card(name)):
         notice("info", lead + caveat)
     for caveat in model_caveats(app_model_folders(), name, text_hash, rationales):
         notice("warning", lead + caveat)

@@ -83,6 +83,8 @@ def _inputs(
     cells: Sequence[DeltaGenerator], shown: Texts, key: Callable[[str], str], *, has_titles: bool
 ) -> Texts:
     titles: Literal["visible", "collapsed"] = "visible" if has_titles else "collapsed"
+    # A one-line input would run the lines of a description from Teach together.
+    description_input = cells[2].text_area if "\n" in shown["description"] else cells[2].text_input
     hint = None if shown["name"] else "A new label"
     return {
         "name": cells[0].text_input(
@@ -91,7 +93,7 @@ def _inputs(
         "group": cells[1].text_input(
             "Group", shown["group"], key=key("group"), help=_GROUP_HELP, label_visibility=titles
         ),
-        "description": cells[2].text_input(
+        "description": description_input(
             "Description", shown["description"], key=key("description"), label_visibility=titles
         ),
     }

@@ -6,7 +6,13 @@ from annotations.projects.projects import ProjectInfo
 from annotations.projects.rights import Right
 from sidu_core.training.presets import ENCODERS
 from sidu_workbench.teaching import plans
-from sidu_workbench.teaching.course import HINT_SECONDS, Course, free_model_name, save_course
+from sidu_workbench.teaching.course import (
+    HINT_SECONDS,
+    Course,
+    allow_more_hints,
+    free_model_name,
+    save_course,
+)
 from sidu_workbench.ui import user, view
 from sidu_workbench.ui.notices import showing_errors
 from sidu_workbench.workspace.location import app_model_folders
@@ -57,7 +63,8 @@ def course_form(project: ProjectInfo, course: Course | None) -> None:
     with showing_errors():
         is_foreign = base not in (usual.base, *encoders)  # a download, or a path on the server
         store = user.store_for(Right.ADMINISTER if is_foreign else Right.REVIEW, project.id)
-        save_course(store, project, usual.model_copy(update=changes))
+        save_course(store, project, changed := usual.model_copy(update=changes))
+        allow_more_hints(store, project.id, changed)
         plans.start(store, plans.plan_reading(store, project.id), retries=True)
         view.put("teach", "answer")
         st.rerun()

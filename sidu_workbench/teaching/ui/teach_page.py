@@ -47,6 +47,12 @@ def _next_step(project: ProjectInfo) -> None:
     elif project.labels and not (course and course.labels(project)):
         notice("info", "When the labels below are described, the model can start asking you.")
         course_form(project, None)
+    elif course:
+        taught = course.labels(project)
+        if others := [x.name for x in project.labels if not x.is_retired and x not in taught]:
+            notice(
+                "info", f"These labels are not taught: {', '.join(others)}. Options can add them."
+            )
 
 
 def show_options(project: ProjectInfo) -> None:

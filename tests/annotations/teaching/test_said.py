@@ -25,7 +25,7 @@ def lessons(team, name):
 
 def said(team, name):
     texts = {text_hash(text): text for text in team.texts.values()}
-    return [(texts[x][a:b], is_yes) for (x, a, b), is_yes, _ in lessons(team, name).answers]
+    return [(texts[x][a:b], is_yes) for (x, a, b), is_yes, *_ in lessons(team, name).answers]
 
 
 def answer(team, document, quote, label, valid, **fields):
@@ -77,6 +77,22 @@ def test_a_class_learns_from_its_rivals_and_a_verdict_outranks_a_label(team):
     assert (positive.applies, positive.lacks) == (hashes(team, second), hashes(team, first))
     assert [place[1:] for place in positive.elsewhere] == [(15, 19)]
     assert lessons(team, "NEG").lacks == hashes(team, second)
+
+
+def test_a_no_on_a_span_replaces_it_and_leaves_nothing_to_place(team):
+    team.finish("Ben", first := team.documents[0], "loud", label="Quote")
+    team.send("Rae", answer(team, first, "loud", "Quote", False))
+    assert said(team, "Quote") == [("loud", False)]
+    assert lessons(team, "Quote").applies == set()
+
+
+def test_of_a_confirmed_passage_and_a_rejected_label_the_later_holds(team):
+    first = team.documents[0]
+    team.send("Rae", answer(team, first, "loud", "Quote", True))
+    judge(team.acting("Rae"), Passage(first, 0, 0, (team.labels["Quote"],)), False)
+    assert (said(team, "Quote"), lessons(team, "Quote").lacks) == ([], hashes(team, first))
+    team.send("Rae", answer(team, first, "weak", "Quote", True))
+    assert (said(team, "Quote"), lessons(team, "Quote").lacks) == ([("weak", True)], set())
 
 
 def test_a_removed_document_teaches_nothing(team):

@@ -170,6 +170,14 @@ def test_a_label_is_measured_and_settles_only_after_enough_answers(pool):
     assert (chances > 0.5).tolist() == [True, False] * 20
 
 
+def test_neither_spans_alone_nor_a_few_texts_make_a_label_measured(pool):
+    spans = tuple(Answer(audit(pool, n), True, is_span=True) for n in range(0, 40, 2))
+    assert not calibrate(Learner(start_of(pool), Lessons(spans))).is_measured
+    few = Pool(pool.texts[:3])
+    answers = tuple(Answer(few.place(n), n % 4 == 0) for n in range(30))
+    assert not calibrate(Learner(start_of(few), Lessons(answers))).is_measured
+
+
 def test_the_accuracy_counts_only_guesses_made_before_the_answer(pool):
     guesses = [(True, 2.0), (False, 1.0), (False, -3.0), (True, None)]
     answers = [Answer(audit(pool, 2 * n), *said) for n, said in enumerate(guesses)]

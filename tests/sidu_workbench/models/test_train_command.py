@@ -48,6 +48,13 @@ def test_the_cards_command_makes_the_same_model(sidu, planted, tiny, tmp_path, f
     assert again | {"created_at": 0, "seconds": 0} == first | {"created_at": 0, "seconds": 0}
 
 
+def test_a_colon_between_digits_is_part_of_a_described_labels_name(sidu, tiny):
+    described = ["--describe", "ISO 9001:2015: It cites 1:2.", "--describe", "Bad:dull"]
+    card = json.loads(sidu("train", "--base", tiny(), "--out", "m", "--json", *described)[1])
+    labels = {label["name"]: label["description"] for label in card["labels"]}
+    assert labels == {"ISO 9001:2015": "It cites 1:2.", "Bad": "dull"}
+
+
 def test_described_labels_need_no_project_and_say_that_they_are_not_calibrated(sidu, tiny):
     described = ["--describe", "Good: It is good.", "--describe", "Bad: It is dull.", "--exclusive"]
     status, out, _ = sidu(

@@ -127,7 +127,7 @@ def test_a_card_shows_no_evaluation_of_other_weights(pages, store, tiny, replace
 
 def test_replacing_a_model_warns_of_its_studies_and_asks_for_each_name(pages, store, tiny):
     install_model(store, "Other", tiny())
-    app = pages.open("models task=describe", "server")
+    app = pages.open("models task=train", "server")
 
     def name(model):
         next(x for x in app.text_input if x.label == "Name of the model").set_value(model).run()

@@ -1,11 +1,13 @@
 """A taught model is an ordinary classifier, which follows its project."""
 
+import json
 import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.special import expit
+from selectolax.lexbor import LexborHTMLParser
 
 from annotations.exchange.importing.record_sources import path_source
 from annotations.exchange.records import Remarks
@@ -138,6 +140,19 @@ def test_at_most_one_class_of_a_group_is_found_beside_free_labels(store, tiny):
     chances = classifier.predict(" ".join(CUES.values())).probabilities
     assert 0.5 < chances["music"] + chances["sleep"] < 1
     assert classifier.predict(TEXT).predicted[:1] == ("music",)
+
+
+def test_a_brief_shows_every_label_as_screen_does_and_no_confidence_yet(school, sidu, tmp_path):
+    school.update()
+    text = next(iter(school.texts.values()))
+    (tmp_path / "first.txt").write_text(text)
+    labels = ["--label", "First", "--label", "Second"]
+    assert sidu("report", "first.txt", "--model", "Taught", "--out", "r.html", *labels)[0] == 0
+    cards = LexborHTMLParser((tmp_path / "r.html").read_text()).css("article")
+    quoted = {x.attributes["data-label"]: x.css_first("strong").text() for x in cards}
+    lines = sidu("screen", "--project", "P", "--model", "Taught", "--json")[1].splitlines()
+    assert quoted == {x["label"]: x["quote"] for x in map(json.loads, lines[:2])}
+    assert not any("%" in card.text() for card in cards)
 
 
 def test_another_models_name_is_never_taken(school, tiny):

@@ -10,6 +10,7 @@ from annotations.projects.people import Author, has_seen_heatmap
 from annotations.runs import job_rows
 from annotations.store import Store
 from sidu_core import SiduError
+from sidu_core.models.card import read_card
 from sidu_core.text.freezing import text_hash
 from sidu_core.training.embeddings import SentenceEncoder
 from sidu_workbench.job_kinds import JOB_KINDS
@@ -146,6 +147,20 @@ def test_a_document_that_cannot_be_read_is_named_and_holds_up_no_other(page):
         work(page.store)
     status = page.status()
     assert (status.notes, status.work) == (["odd one is left out: it has no tokens."], None)
+    plans.start(page.store, plans.plan_reading(page.store, 1))
+    work(page.store)
+    assert page.status().notes == []
+
+
+def test_an_update_reads_what_was_answered_and_all_that_the_last_model_had(page):
+    import_lines(page.store, {"name": "new", "text": "A new and long text. " * 30})
+    page.school.say(max(page.school.texts), "A new and long text.", "First", True)
+    for _ in range(2):
+        plans.start(page.store, plans.plan_update(page.store, 1))
+        work(page.store)
+        assert read_card(page.school.folder).settings["texts"] == 25
+        shutil.rmtree(page.store.folder / "embeddings")  # as after a restore
+        page.school.confirm("First", 1)
 
 
 def test_work_that_was_stopped_waits_until_someone_asks_for_it(page):

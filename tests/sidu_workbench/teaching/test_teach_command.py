@@ -95,6 +95,15 @@ def test_one_faulty_answer_is_named_and_none_is_stored(teach, tmp_path, change, 
     assert verdict_count(tmp_path) == 0
 
 
+def test_a_file_does_not_undo_someone_elses_answer(teach):
+    [asked, _] = parsed(teach("--ask", 1)[1])
+    teach("--by", "Pia", answers=[asked | {"valid": False}])
+    err = teach("--by", "Rae", answers=[asked | {"valid": True}])[2]
+    assert "Pia answered otherwise for First" in err
+    assert "Stored 0 new answers" in err
+    assert "Stored 1 new answer " in teach("--by", "Pia", answers=[asked | {"valid": True}])[2]
+
+
 def test_label_limits_the_questions_and_takes_no_label_from_the_model(teach, tmp_path):
     for label, kept in (("Second", ["Second"]), ("First", ["First", "Second"])):
         asked = parsed(teach("--label", label, "--ask", 1)[1])
