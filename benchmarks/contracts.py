@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
+from scipy.special import expit
 from scipy.stats import bootstrap
 from transformers import AutoModel, AutoTokenizer
 
@@ -29,9 +30,16 @@ from benchmarks.texts import DATA
 from sidu_core import explain, load_classifier
 from sidu_core.metrics.plausibility import near, top_k
 from sidu_core.models import sources
+from sidu_core.models.card import Calibration, read_card
+from sidu_core.models.head_file import read_head
+from sidu_core.teaching.calibrating import log_odds
+from sidu_core.teaching.pool import EncodedText, Pool, Weights
 from sidu_core.text import segments
+from sidu_core.text.freezing import text_hash
 from sidu_core.text.ranges import as_ranges
+from sidu_core.training.embedding_files import EmbeddingCache
 from sidu_core.training.presets import DEFAULT_ENCODER
+from sidu_workbench.workspace.model_folders import ModelFolders
 
 CORPUS = DATA / "cuad.zip"
 MODELS = {
@@ -51,18 +59,51 @@ def sidu(workspace: Path, *arguments: object) -> None:
     subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
 
 
-def counts(classifier, contract: DocumentRecord, labels: list[str]) -> Counter:
-    """Matches count over the labels that are predicted correctly and have evidence."""
-    [truth] = (set(names) & set(labels) for names in contract.labels.values())
-    predicted = set(classifier.predict(contract.text).predicted) & set(labels)
-    found = Counter(right=2 * len(truth & predicted), decisions=len(truth) + len(predicted))
-    for label in truth & predicted:
-        gold = as_ranges((s.start, s.end) for s in contract.spans if s.label == label)
-        if len(gold):
-            units, scores = explain(classifier, contract.text, "passage", label=label).view()
-            inside, close, [top] = near(units, gold, 0), near(units, gold, 200), top_k(scores, 1)
-            found.update(pairs=1, top=int(inside[top]), near=int(close[top]), chance=close.mean())
-    return found
+class Scorer:
+    """Scores contracts from their cached features, which spares reading each with every model.
+
+    Only a label's best sentence is read again, for its top word.
+    """
+
+    def __init__(self, workspace: Path, model: str | Path, labels: list[str]) -> None:
+        folder = sources.locate(str(model))
+        self._card, self._head = read_card(folder), read_head(folder)
+        self._term_weights = self._head.term_weight.toarray()
+        self._classifier, self._labels = load_classifier(model), labels
+        encoder = sources.locate_base(DEFAULT_ENCODER)
+        self._cache = EmbeddingCache.of(ModelFolders(workspace).embeddings, encoder)
+
+    def counts(self, contract: DocumentRecord) -> Counter:
+        """Matches count over the labels that are predicted correctly and have evidence."""
+        [truth] = (set(names) & set(self._labels) for names in contract.labels.values())
+        predicted, units = self._best_sentences(contract.text), segments.words(contract.text)
+        right = truth & predicted.keys()
+        found = Counter(right=2 * len(right), decisions=len(truth) + len(predicted))
+        for label in right:
+            gold = as_ranges((s.start, s.end) for s in contract.spans if s.label == label)
+            if len(gold):
+                start, end = predicted[label]
+                heatmap = explain(
+                    self._classifier, contract.text[start:end], "passage", label=label
+                )
+                words, scores = heatmap.view()
+                top = words[top_k(scores, 1)] + start
+                [inside], [close] = near(top, gold, 0), near(top, gold, 200)
+                found.update(pairs=1, top=int(inside), near=int(close))
+                found.update(chance=near(units, gold, 200).mean())
+        return found
+
+    def _best_sentences(self, text: str) -> dict[str, tuple[int, int]]:
+        """Of the labels that are predicted."""
+        passages, head, found = self._cache.get(text_hash(text)), self._head, {}
+        pool = Pool([EncodedText.of("", text, passages.ranges, passages.features)], head.rarity)
+        rows = zip(self._card.labels, head.weight, self._term_weights, head.bias, strict=True)
+        for label, *weights in (row for row in rows if row[0].name in self._labels):
+            scores = pool.scores(Weights(*weights))
+            [logit] = log_odds(label.calibration or Calibration(), pool.pooled(scores), pool.sizes)
+            if expit(logit) >= self._card.thresholds[label.name]:
+                found[label.name] = pool.place(scores.argmax())[1:]
+        return found
 
 
 def ratio(rows: list[Counter], above: str, below: str) -> str:
@@ -111,9 +152,9 @@ def cross_validate(workspace: Path, records: list[DocumentRecord]) -> None:
             corpus.write_text("\n".join(map(json.dumps, resplit)))
             sidu(workspace, "import", corpus, "--project", name)
             sidu(workspace, "train", "--project", name, "--spans", "--out", Path(folder, name))
-            classifier = load_classifier(Path(folder, name))
+            scorer = Scorer(workspace, Path(folder, name), labels)
             tested = [contracts[text] for text in texts if splits[text] == "test"]
-            found = [counts(classifier, contract, labels) for contract in tested]
+            found = list(map(scorer.counts, tested))
             print_scores(name, found)
             rows += found
     print_scores("All folds", rows)
@@ -126,13 +167,13 @@ def quality(workspace: Path, records: list[DocumentRecord], split: str) -> None:
     print(f"{len(contracts)} {split} contracts of {len(records)}, {len(labels)} labels.\n")
     print(SCORES_HEADER)
     with TemporaryDirectory() as folder:
-        classifiers = {}
+        scorers = {}
         for number, (title, flags) in enumerate(MODELS.items()):
             sidu(workspace, "train", "--project", "CUAD", *flags, "--out", f"{folder}/{number}")
-            classifiers[title] = load_classifier(f"{folder}/{number}")
-        classifiers["`contracts`, trained with spans"] = load_classifier("contracts")
-    for title, classifier in classifiers.items():
-        print_scores(title, [counts(classifier, contract, labels) for contract in contracts])
+            scorers[title] = Scorer(workspace, f"{folder}/{number}", labels)
+        scorers["`contracts`, trained with spans"] = Scorer(workspace, "contracts", labels)
+    for title, scorer in scorers.items():
+        print_scores(title, list(map(scorer.counts, contracts)))
 
 
 def speed(workspace: Path, records: list[DocumentRecord]) -> None:

@@ -7,6 +7,8 @@ keeps the encoded texts, which take a quarter of an hour on two cores the first 
 """
 
 import argparse
+import os
+import shutil
 import statistics
 import time
 import uuid
@@ -76,7 +78,8 @@ def timed(work, *arguments, **more):
 
 def measure(records, cache: Path, folder: Path) -> dict[str, str]:
     store = Store(folder / "workspace")
-    ModelFolders(store.folder).embeddings.symlink_to(cache.resolve())
+    # A copy, since a worker deletes the files of texts that its workspace does not have.
+    embeddings = shutil.copytree(cache, ModelFolders(store.folder).embeddings)
     bare = [replace(record, labels={}, spans=[]) for record in records]
     project = import_sources(store, "CUAD", "cuad", [lambda _: iter(bare)]).project
     save_course(store, project, Course(model="Taught", hint_seconds=0))
@@ -85,6 +88,10 @@ def measure(records, cache: Path, folder: Path) -> dict[str, str]:
     with Server(store.folder) as server:
         page = Page(Client(server, store, "Ana", signs_in=False), project)
         page.settle()
+        shutil.copytree(embeddings, cache, dirs_exist_ok=True)
+        os.sync()
+        web = psutil.Process(server.process.pid)
+        wait_until(lambda: web.cpu_percent(1) < 20, 600)  # it works out the outlines meanwhile
         asked, waits, places = page.question(), [], []
         for _ in range(ANSWERS):
             places.append(place := {name: asked[name] for name in ("document", "start", "end")})
@@ -105,7 +112,7 @@ def measure(records, cache: Path, folder: Path) -> dict[str, str]:
         rows = {x: f"{statistics.median(own):.2f} s ({max(own):.2f} s)" for x, own in times.items()}
         rows["Saving the model after the answers"] = f"{timed(page.settle)[0]:.0f} s"
         for name, process in (
-            ("web", psutil.Process(server.process.pid)),
+            ("web", web),
             ("worker", server.worker()),
         ):
             rows[f"Memory of the {name} process"] = f"{process.memory_info().rss / 1e9:.2f} GB"

@@ -4,12 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from unicodedata import normalize
 
 from pydantic import BaseModel, StrictBool
 
 from annotations.exchange.formats.common.json_lines import json_objects, shaped
 from annotations.exchange.records import Remarks
 from annotations.projects.documents import DocumentInfo, all_documents, get_text
+from annotations.projects.names import clean_name
 from annotations.projects.projects import LabelInfo, ProjectInfo
 from annotations.store import Store
 from sidu_core.errors import SiduError
@@ -36,6 +38,7 @@ class GivenAnswer:
 
 
 def find_label(project: ProjectInfo, name: str) -> LabelInfo:
+    name = clean_name(name, "label")
     found = next((label for label in project.labels if label.name == name), None)
     if found is None:
         known = ", ".join(label.name for label in project.labels) or "none"
@@ -70,7 +73,7 @@ def read_answers(
 
 def _fits(line: _Line, text: str) -> bool:
     passage = text[line.start : line.end] if 0 <= line.start < line.end <= len(text) else ""
-    return bool(passage.strip()) and line.quote in (None, passage)
+    return bool(passage.strip()) and passage == normalize("NFC", line.quote or passage)
 
 
 def _why_not(line: _Line, fitting: int) -> str:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -21,10 +21,9 @@ from sidu_core.teaching.lessons import Lessons, Place
 from sidu_core.teaching.pool import EncodedText, Pool, Vector
 from sidu_core.teaching.start import Start, make_start, phrases_of
 from sidu_core.text.ranges import Flags
+from sidu_core.text.structure import Structure
 from sidu_workbench.teaching.course import as_model_label, rivals_of, statement_of
 from sidu_workbench.teaching.encoded import Encoded
-
-_OUTLINES_KEPT = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,12 @@ class Seat:
 
     document: DocumentInfo
     text: str
+    structure: Structure
     encoded: EncodedText
+
+    @cached_property
+    def quoting(self) -> Quoting:
+        return Quoting(self.text, self.structure)
 
     @cached_property
     def lowered(self) -> str:
@@ -49,7 +53,6 @@ class Classroom:
         self.cache_name = cache_name
         self.seats = seats
         self.pool = Pool([seat.encoded for seat in seats.values()])
-        self.quoting = lru_cache(_OUTLINES_KEPT)(self._quoting)
         self._starts: dict[int, tuple[list[ModelLabel], Start]] = {}
         self._learners: dict[int, Learner] = {}
 
@@ -72,12 +75,8 @@ class Classroom:
 
     def quotable(self, place: Place) -> Place | None:
         """As the Brief would quote this sentence."""
-        passage = self.quoting(place.text_hash).passage(place.start, place.end)
+        passage = self.seats[place.text_hash].quoting.passage(place.start, place.end)
         return Place(place.text_hash, *passage) if passage else None
-
-    def _quoting(self, text_hash: str) -> Quoting:
-        seat = self.seats[text_hash]
-        return Quoting(seat.text, layout_of(self.store, seat.document.id).structure)
 
     def _start(self, label: LabelInfo, rivals: Sequence[LabelInfo]) -> Start | None:
         group = list(map(as_model_label, [label, *rivals]))
@@ -132,7 +131,8 @@ def gather(
             if passages := encoded.passages(text_hash):
                 text = get_text(store, text_hash)
                 own = EncodedText.of(text_hash, text, passages.ranges, passages.features)
-                kept[text_hash] = Seat(documents[text_hash], text, own)
+                structure = layout_of(store, documents[text_hash].id).structure
+                kept[text_hash] = Seat(documents[text_hash], text, structure, own)
     if before and kept == before:
         return earlier
     seats = {text_hash: kept[text_hash] for text_hash in documents if text_hash in kept}

@@ -35,11 +35,16 @@ class MeaningsRequest(TeachingRequest, frozen=True):
     phrases: tuple[str, ...]
 
 
-class _EncoderShelf:
-    """Keeps the latest encoder, so that a search by meaning does not wait for it."""
+class _Shelf:
+    """Keeps the latest encoder and classroom, so that the next job need not load them again."""
 
     def __init__(self, _store: Store) -> None:
         self._latest: tuple[object, SentenceEncoder] | None = None
+        self._classroom: Classroom | None = None
+
+    def classroom(self, preparer: Preparer) -> Classroom:
+        self._classroom = classroom_of(preparer, self._classroom)
+        return self._classroom
 
     def load(self, base: str, device: str) -> SentenceEncoder:
         key = (base, device, sources.stamp(base))
@@ -60,7 +65,7 @@ def _preparer(job: RunningJob, request: TeachingRequest) -> Preparer:
     def fetch(name: str) -> None:
         download(name, sources.locate_base, job.monitor)
 
-    report, shelf = Reporter(job.monitor.watch), job.kept(_EncoderShelf)
+    report, shelf = Reporter(job.monitor.watch), job.kept(_Shelf)
     return Preparer(job.store, request.project, request.device, report, fetch, shelf.load)
 
 
@@ -72,12 +77,12 @@ def _read(job: RunningJob, request: TeachingRequest) -> JobResult:
     drop_stray_embeddings(job.store)  # of what was purged meanwhile
     preparer = _preparer(job, request)  # the labels may have changed since
     preparer.encode_labels()
-    update_model(preparer, classroom := classroom_of(preparer))
+    update_model(preparer, classroom := job.kept(_Shelf).classroom(preparer))
     if unhinted(preparer.course, preparer.preparation, preparer.labels):
         add_hints(preparer, classroom)
         preparer = _preparer(job, request)
         preparer.encode_labels()
-        update_model(preparer, classroom_of(preparer, classroom))
+        update_model(preparer, job.kept(_Shelf).classroom(preparer))
     return {}, None
 
 
@@ -90,7 +95,7 @@ def _update(job: RunningJob, request: TeachingRequest) -> JobResult:
     lacking = max(_FEWEST_TEXTS_FOR_A_MODEL, before) - (len(preparer.documents) - len(unread))
     with_lessons = len(preparer.with_lessons.intersection(unread)) if unread else 0
     preparer.encode_texts(unread[: max(with_lessons, lacking)])
-    update_model(preparer, classroom_of(preparer))
+    update_model(preparer, job.kept(_Shelf).classroom(preparer))
     return {}, None
 
 

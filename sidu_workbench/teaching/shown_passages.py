@@ -73,7 +73,7 @@ def show(
         name=seat.document.name,
         start=start,
         end=end,
-        citation=classroom.quoting(place.text_hash).outline.citation_and_page(start, end),
+        citation=seat.quoting.outline.citation_and_page(start, end),
         words=words,
         guess=round(guess_at(learner, place), 3),
         is_valid=is_valid,

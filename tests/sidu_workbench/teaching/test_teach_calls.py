@@ -42,6 +42,7 @@ class Page:
 
 
 def work(store):
+    """As a worker that has just started."""
     queue = JobQueue(store, JobRunner(store, "worker", JOB_KINDS).run)
     while task := queue.huey.dequeue():
         queue.huey.execute(task)

@@ -95,6 +95,18 @@ def test_one_faulty_answer_is_named_and_none_is_stored(teach, tmp_path, change, 
     assert verdict_count(tmp_path) == 0
 
 
+def test_an_answer_may_spell_its_accents_and_spaces_otherwise(sidu, teach, tmp_path):
+    sidu(
+        "import",
+        write_jsonl(tmp_path / "in.jsonl", [{"name": "de", "text": "Prüfung"}]),
+        "--project",
+        "P",
+    )
+    line = {"document": "de", "label": " First", "start": 0, "end": 7, "valid": True}
+    assert teach(answers=[line | {"quote": "Pru\u0308fung"}])[0] == 0
+    assert verdict_count(tmp_path) == 1
+
+
 def test_a_file_does_not_undo_someone_elses_answer(teach):
     [asked, _] = parsed(teach("--ask", 1)[1])
     teach("--by", "Pia", answers=[asked | {"valid": False}])
