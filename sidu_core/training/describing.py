@@ -18,8 +18,9 @@ from sidu_core.training.run import Run
 
 # Similarity runs from 0 for unrelated sentences to 1 for the description itself.
 _SLOPE = 30.0
-_WORDS = 1.0  # the weight of the cosine of their words
-_EVEN_ODDS_AT = 0.55
+# The weight of the cosine of their words. Classes differ in little else.
+_WORDS, _WORDS_OF_A_CLASS = 0.4, 1.0
+_EVEN_ODDS_AT = 0.57
 _ASSUMED_PASSAGES = 200
 # Encoders differ in how alike they find unrelated sentences; these show where that level lies.
 _UNRELATED = (
@@ -60,7 +61,7 @@ def describe(run: Run) -> Card:
     head = HeadWeights(
         slopes[:, None] * directions,
         -slopes * floor - _SLOPE * _EVEN_ODDS_AT,
-        csr_array(_SLOPE * _WORDS * terms),
+        csr_array(_SLOPE * (_WORDS if dataset.multi_label else _WORDS_OF_A_CLASS) * terms),
         rarity,
     )
     card = run.card("described", 0.5 if dataset.multi_label else None)
