@@ -26,7 +26,8 @@ EVIDENCE_MEANS: dict[Evidence | None, str] = {
     "high, and its precision too low.",
 }
 MODEL_LABELLED = (
-    "The gold includes spans that a model made or suggested, which are not people's own finds."
+    "The gold includes model-labelled spans: a model made or suggested them, so they are not "
+    "people's own finds."
 )
 
 

@@ -95,7 +95,8 @@ def test_the_readiness_template_makes_its_project(page, visit, store, project):
     expect(page.get_by_role("textbox", name="Free labels")).to_contain_text("Mentions AI")
     page.get_by_role("button", name="Create project").click()
     expect(page.locator("h1")).to_have_text("Standards")
-    assert find_project(store, "Standards").labels[6].description.startswith("A2")
+    described = {label.name: label.description for label in find_project(store, "Standards").labels}
+    assert described["Mentions AI"].startswith("Artificial intelligence")
 
 
 @pytest.mark.parametrize("token", ["", "IkFuYSI.forged"])
